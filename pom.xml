@@ -33,14 +33,14 @@
   </scm>
 
   <modules>
-    <module>testbed</module>
     <module>platform-starter</module>
     <module>platform-test</module>
     <module>app-example</module>
     <module>cookbook</module>
     <module>demo</module>
-    <module>fault-harness</module>
-    <module>deploy-checks</module>
+    <module>verification/testbed</module>
+    <module>verification/fault-harness</module>
+    <module>verification/deploy-checks</module>
   </modules>
 
   <properties>

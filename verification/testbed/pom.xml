@@ -7,6 +7,7 @@
     <groupId>dev.kedge</groupId>
     <artifactId>kedge-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>kedge-testbed</artifactId>

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 
 /** A child process, with its output in files under {@code target/logs}. Closing it kills it and its descendants. */
 final class Program implements AutoCloseable {
-    private static final Path LOGS = Path.of("deploy-checks/target/logs");
+    private static final Path LOGS = Path.of("verification/deploy-checks/target/logs");
 
     private final List<String> command;
     private final Path out;

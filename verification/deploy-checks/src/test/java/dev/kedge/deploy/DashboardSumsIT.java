@@ -26,7 +26,7 @@ class DashboardSumsIT {
 
     @Test
     void panelsAreRightOverReplicasThatDiffer() {
-        JsonNode cases = YAML.readTree(Path.of("deploy-checks/src/test/resources/dashboards-test.yaml"));
+        JsonNode cases = YAML.readTree(Path.of("verification/deploy-checks/src/test/resources/dashboards-test.yaml"));
         for (JsonNode each : cases.findParents("panel")) {
             ObjectNode test = (ObjectNode) each;
             String panel = test.remove("panel").asString();

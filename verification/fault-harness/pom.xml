@@ -7,6 +7,7 @@
     <groupId>dev.kedge</groupId>
     <artifactId>kedge-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>kedge-fault-harness</artifactId>
@@ -18,7 +19,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- The scenarios take minutes: run them with -Pfaults. -->
     <skipITs>true</skipITs>
-    <retail.dir>${project.basedir}/../../shared/data/retail</retail.dir>
+    <retail.dir>${project.basedir}/../../../shared/data/retail</retail.dir>
   </properties>
 
   <dependencies>
@@ -71,7 +72,7 @@
         <configuration>
           <failIfNoTests>true</failIfNoTests>
           <systemPropertyVariables>
-            <kedge.root>${project.basedir}/..</kedge.root>
+            <kedge.root>${project.basedir}/../..</kedge.root>
             <logback.configurationFile>harness-logback.xml</logback.configurationFile>
             <retail.dir>${retail.dir}</retail.dir>
           </systemPropertyVariables>

@@ -30,7 +30,7 @@ public final class Shop implements AutoCloseable {
 
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("harness.patience", 240));
     private static final Path JAR = ROOT.resolve("app-example/target/app-example.jar");
-    private static final Path LOGS = ROOT.resolve("fault-harness/target/logs");
+    private static final Path LOGS = ROOT.resolve("verification/fault-harness/target/logs");
     private static final int SIGTERM_STATUS = 128 + 15;
 
     private final Logger log;

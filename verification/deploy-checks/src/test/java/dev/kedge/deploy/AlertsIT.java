@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 
 class AlertsIT {
     private static final Path RULES = Path.of("helm/files/alerts.yaml");
-    private static final Path CASES = Path.of("deploy-checks/src/test/resources/alerts-test.yaml");
+    private static final Path CASES = Path.of("verification/deploy-checks/src/test/resources/alerts-test.yaml");
 
     private final Map<String, JsonNode> rules = byName(YAML.readTree(RULES));
 

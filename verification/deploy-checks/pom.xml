@@ -7,6 +7,7 @@
     <groupId>dev.kedge</groupId>
     <artifactId>kedge-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
   <artifactId>kedge-deploy-checks</artifactId>
@@ -52,7 +53,7 @@
           <skipITs>${deploy-checks.skip}</skipITs>
           <skipTests>false</skipTests>
           <failIfNoTests>true</failIfNoTests>
-          <workingDirectory>${project.basedir}/..</workingDirectory>
+          <workingDirectory>${project.basedir}/../..</workingDirectory>
         </configuration>
       </plugin>
     </plugins>
