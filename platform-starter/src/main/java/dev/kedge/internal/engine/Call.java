@@ -168,6 +168,16 @@ public final class Call {
         emits.emit(stream, value, List.of(input), EmitOptions.PLAIN);
     }
 
+    /** How many values the attempt has emitted and not discarded. Those that were sent at once do not count. */
+    public int emitCount() {
+        return emits.count();
+    }
+
+    /** Takes back the emits after the first {@code count}, as far as they are still held, and frees their ids. */
+    public void discardEmitsFrom(int count) {
+        emits.discardFrom(count);
+    }
+
     /** What the attempt has emitted so far. */
     public List<Emission> emissions() {
         return emits.outbox.toList();

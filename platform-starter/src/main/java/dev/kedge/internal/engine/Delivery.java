@@ -105,6 +105,10 @@ public final class Delivery extends TupleView {
         return emitted[stream]++;
     }
 
+    synchronized void forgetEmit(int stream) {
+        Objects.requireNonNull(emitted)[stream]--;
+    }
+
     /** Makes the next attempt number its emits from the start. */
     synchronized void forgetEmits() {
         emitted = null;

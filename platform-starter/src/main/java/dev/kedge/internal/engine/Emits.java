@@ -23,6 +23,9 @@ final class Emits {
     /** Whether any thread may emit, holding this monitor. */
     private boolean shared;
 
+    /** How many emits have left a full outbox. */
+    private int spilled;
+
     private @Nullable Object key;
     private @Nullable Baggage baggage;
 
@@ -36,6 +39,7 @@ final class Emits {
         key = null;
         baggage = null;
         outbox.clear();
+        spilled = 0;
         for (int i = 0; i < emitted.length; i++) {
             emitted[i] = 0;
         }
@@ -52,6 +56,23 @@ final class Emits {
     /** Refuses further emits, and makes the earlier ones visible to this thread. */
     synchronized void close() {
         shared = false;
+    }
+
+    synchronized int count() {
+        return spilled + outbox.size();
+    }
+
+    synchronized void discardFrom(int count) {
+        while (outbox.size() > Math.max(0, count - spilled)) {
+            Emission last = outbox.removeLast();
+            if (last.parent == call.sourceIfMade()) {
+                emitted[last.stream] = last.index;
+            } else {
+                call.inputs().stream()
+                        .filter(input -> input.envelope == last.parent)
+                        .forEach(input -> input.forgetEmit(last.stream));
+            }
+        }
     }
 
     void keyBy(@Nullable Object canonicalKey) {
@@ -147,6 +168,7 @@ final class Emits {
                 router.send(outbox);
             }
         });
+        spilled += outbox.size();
         outbox.clear();
     }
 

@@ -34,6 +34,10 @@ final class Outbox {
         return List.of(Arrays.copyOf(emissions, size));
     }
 
+    Emission removeLast() {
+        return emissions[--size];
+    }
+
     void clear() {
         size = 0;
     }
