@@ -113,11 +113,17 @@ public final class KafkaBroker implements AutoCloseable {
 
     /** Ends a broker in a child JVM with SIGKILL, and keeps its data. */
     public synchronized void kill() {
-        if (child == null) {
-            throw new IllegalStateException("Only a broker that runs in a child JVM can be killed");
-        }
-        child.kill();
+        jvm().kill();
         child = null;
+    }
+
+    /** Suspends a broker in a child JVM with SIGSTOP: its connections stay open, and nothing answers. */
+    public synchronized void freeze() {
+        jvm().freeze();
+    }
+
+    public synchronized void thaw() {
+        jvm().thaw();
     }
 
     public synchronized void restart() {
@@ -133,6 +139,13 @@ public final class KafkaBroker implements AutoCloseable {
         }
         stop();
         directory.close();
+    }
+
+    private ChildJvm jvm() {
+        if (child == null) {
+            throw new IllegalStateException("Only a broker that runs in a child JVM can be killed or frozen");
+        }
+        return child;
     }
 
     private Properties configuration(Builder builder) {
