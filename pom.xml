@@ -53,6 +53,7 @@
     <nullaway.jspecify>false</nullaway.jspecify>
     <!-- Tests are short-lived, so they gain more from a quick start than from the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
+    <tests.excluded-tags>slow</tests.excluded-tags>
   </properties>
 
   <dependencyManagement>
@@ -112,6 +113,7 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
+            <excludedGroups>${tests.excluded-tags}</excludedGroups>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
           </configuration>
@@ -139,6 +141,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests tagged "slow": those that start a broker of their own, a JVM or a browser, or run for long. -->
+      <id>slow</id>
+      <properties>
+        <tests.excluded-tags/>
+      </properties>
+    </profile>
     <profile>
       <!-- The formatter and Error Prone on all code, and NullAway on the source. -->
       <id>lint</id>
@@ -306,7 +315,7 @@
       </build>
     </profile>
     <profile>
-      <!-- The fault harness in place of the other tests: mvn -Pfaults -pl fault-harness -am verify -->
+      <!-- The fault harness in place of the other tests: mvn -Pfaults -pl verification/fault-harness -am verify -->
       <id>faults</id>
       <build>
         <plugins>

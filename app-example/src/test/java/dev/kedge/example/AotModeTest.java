@@ -18,11 +18,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplicationAotProcessor;
 
 /** The shop, processed ahead of time as by {@code spring-boot:process-aot}, and started from the generated code. */
+@Tag("slow")
 class AotModeTest {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 

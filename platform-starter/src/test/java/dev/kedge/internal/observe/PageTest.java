@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -19,6 +20,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 @EnabledIf(
         value = "dev.kedge.internal.observe.Browser#available",
         disabledReason = "needs chromium and chromium-driver")
+@Tag("slow")
 class PageTest {
 
     private static final String MARKUP = "<b id=\"made\">Fish & Chips</b>";

@@ -7,9 +7,11 @@ import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.Shop.Refunds;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
 class LongWindowTest {
 
     @RegisterExtension

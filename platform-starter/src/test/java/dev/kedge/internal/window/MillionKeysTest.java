@@ -22,6 +22,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
@@ -35,6 +36,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The heap holds neither a window's tuples nor its keys. This needs far less than the 512 MB that are promised. */
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
+@Tag("slow")
 class MillionKeysTest {
 
     private static final int KEYS = 1_000_000;
