@@ -23,12 +23,14 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.springframework.dao.DataAccessResourceFailureException;
 
 /** Brokers and databases that are down, locked or not needed. */
 class ConnectionTest extends OnABroker {
 
     @BrokerTest
+    @Tag("slow")
     void anApplicationStartsWithoutItsBrokerOutlastsAnOutageAndConnectsThroughSasl() {
         try (KafkaBroker broker =
                         KafkaBroker.builder().saslPlain("shop", "secret").start();

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.ResourceLock;
@@ -198,6 +199,7 @@ class HopRulesTest extends WithHops {
     }
 
     @Test
+    @Tag("slow")
     void aBacklogThatCouldNotBeLookedForAtStartUpIsReportedWhenTheBrokerIsBack() {
         try (KafkaBroker broker = KafkaBroker.builder().start();
                 App own = new App(broker)) {

@@ -24,6 +24,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -122,6 +123,7 @@ class PartitionsTest {
     }
 
     @Test
+    @Tag("slow")
     void aBrokerThatIsDownShowsInTheDetailsAndLeavesTheTopologyAlive() {
         try (KafkaBroker broker = KafkaBroker.builder().start()) {
             broker.stop();

@@ -1,11 +1,13 @@
 package dev.kedge.testbed;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.net.SocketException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Ports on the loopback interface. */
@@ -16,19 +18,28 @@ public final class Loopback {
     private static final int FIRST_PORT = 20_000;
     private static final int PORT_LIMIT = 32_000;
 
-    private static final Set<Integer> handedOut = ConcurrentHashMap.newKeySet();
+    // Holding a port's UDP twin keeps every JVM from handing the port out again while its server is not listening.
+    private static final Queue<DatagramSocket> reservations = new ConcurrentLinkedQueue<>();
 
     private Loopback() {}
 
-    /** A port that nothing listens on, and that this JVM has not been given before. */
+    /** A port that nothing listens on, and that no running JVM has been given before. */
     public static int freePort() {
         for (int attempt = 0; attempt < 1000; attempt++) {
             int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, PORT_LIMIT);
-            if (handedOut.add(port) && isFree(port)) {
+            if (reserve(port) && isFree(port)) {
                 return port;
             }
         }
         throw new IllegalStateException("Found no free port on " + HOST);
+    }
+
+    private static boolean reserve(int port) {
+        try {
+            return reservations.add(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+        } catch (SocketException taken) {
+            return false;
+        }
     }
 
     public static boolean isFree(int port) {

@@ -8,6 +8,7 @@ import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.springframework.dao.DataAccessException;
@@ -38,6 +39,7 @@ class PostgresStoreTest extends JdbcStoreContract {
     }
 
     @Test
+    @Tag("slow")
     void aReplicaThatFreezesInsideItsCommitLosesItsLocksToItsSuccessor() {
         DriverManagerDataSource database = new DriverManagerDataSource(newDatabase());
         Store shared = checked(database, true);
