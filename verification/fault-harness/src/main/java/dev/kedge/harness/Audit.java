@@ -1,13 +1,18 @@
 package dev.kedge.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.harness.Outputs.Letter;
+import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.Topics;
+import java.net.URLEncoder;
+import java.net.http.HttpResponse;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The guarantees, checked from outside against what a shop has published. Each check waits for the shop to finish. */
 public final class Audit {
@@ -28,10 +33,15 @@ public final class Audit {
      * at least once.
      */
     public Audit nothingIsLost() {
+        return nothingIsLost(List.of());
+    }
+
+    /** @param replayed valid events that the scenario made dead letters of, and that must be payments too by now */
+    public Audit nothingIsLost(List<Event> replayed) {
         shop.await("lag to reach 0", () -> shop.lag() == 0);
         assertSameElements("payments", outputs.payments(), validEvents());
         List<Letter> letters = workload.events().stream()
-                .filter(event -> !event.isValid())
+                .filter(event -> !event.isValid() || replayed.contains(event))
                 .map(event -> new Letter(event.topic(), event.orderId(), event.json()))
                 .toList();
         assertSameElements("dead letters", outputs.deadLetters(), letters);
@@ -58,6 +68,20 @@ public final class Audit {
                 .filter(topic -> topic.startsWith("shop.") && topic.endsWith("-dlt"))
                 .forEach(topic -> assertThat(topics.readValues(topic)).as(topic).isEmpty());
         shop.note("Windows are exact");
+        return this;
+    }
+
+    /** G10 and G12: the state behind the last hop has each merchant's newest window. */
+    public Audit stateIsExact(BootProcess replica) {
+        for (Window newest : workload.newestWindows()) {
+            String path = "/gmv/latest?merchantId=" + URLEncoder.encode(newest.merchantId(), UTF_8);
+            shop.waiting("the newest window of " + newest.merchantId()).untilAsserted(() -> {
+                HttpResponse<String> answer = replica.get(path);
+                assertThat(answer.statusCode()).isEqualTo(200);
+                assertThat(Outputs.window(JsonMapper.shared().readTree(answer.body()))).isEqualTo(newest);
+            });
+        }
+        shop.note("State is exact");
         return this;
     }
 

@@ -3,6 +3,7 @@ package dev.kedge.harness;
 import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.KafkaBroker;
+import dev.kedge.testbed.KafkaCluster;
 import dev.kedge.testbed.Loopback;
 import dev.kedge.testbed.Scratch;
 import dev.kedge.testbed.Topics;
@@ -13,29 +14,34 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A deployment of the packaged example: a broker and any number of replicas. Used by one scenario's thread. */
+/** A deployment of the packaged example: Kafka and any number of replicas. Used by one scenario's thread. */
 public final class Shop implements AutoCloseable {
     static final int PARTITIONS = 3;
     static final Path ROOT = Path.of(System.getProperty("kedge.root", ".")).normalize();
 
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("harness.patience", 240));
-    private static final Path JAR = ROOT.resolve("app-example/target/app-example.jar");
-    private static final Path LOGS = ROOT.resolve("verification/fault-harness/target/logs");
+    private static final Path JAR = path("harness.jar", "app-example/target/app-example.jar");
+    private static final Path LOGS = path("harness.logs", "verification/fault-harness/target/logs");
+    private static final String HOP_PREFIX = "shop.__hop.";
     private static final int SIGTERM_STATUS = 128 + 15;
 
     private final Logger log;
     private final Path logs;
-    private final KafkaBroker broker;
+    private final KafkaCluster cluster;
     private final Scratch data = Scratch.create("kedge-shop-");
     private final Map<String, String> properties = new HashMap<>();
 
@@ -46,12 +52,16 @@ public final class Shop implements AutoCloseable {
 
     /** A shop with the example's own settings, and so with its state in a file. */
     public Shop(String name, KafkaBroker.Builder broker) {
+        this(name, KafkaCluster.of(broker.property("num.partitions", Integer.toString(PARTITIONS)).start()));
+    }
+
+    /** Closing the shop closes the cluster. */
+    public Shop(String name, KafkaCluster cluster) {
         this.log = LoggerFactory.getLogger(Shop.class.getName() + "." + name);
         this.logs = LOGS.resolve(name + LocalTime.now(ZoneOffset.UTC).format(DateTimeFormatter.ofPattern("-HHmmss")));
-        this.broker =
-                broker.property("num.partitions", Integer.toString(PARTITIONS)).start();
-        List.of(Event.ORDERS, Event.REFUNDS).forEach(topic -> topics().create(topic, PARTITIONS));
-        properties.put("spring.kafka.bootstrap-servers", this.broker.bootstrapServers());
+        this.cluster = cluster;
+        List.of(Event.ORDERS, Event.REFUNDS).forEach(this::createSource);
+        properties.put("spring.kafka.bootstrap-servers", cluster.bootstrapServers());
         properties.put("shop.data-dir", data.path().toString());
         note("Logs are in " + logs);
     }
@@ -76,17 +86,42 @@ public final class Shop implements AutoCloseable {
                 .with("spring.kafka.consumer.properties.heartbeat.interval.ms", "500");
     }
 
+    /** Shares the work among replicas, through hops that have no more partitions than a test needs. */
+    public Shop distributedOn(String jdbcUrl) {
+        return with("spring.datasource.url", jdbcUrl)
+                .with("kedge.distributed", "true")
+                .with("kedge.hops.partitions", Integer.toString(2 * PARTITIONS));
+    }
+
+    public KafkaCluster cluster() {
+        return cluster;
+    }
+
+    /** The first broker, which in most scenarios is the only one. */
     public KafkaBroker broker() {
-        return broker;
+        return cluster.brokers().get(0);
     }
 
     public Topics topics() {
-        return broker.topics();
+        return cluster.topics();
     }
 
-    /** The orders and refunds that are not yet committed. */
+    /** The orders, refunds and hop records that are not yet committed. */
     public long lag() {
-        return topics().lag("shop.orders", Event.ORDERS) + topics().lag("shop.refunds", Event.REFUNDS);
+        return groups().entrySet().stream()
+                .mapToLong(read -> topics().lag(read.getValue(), read.getKey()))
+                .sum();
+    }
+
+    /** The consumer group of each source and hop topic, from upstream to downstream. */
+    public Map<String, String> groups() {
+        Map<String, String> groups = new LinkedHashMap<>();
+        List.of(Event.ORDERS, Event.REFUNDS).forEach(topic -> groups.put(topic, "shop." + topic));
+        topics().names().stream()
+                .filter(topic -> topic.startsWith(HOP_PREFIX))
+                .sorted()
+                .forEach(hop -> groups.put(hop, hop));
+        return groups;
     }
 
     /** Starts a replica and waits until it is ready. */
@@ -96,10 +131,15 @@ public final class Shop implements AutoCloseable {
 
     /** Starts a replica and returns at once. */
     public BootProcess launch() {
+        return launch(JAR);
+    }
+
+    /** Starts a replica from another build of the example, and returns at once. */
+    public BootProcess launch(Path jar) {
         List<String> jvmOptions = new ArrayList<>(ChildJvm.QUICK_START);
-        jvmOptions.add("-Xmx512m");
+        jvmOptions.add("-Xmx256m");
         Path logFile = logs.resolve("replica-" + ++launched + ".log");
-        BootProcess replica = BootProcess.start(JAR, Loopback.freePort(), properties, jvmOptions, logFile);
+        BootProcess replica = BootProcess.start(jar, Loopback.freePort(), properties, jvmOptions, logFile);
         replicas.add(replica);
         note("Started " + nameOf(replica));
         return replica;
@@ -126,6 +166,12 @@ public final class Shop implements AutoCloseable {
     public void awaitMembers(int count, Runnable meanwhile) {
         await(count + " members to share the orders", () -> {
             meanwhile.run();
+            return ordersAreSharedBy(count);
+        });
+        note(count + " members share the orders");
+    }
+
+    boolean ordersAreSharedBy(int count) throws ExecutionException, InterruptedException {
             ConsumerGroupDescription group = topics().admin()
                     .describeConsumerGroups(Set.of("shop.orders"))
                     .all()
@@ -139,8 +185,6 @@ public final class Shop implements AutoCloseable {
             return shares.size() == count
                     && !shares.contains(0)
                     && shares.stream().mapToInt(Integer::intValue).sum() == PARTITIONS;
-        });
-        note(count + " members share the orders");
     }
 
     /** Waits for a condition, and fails at once if a replica dies meanwhile. */
@@ -167,8 +211,23 @@ public final class Shop implements AutoCloseable {
     @Override
     public void close() {
         replicas.forEach(BootProcess::close);
-        broker.close();
+        cluster.close();
         data.close();
+    }
+
+    /** With as many replicas as the cluster gives a topic by default. */
+    private void createSource(String topic) {
+        topics().admin()
+                .createTopics(List.of(new NewTopic(topic, Optional.of(PARTITIONS), Optional.empty())))
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+        topics().endOffsets(topic);
+    }
+
+    private static Path path(String property, String otherwise) {
+        return ROOT.resolve(System.getProperty(property, otherwise));
     }
 
     private void requireReplicasAlive() {
@@ -180,7 +239,7 @@ public final class Shop implements AutoCloseable {
         }
     }
 
-    private static String nameOf(BootProcess replica) {
+    static String nameOf(BootProcess replica) {
         return String.valueOf(replica.jvm().logFile().getFileName()).replace(".log", "");
     }
 }

@@ -66,7 +66,12 @@ public final class Traffic {
     /** Sends the rest, then moves every partition's time past the last window. */
     public void finish() {
         sendNext(events.size() - sent);
-        Instant nextDay = events.get(events.size() - 1).time().plus(Duration.ofDays(1));
+        endInput(shop, events.get(events.size() - 1));
+    }
+
+    /** Moves every partition's time past the window of the last event. */
+    static void endInput(Shop shop, Event last) {
+        Instant nextDay = last.time().plus(Duration.ofDays(1));
         List<ProducerRecord<byte[], byte[]>> markers = new ArrayList<>();
         for (String topic : List.of(Event.ORDERS, Event.REFUNDS)) {
             for (int partition = 0; partition < Shop.PARTITIONS; partition++) {

@@ -9,13 +9,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -47,21 +51,25 @@ public record Workload(List<Event> events, Set<Window> windows) {
         }
     }
 
-    /** Made-up events of the same shape: a hot merchant, a few refunds, a few amounts of zero. */
-    public static Workload generated(long seed) {
-        Random random = new Random(seed);
-        List<Event> events = new ArrayList<>();
-        Instant time = Instant.parse("2020-01-01T00:00:00Z");
-        for (int i = 0; i < GENERATED_EVENTS; i++) {
-            time = time.plusMillis(random.nextInt(2000));
-            events.add(new Event(
-                    random.nextInt(50) == 0 ? Event.REFUNDS : Event.ORDERS,
-                    "id-" + i,
-                    "merchant-" + (random.nextInt(20) == 0 ? random.nextInt(20) : 0),
-                    random.nextInt(150) == 0 ? 0 : 1 + random.nextInt(10_000),
-                    time));
-        }
+    public static Workload of(List<Event> events) {
         return new Workload(events, fold(events));
+    }
+
+    public static Workload generated(long seed, int count) {
+        return of(generate(seed).limit(count).toList());
+    }
+
+    /** Made-up events of the same shape, without end: a hot merchant, a few refunds, a few amounts of zero. */
+    static Stream<Event> generate(long seed) {
+        Random random = new Random(seed);
+        AtomicInteger ids = new AtomicInteger();
+        return Stream.iterate(Instant.parse("2020-01-01T00:00:00Z"), time -> time.plusMillis(random.nextInt(2000)))
+                .map(time -> new Event(
+                        random.nextInt(50) == 0 ? Event.REFUNDS : Event.ORDERS,
+                        "id-" + ids.getAndIncrement(),
+                        "merchant-" + (random.nextInt(20) == 0 ? random.nextInt(20) : 0),
+                        random.nextInt(150) == 0 ? 0 : 1 + random.nextInt(10_000),
+                        time));
     }
 
     public static Workload retailOrGenerated() {
@@ -69,7 +77,15 @@ public record Workload(List<Event> events, Set<Window> windows) {
             return retail();
         }
         LoggerFactory.getLogger(Workload.class).warn("No retail data in {}: using generated orders", RETAIL);
-        return generated(Traffic.SEED);
+        return generated(Traffic.SEED, GENERATED_EVENTS);
+    }
+
+    /** Each merchant's last window. */
+    Collection<Window> newestWindows() {
+        return windows.stream()
+                .collect(Collectors.toMap(
+                        Window::merchantId, window -> window, BinaryOperator.maxBy(Comparator.comparing(Window::start))))
+                .values();
     }
 
     static Set<Window> fold(List<Event> events) {
