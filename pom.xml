@@ -233,11 +233,11 @@
       </build>
     </profile>
     <profile>
-      <!-- Fails on a change that breaks users of an earlier release: mvn -Dapi.baseline=VERSION package -->
+      <!-- Fails on a change that breaks users of the last release. .ci/released builds that, and sets the property. -->
       <id>api</id>
       <activation>
         <property>
-          <name>api.baseline</name>
+          <name>released.dir</name>
         </property>
       </activation>
       <build>
@@ -248,11 +248,9 @@
               <artifactId>japicmp-maven-plugin</artifactId>
               <configuration>
                 <oldVersion>
-                  <dependency>
-                    <groupId>${project.groupId}</groupId>
-                    <artifactId>${project.artifactId}</artifactId>
-                    <version>${api.baseline}</version>
-                  </dependency>
+                  <file>
+                    <path>${released.dir}/${project.artifactId}.jar</path>
+                  </file>
                 </oldVersion>
                 <parameter>
                   <excludes>

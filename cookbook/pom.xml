@@ -52,4 +52,38 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <!-- The last release's recipes and their tests, as it compiled them, on today's starter: .ci/released -->
+      <id>released</id>
+      <activation>
+        <property>
+          <name>released.dir</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>released</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <skipTests>false</skipTests>
+                  <failIfNoTests>true</failIfNoTests>
+                  <classesDirectory>${released.dir}/cookbook/target/classes</classesDirectory>
+                  <testClassesDirectory>${released.dir}/cookbook/target/test-classes</testClassesDirectory>
+                  <reportsDirectory>${project.build.directory}/released-reports</reportsDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -43,6 +43,10 @@
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
 
     <!-- Only so that the demo and the example are built first: they run as processes of their own. -->
     <dependency>
@@ -71,6 +75,10 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <excludes>
+            <!-- They need the release built: .ci/released names them. -->
+            <exclude>**/Released*IT.java</exclude>
+          </excludes>
           <systemPropertyVariables>
             <kedge.root>${project.basedir}/../..</kedge.root>
             <logback.configurationFile>harness-logback.xml</logback.configurationFile>

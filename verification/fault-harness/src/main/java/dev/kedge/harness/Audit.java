@@ -78,7 +78,8 @@ public final class Audit {
             shop.waiting("the newest window of " + newest.merchantId()).untilAsserted(() -> {
                 HttpResponse<String> answer = replica.get(path);
                 assertThat(answer.statusCode()).isEqualTo(200);
-                assertThat(Outputs.window(JsonMapper.shared().readTree(answer.body()))).isEqualTo(newest);
+                assertThat(Outputs.window(JsonMapper.shared().readTree(answer.body())))
+                        .isEqualTo(newest);
             });
         }
         shop.note("State is exact");

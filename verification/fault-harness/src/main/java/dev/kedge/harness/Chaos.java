@@ -45,7 +45,8 @@ public final class Chaos {
         try (PostgresServer postgres = PostgresServer.create();
                 Shop shop = new Shop("chaos", KafkaCluster.replicated(brokerOptions, Shop.PARTITIONS))) {
             shop.distributedOn(postgres.jdbcUrl())
-                    // An outage of Kafka holds up the input, and a partition that went idle would rightly have late events.
+                    // An outage of Kafka holds up the input, and a partition that went idle would rightly have late
+                    // events.
                     .withoutIdleTimeout()
                     // Short enough for most outages to cause a rebalance, and long enough for a busy machine.
                     .with("spring.kafka.consumer.properties.session.timeout.ms", "20000");
@@ -69,7 +70,10 @@ public final class Chaos {
             shop.note("%s rounds survived; the slowest recovery took %s s; faults: %s"
                     .formatted(
                             recoveries.size(),
-                            recoveries.stream().mapToLong(Duration::toSeconds).max().orElse(0),
+                            recoveries.stream()
+                                    .mapToLong(Duration::toSeconds)
+                                    .max()
+                                    .orElse(0),
                             faults));
         }
     }
@@ -89,7 +93,8 @@ public final class Chaos {
     }
 
     private void judge(Workload workload) {
-        shop.note(workload.events().size() + " events must give " + workload.windows().size() + " windows");
+        shop.note(workload.events().size() + " events must give "
+                + workload.windows().size() + " windows");
         new Audit(shop, workload)
                 .nothingIsLost()
                 .windowsAreExact()

@@ -69,10 +69,20 @@ final class FaultInjector {
             case KILL_BROKER -> outage(name(node), "Killing", broker(node)::kill, "Starting", broker(node)::start);
             case RESTART_BROKER -> outage(name(node), "Stopping", broker(node)::stop, "Starting", broker(node)::start);
             case FREEZE_BROKER -> outage(name(node), "Freezing", broker(node)::freeze, "Waking", broker(node)::thaw);
-            case KILL_ALL_BROKERS -> outage("all brokers", "Killing", () -> cluster.onAll(KafkaBroker::kill),
-                    "Starting", () -> cluster.onAll(KafkaBroker::start));
-            case FREEZE_ALL_BROKERS -> outage("all brokers", "Freezing", () -> cluster.onAll(KafkaBroker::freeze),
-                    "Waking", () -> cluster.onAll(KafkaBroker::thaw));
+            case KILL_ALL_BROKERS ->
+                outage(
+                        "all brokers",
+                        "Killing",
+                        () -> cluster.onAll(KafkaBroker::kill),
+                        "Starting",
+                        () -> cluster.onAll(KafkaBroker::start));
+            case FREEZE_ALL_BROKERS ->
+                outage(
+                        "all brokers",
+                        "Freezing",
+                        () -> cluster.onAll(KafkaBroker::freeze),
+                        "Waking",
+                        () -> cluster.onAll(KafkaBroker::thaw));
             case CRASH_DATABASE -> outage("PostgreSQL", "Crashing", postgres::crash, "Starting", postgres::start);
             case RESTART_DATABASE -> outage("PostgreSQL", "Stopping", postgres::stop, "Starting", postgres::start);
         };
@@ -80,7 +90,12 @@ final class FaultInjector {
 
     private Outage replaced(int node, String verb, Consumer<BootProcess> end) {
         BootProcess replica = replicas.get(node);
-        return outage(Shop.nameOf(replica), verb, () -> end.accept(replica), "Replacing", () -> replicas.set(node, shop.launch()));
+        return outage(
+                Shop.nameOf(replica),
+                verb,
+                () -> end.accept(replica),
+                "Replacing",
+                () -> replicas.set(node, shop.launch()));
     }
 
     private KafkaBroker broker(int node) {

@@ -38,29 +38,40 @@ final class Leaders {
 
     /** Hands each partition to its next replica, which moves the groups' coordinators too. */
     void move() {
-        shop.waiting("leaders to move").ignoreException(ExecutionException.class).until(() -> {
-            Map<TopicPartition, Optional<NewPartitionReassignment>> orders = new HashMap<>();
-            partitions().forEach((partition, info) -> {
-                List<Integer> replicas =
-                        new ArrayList<>(info.replicas().stream().map(Node::id).toList());
-                Collections.rotate(replicas, -1 - info.replicas().indexOf(info.leader()));
-                orders.put(partition, Optional.of(new NewPartitionReassignment(replicas)));
-            });
-            admin.alterPartitionReassignments(orders).all().get();
-            long moved = admin.electLeaders(ElectionType.PREFERRED, orders.keySet()).partitions().get().values().stream()
-                    .filter(Optional::isEmpty)
-                    .count();
-            shop.note(moved + " of " + orders.size() + " partitions have a new leader");
-            return moved > 0;
-        });
+        shop.waiting("leaders to move")
+                .ignoreException(ExecutionException.class)
+                .until(() -> {
+                    Map<TopicPartition, Optional<NewPartitionReassignment>> orders = new HashMap<>();
+                    partitions().forEach((partition, info) -> {
+                        List<Integer> replicas = new ArrayList<>(
+                                info.replicas().stream().map(Node::id).toList());
+                        Collections.rotate(replicas, -1 - info.replicas().indexOf(info.leader()));
+                        orders.put(partition, Optional.of(new NewPartitionReassignment(replicas)));
+                    });
+                    admin.alterPartitionReassignments(orders).all().get();
+                    long moved =
+                            admin
+                                    .electLeaders(ElectionType.PREFERRED, orders.keySet())
+                                    .partitions()
+                                    .get()
+                                    .values()
+                                    .stream()
+                                    .filter(Optional::isEmpty)
+                                    .count();
+                    shop.note(moved + " of " + orders.size() + " partitions have a new leader");
+                    return moved > 0;
+                });
     }
 
     private Map<TopicPartition, TopicPartitionInfo> partitions() throws ExecutionException, InterruptedException {
-        Set<String> names =
-                admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get();
+        Set<String> names = admin.listTopics(new ListTopicsOptions().listInternal(true))
+                .names()
+                .get();
         Map<TopicPartition, TopicPartitionInfo> partitions = new HashMap<>();
-        for (TopicDescription topic : admin.describeTopics(names).allTopicNames().get().values()) {
-            topic.partitions().forEach(info -> partitions.put(new TopicPartition(topic.name(), info.partition()), info));
+        for (TopicDescription topic :
+                admin.describeTopics(names).allTopicNames().get().values()) {
+            topic.partitions()
+                    .forEach(info -> partitions.put(new TopicPartition(topic.name(), info.partition()), info));
         }
         return partitions;
     }

@@ -28,7 +28,8 @@ final class Recovery {
         long start = System.nanoTime();
         awaitHealth(replicas);
         waiting("all partitions to be in sync on three brokers")
-                .untilAsserted(() -> assertThat(new Leaders(shop).underReplicated()).isEmpty());
+                .untilAsserted(
+                        () -> assertThat(new Leaders(shop).underReplicated()).isEmpty());
         waiting("every replica to have a share of the orders").until(() -> shop.ordersAreSharedBy(replicas.size()));
         awaitBacklogs();
         Outputs outputs = new Outputs(topics);
@@ -49,7 +50,8 @@ final class Recovery {
     /** Every partition of every source and hop must be committed up to where it ends now. */
     private void awaitBacklogs() {
         waiting("the topics").until(shop::groups, Objects::nonNull).forEach((topic, group) -> {
-            Map<Integer, Long> ends = waiting("the end of " + topic).until(() -> topics.endOffsets(topic), Objects::nonNull);
+            Map<Integer, Long> ends =
+                    waiting("the end of " + topic).until(() -> topics.endOffsets(topic), Objects::nonNull);
             waiting(topic + " to be committed up to " + ends).untilAsserted(() -> {
                 Map<Integer, Long> committed = topics.committed(group, topic);
                 ends.forEach((partition, end) -> assertThat(committed.getOrDefault(partition, 0L))

@@ -52,7 +52,10 @@ public final class Shop implements AutoCloseable {
 
     /** A shop with the example's own settings, and so with its state in a file. */
     public Shop(String name, KafkaBroker.Builder broker) {
-        this(name, KafkaCluster.of(broker.property("num.partitions", Integer.toString(PARTITIONS)).start()));
+        this(
+                name,
+                KafkaCluster.of(broker.property("num.partitions", Integer.toString(PARTITIONS))
+                        .start()));
     }
 
     /** Closing the shop closes the cluster. */
@@ -172,19 +175,19 @@ public final class Shop implements AutoCloseable {
     }
 
     boolean ordersAreSharedBy(int count) throws ExecutionException, InterruptedException {
-            ConsumerGroupDescription group = topics().admin()
-                    .describeConsumerGroups(Set.of("shop.orders"))
-                    .all()
-                    .get()
-                    .values()
-                    .iterator()
-                    .next();
-            List<Integer> shares = group.members().stream()
-                    .map(member -> member.assignment().topicPartitions().size())
-                    .toList();
-            return shares.size() == count
-                    && !shares.contains(0)
-                    && shares.stream().mapToInt(Integer::intValue).sum() == PARTITIONS;
+        ConsumerGroupDescription group = topics().admin()
+                .describeConsumerGroups(Set.of("shop.orders"))
+                .all()
+                .get()
+                .values()
+                .iterator()
+                .next();
+        List<Integer> shares = group.members().stream()
+                .map(member -> member.assignment().topicPartitions().size())
+                .toList();
+        return shares.size() == count
+                && !shares.contains(0)
+                && shares.stream().mapToInt(Integer::intValue).sum() == PARTITIONS;
     }
 
     /** Waits for a condition, and fails at once if a replica dies meanwhile. */

@@ -30,11 +30,16 @@ final class SteadyTraffic implements AutoCloseable {
     SteadyTraffic(Shop shop, Iterator<Event> events, int perSecond) {
         this.shop = shop;
         Map<String, Object> config = Map.of(
-                "bootstrap.servers", shop.cluster().bootstrapServers(),
-                "delivery.timeout.ms", Integer.MAX_VALUE,
-                "max.block.ms", Integer.MAX_VALUE,
-                "max.in.flight.requests.per.connection", 1,
-                "enable.metrics.push", false);
+                "bootstrap.servers",
+                shop.cluster().bootstrapServers(),
+                "delivery.timeout.ms",
+                Integer.MAX_VALUE,
+                "max.block.ms",
+                Integer.MAX_VALUE,
+                "max.in.flight.requests.per.connection",
+                1,
+                "enable.metrics.push",
+                false);
         this.producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
         this.sent = CompletableFuture.supplyAsync(
                 () -> send(events, perSecond), task -> new Thread(task, "steady-traffic").start());
@@ -64,11 +69,12 @@ final class SteadyTraffic implements AutoCloseable {
         while (!stopped) {
             Event event = source.next();
             events.add(event);
-            var unused = producer.send(Topics.record(event.topic(), event.orderId(), event.json()), (where, refusal) -> {
-                if (refusal != null) {
-                    failure.set(refusal);
-                }
-            });
+            var unused =
+                    producer.send(Topics.record(event.topic(), event.orderId(), event.json()), (where, refusal) -> {
+                        if (refusal != null) {
+                            failure.set(refusal);
+                        }
+                    });
             Pace.sleepUntil(start + TimeUnit.SECONDS.toNanos(events.size()) / perSecond);
         }
         return events;

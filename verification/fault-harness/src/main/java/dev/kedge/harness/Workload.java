@@ -84,7 +84,9 @@ public record Workload(List<Event> events, Set<Window> windows) {
     Collection<Window> newestWindows() {
         return windows.stream()
                 .collect(Collectors.toMap(
-                        Window::merchantId, window -> window, BinaryOperator.maxBy(Comparator.comparing(Window::start))))
+                        Window::merchantId,
+                        window -> window,
+                        BinaryOperator.maxBy(Comparator.comparing(Window::start))))
                 .values();
     }
 

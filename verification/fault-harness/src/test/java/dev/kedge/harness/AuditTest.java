@@ -33,6 +33,12 @@ class AuditTest {
     private static void publish(Topics topics, Window window, long total) {
         topics.send("gmv", window.merchantId(), """
                 {"merchantId": "%s", "start": "%s", "end": "%s", "gmv": %s, "orders": %s, "refunds": %s}
-                """.formatted(window.merchantId(), window.start(), window.start().plusSeconds(60), total, window.orders(), window.refunds()));
+                """.formatted(
+                        window.merchantId(),
+                        window.start(),
+                        window.start().plusSeconds(60),
+                        total,
+                        window.orders(),
+                        window.refunds()));
     }
 }

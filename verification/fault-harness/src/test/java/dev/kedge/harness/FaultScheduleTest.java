@@ -15,7 +15,10 @@ class FaultScheduleTest {
     @Test
     void aSeedGivesTheSameRoundsAndEveryKindComesUpBeforeAnyRepeats() {
         assertThat(rounds(1)).isEqualTo(rounds(1)).isNotEqualTo(rounds(2));
-        assertThat(rounds(1).stream().flatMap(List::stream).limit(Kind.values().length).map(Fault::kind))
+        assertThat(rounds(1).stream()
+                        .flatMap(List::stream)
+                        .limit(Kind.values().length)
+                        .map(Fault::kind))
                 .containsExactlyInAnyOrder(Kind.values());
     }
 
@@ -27,13 +30,17 @@ class FaultScheduleTest {
                 assertThat(fault.end()).isLessThanOrEqualTo(LONGEST);
                 assertThat(round).allMatch(other -> other.start().compareTo(fault.end()) < 0);
                 if (fault.kind().target() == Target.REPLICA) {
-                    assertThat(round).allMatch(other -> other.equals(fault) || other.end().compareTo(fault.end()) < 0);
+                    assertThat(round)
+                            .allMatch(
+                                    other -> other.equals(fault) || other.end().compareTo(fault.end()) < 0);
                 }
             }
         });
     }
 
     private static List<List<Fault>> rounds(long seed) {
-        return Stream.generate(new FaultSchedule(seed, 2, LONGEST)::nextRound).limit(200).toList();
+        return Stream.generate(new FaultSchedule(seed, 2, LONGEST)::nextRound)
+                .limit(200)
+                .toList();
     }
 }
