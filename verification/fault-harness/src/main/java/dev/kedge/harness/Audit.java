@@ -36,7 +36,7 @@ public final class Audit {
         return nothingIsLost(List.of());
     }
 
-    /** @param replayed valid events that the scenario made dead letters of, and that must be payments too by now */
+    /** As {@link #nothingIsLost()}, where some valid events were dead letters first, and have been replayed. */
     public Audit nothingIsLost(List<Event> replayed) {
         shop.await("lag to reach 0", () -> shop.lag() == 0);
         assertSameElements("payments", outputs.payments(), validEvents());

@@ -2,6 +2,7 @@ package dev.kedge.harness;
 
 import static dev.kedge.harness.ReleasedDefaultsIT.assertKept;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.KafkaBroker;
@@ -80,13 +81,12 @@ class ReleasedJobIT {
         Traffic.send(shop, folded);
         new Traffic(shop, unread, 0).finish();
 
-        new Audit(shop, workload)
-                .nothingIsLost(List.of(refused))
-                .windowsAreExact()
-                .stateIsExact(current);
-        new Recovery(shop).awaitHealth(List.of(current));
-        assertKept(releasedMetrics, after.metrics(), "kedge_source_lag[partition, spout, topic]");
-        assertKept(releasedRoutes, after.routes(), "POST give-up is known");
+        Audit audit = new Audit(shop, workload);
+        assertAll(
+                () -> audit.nothingIsLost(List.of(refused)).windowsAreExact().stateIsExact(current),
+                () -> new Recovery(shop).awaitHealth(List.of(current)),
+                () -> assertKept(releasedMetrics, after.metrics(), "kedge_source_lag[partition, spout, topic]"),
+                () -> assertKept(releasedRoutes, after.routes(), "POST give-up is known"));
     }
 
     private void leaveWorkUnfinished(Operator operator) throws Exception {
