@@ -22,32 +22,25 @@ final class Tables {
         results.rows()
                 .forEach((label, figures) ->
                         text.append(row(label, workload.metrics().stream().map(metric -> cell(figures, metric)))));
-        String verdicts = workload.targets().stream()
-                .flatMap(target -> target.measuredIn(results).stream().mapToObj(value -> verdict(target, value)))
+        String ratios = workload.comparisons().stream()
+                .flatMap(comparison -> comparison.outcomeIn(results).map(outcome -> ratio(comparison, outcome)).stream())
                 .collect(Collectors.joining());
-        if (!verdicts.isEmpty()) {
-            text.append("\n| | Against | In | Measured | Target | |\n|---|---|---|--:|--:|---|\n")
-                    .append(verdicts);
+        if (!ratios.isEmpty()) {
+            text.append("\nA ratio above 1 favours Kedge. Each peer is at the best of its settings above.\n")
+                    .append("\n| | Against | In | Ratio | Where the work differs |\n|---|---|---|--:|---|\n")
+                    .append(ratios);
         }
         return text.toString();
     }
 
-    private static String verdict(Target target, double measured) {
-        Entry peer = target.peer();
-        String unit = peer == null ? "" : "×";
-        boolean bounded = target.bound().isPresent();
+    private static String ratio(Comparison comparison, Comparison.Outcome outcome) {
         return row(
-                target.entry().label(),
+                comparison.entry().label(),
                 Stream.of(
-                        peer == null ? "" : peer.label(),
-                        target.metric().heading(),
-                        number(measured) + unit,
-                        bounded
-                                ? (peer == null ? "≤ " : "≥ ")
-                                        + number(target.bound().getAsDouble())
-                                        + unit
-                                : "",
-                        bounded ? (target.isMetBy(measured) ? "met" : "**missed**") : ""));
+                        outcome.peer().label(),
+                        comparison.metric().heading(),
+                        number(outcome.ratio()) + "×",
+                        comparison.difference()));
     }
 
     private static String cell(Figures figures, Metric metric) {

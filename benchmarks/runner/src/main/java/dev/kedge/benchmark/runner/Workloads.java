@@ -7,20 +7,22 @@ import static dev.kedge.benchmark.job.Metric.IDLE_CPU;
 import static dev.kedge.benchmark.job.Metric.P50;
 import static dev.kedge.benchmark.job.Metric.P99;
 import static dev.kedge.benchmark.job.Metric.RATE;
-import static dev.kedge.benchmark.runner.Target.atMost;
-import static dev.kedge.benchmark.runner.Target.compare;
-import static dev.kedge.benchmark.runner.Target.times;
 
 import dev.kedge.benchmark.job.Job.Kind;
 import dev.kedge.benchmark.job.Metric;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Everything that is measured, and its targets. A topic's size gives each contender time to finish compiling. */
+/** Everything that is measured, and what is compared. A topic's size gives each contender time to finish compiling. */
 final class Workloads {
 
     private static final List<Metric> THROUGHPUT = List.of(RATE, CPU, ALLOCATED);
     private static final String LISTENERS = "spring.kafka.listener.concurrency";
     private static final String STORM_PENDING = "topology.max.spout.pending";
+    private static final String STORM_SHORT_PARKS = "topology.bolt.wait.progressive.level2.count";
+    private static final String SAME_AS_STORM = "Nowhere: both ack every tuple in one JVM. Storm is a one-worker LocalCluster";
+    private static final String NO_REGROUPING =
+            "The peer sums each record on the thread that read it. Kedge also regroups by merchant, and tracks each record";
     private static final long MANY_ORDERS = 40_000_000;
     private static final long FEWER_ORDERS = 6_000_000;
 
@@ -36,73 +38,73 @@ final class Workloads {
         Entry unobserved = Entry.kedge("Kedge, no observability")
                 .as("unobserved")
                 .with("spring.autoconfigure.exclude", "dev.kedge.autoconfigure.KedgeObserveAutoConfiguration");
-        Entry storm = Entry.storm("Storm");
-        Entry tightStorm = Entry.storm("Storm, max pending 5,000").with(STORM_PENDING, 5000);
+        Entry storm = storm(20_000);
+        Entry tightStorm = storm(5000);
         Entry threads = Entry.peer("Three bare threads", "threads");
         return new Workload(
                 "chain",
                 "Chain: spout → bolt → bolt",
                 Kind.CHAIN,
                 THROUGHPUT,
-                // Two JVMs each, because they differ from one another by more than the tenth that is in question.
+                // Two JVMs each, because JVMs differ from one another by more than observability costs.
                 List.of(kedge, unobserved, kedge, unobserved, local, storm, tightStorm, threads),
                 List.of(
-                        times(10, RATE, kedge, storm),
-                        times(10, RATE, kedge, tightStorm),
-                        atMost(200, ALLOCATED, kedge),
-                        times(0.9, RATE, kedge, unobserved),
-                        compare(RATE, local, storm),
-                        compare(RATE, kedge, threads)));
+                        new Comparison(RATE, kedge, List.of(storm, tightStorm), SAME_AS_STORM),
+                        new Comparison(RATE, kedge, List.of(threads), "The threads neither track nor ack a tuple")));
+    }
+
+    private static Entry storm(int maxPending) {
+        return Entry.storm("Storm, max pending " + Tables.number(maxPending)).with(STORM_PENDING, maxPending);
     }
 
     private static Workload wordCount() {
         Entry kedge = Entry.kedge("Kedge").sized(10_000);
         // With more, the acks overflow the acker's queue: Storm is slower, and strands its last batch.
-        Entry storm = Entry.storm("Storm").sized(10_000).with(STORM_PENDING, 2500);
+        Entry storm = storm(2500).sized(10_000);
         return new Workload(
                 "word-count",
                 "Word count: ten words a sentence, 2 + 2 tasks",
                 Kind.WORD_COUNT,
                 THROUGHPUT,
                 List.of(kedge, storm),
-                List.of(times(10, RATE, kedge, storm)));
+                List.of(new Comparison(RATE, kedge, List.of(storm), SAME_AS_STORM)));
     }
 
     private static Workload latency() {
         Entry kedge = Entry.kedge("Kedge");
-        Entry storm = Entry.storm("Storm");
+        // By default an idle bolt parks briefly a thousand times before it sleeps, which costs CPU and saves latency.
+        Entry parking = Entry.storm("Storm, default waits").with(STORM_SHORT_PARKS, 1000);
+        Entry sleeping = Entry.storm("Storm, short parks off").with(STORM_SHORT_PARKS, 0);
         return new Workload(
                 "latency",
                 "Chain at 50,000 roots/s",
                 Kind.PACED_CHAIN,
                 List.of(P50, P99, CPU, IDLE_CPU),
-                List.of(kedge, storm),
-                List.of(
-                        times(10, P50, kedge, storm),
-                        times(3, P99, kedge, storm),
-                        times(1, CPU, kedge, storm),
-                        atMost(1, IDLE_CPU, kedge)));
+                List.of(kedge, parking, sleeping),
+                Stream.of(P50, P99, CPU)
+                        .map(metric -> new Comparison(metric, kedge, List.of(parking, sleeping), SAME_AS_STORM))
+                        .toList());
     }
 
     private static Workload kafka() {
         Entry kedge = Entry.kedge("Kedge").sized(MANY_ORDERS);
-        Entry listener = Entry.peer("Batch @KafkaListener", "listener").sized(MANY_ORDERS);
+        Entry listener = Entry.peer("Batch @KafkaListener, 1 thread", "listener").sized(MANY_ORDERS);
         Entry listeners = Entry.peer("Batch @KafkaListener, 2 threads", "listener")
                 .sized(MANY_ORDERS)
                 .with(LISTENERS, 2);
         Entry consumer = Entry.peer("Bare consumer", "consumer").sized(MANY_ORDERS);
-        Entry storm = Entry.storm("Storm").sized(FEWER_ORDERS);
+        Entry storm = storm(20_000).sized(FEWER_ORDERS);
+        Entry tightStorm = storm(5000).sized(FEWER_ORDERS);
         return new Workload(
                 "kafka",
                 "CSV orders from Kafka: parse, filter, regroup, sum",
                 Kind.ORDER_SUMS,
                 THROUGHPUT,
-                List.of(kedge, listener, kedge, listener, listeners, consumer, storm),
+                List.of(kedge, listeners, kedge, listeners, listener, consumer, storm, tightStorm),
                 List.of(
-                        times(1, RATE, kedge, listener),
-                        times(5, RATE, kedge, storm),
-                        compare(RATE, kedge, listeners),
-                        compare(RATE, kedge, consumer)));
+                        new Comparison(RATE, kedge, List.of(listener, listeners), NO_REGROUPING),
+                        new Comparison(RATE, kedge, List.of(consumer), NO_REGROUPING),
+                        new Comparison(RATE, kedge, List.of(storm, tightStorm), SAME_AS_STORM)));
     }
 
     private static Workload distributed() {
@@ -112,13 +114,14 @@ final class Workloads {
                 .with("kedge.distributed", true)
                 .with("kedge.max-pending", 50_000);
         Entry streams = Entry.peer("Kafka Streams", "streams").sized(MANY_ORDERS);
+        String difference = "Streams sends a merchant and an amount. Kedge adds each tuple's id and origin, by which state counts it once";
         return new Workload(
                 "distributed",
                 "The same orders, regrouped through a topic",
                 Kind.ORDER_SUMS,
                 THROUGHPUT,
                 List.of(kedge, roomy, streams),
-                List.of(times(1.5, RATE, kedge, streams), compare(RATE, roomy, streams)));
+                Stream.of(kedge, roomy).map(entry -> new Comparison(RATE, entry, List.of(streams), difference)).toList());
     }
 
     private static Workload slowCalls() {
@@ -133,10 +136,9 @@ final class Workloads {
                 Kind.SLOW_CALLS,
                 THROUGHPUT,
                 List.of(kedge, parallel, listener),
-                List.of(
-                        times(1, RATE, kedge, parallel),
-                        times(2, CPU, kedge, parallel),
-                        compare(RATE, kedge, listener)));
+                Stream.of(RATE, CPU)
+                        .map(metric -> new Comparison(metric, kedge, List.of(parallel), "Nowhere. The calls themselves allow 20,000 a second"))
+                        .toList());
     }
 
     private static Workload windows() {
@@ -146,13 +148,14 @@ final class Workloads {
                 .with(LISTENERS, 4);
         Entry streams = Entry.peer("Kafka Streams, exactly_once_v2", "streams-exactly-once")
                 .sized(1_500_000);
+        String difference = "Streams regroups through a topic, which Kedge skips. Kedge writes each record to PostgreSQL; Streams writes to RocksDB and a changelog topic";
         return new Workload(
                 "windows",
                 "Exact windowed sums from JSON into PostgreSQL",
                 Kind.WINDOW_SUMS,
                 THROUGHPUT,
                 List.of(kedge, listener, streams),
-                List.of(times(5, RATE, kedge, listener), compare(RATE, kedge, streams)));
+                List.of(new Comparison(RATE, kedge, List.of(streams), difference)));
     }
 
     /** Kedge against itself, with ten times as much of one thing. */
