@@ -13,6 +13,11 @@
   <name>Kedge starter</name>
   <description>Turns @Spout and @Bolt beans into a stream topology</description>
 
+  <properties>
+    <!-- Most tests wait for a broker. Two JVMs share out the classes, and each has a broker of its own. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
