@@ -19,7 +19,8 @@ record Comparison(Metric metric, Entry entry, List<Entry> settings, String diffe
 
     /** Empty unless every entry has run, since a setting that is missing might have been the best. */
     Optional<Outcome> outcomeIn(Results results) {
-        if (Stream.concat(Stream.of(entry), settings.stream()).anyMatch(each -> results.median(each, metric).isEmpty())) {
+        if (Stream.concat(Stream.of(entry), settings.stream())
+                .anyMatch(each -> results.median(each, metric).isEmpty())) {
             return Optional.empty();
         }
         double ours = results.median(entry, metric).orElseThrow();

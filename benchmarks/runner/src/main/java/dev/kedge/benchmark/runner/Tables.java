@@ -23,7 +23,8 @@ final class Tables {
                 .forEach((label, figures) ->
                         text.append(row(label, workload.metrics().stream().map(metric -> cell(figures, metric)))));
         String ratios = workload.comparisons().stream()
-                .flatMap(comparison -> comparison.outcomeIn(results).map(outcome -> ratio(comparison, outcome)).stream())
+                .flatMap(
+                        comparison -> comparison.outcomeIn(results).map(outcome -> ratio(comparison, outcome)).stream())
                 .collect(Collectors.joining());
         if (!ratios.isEmpty()) {
             text.append("\nA ratio above 1 favours Kedge. Each peer is at the best of its settings above.\n")

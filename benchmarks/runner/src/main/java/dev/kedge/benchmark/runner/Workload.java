@@ -10,7 +10,12 @@ import java.util.List;
  * @param metrics the table's columns, of which the first is also charted
  */
 record Workload(
-        String name, String title, Job.Kind job, List<Metric> metrics, List<Entry> entries, List<Comparison> comparisons) {
+        String name,
+        String title,
+        Job.Kind job,
+        List<Metric> metrics,
+        List<Entry> entries,
+        List<Comparison> comparisons) {
 
     boolean isAgainstPeers() {
         return entries.stream().anyMatch(entry -> entry.program() != Entry.Program.KEDGE);

@@ -20,7 +20,8 @@ final class Workloads {
     private static final String LISTENERS = "spring.kafka.listener.concurrency";
     private static final String STORM_PENDING = "topology.max.spout.pending";
     private static final String STORM_SHORT_PARKS = "topology.bolt.wait.progressive.level2.count";
-    private static final String SAME_AS_STORM = "Nowhere: both ack every tuple in one JVM. Storm is a one-worker LocalCluster";
+    private static final String SAME_AS_STORM =
+            "Nowhere: both ack every tuple in one JVM. Storm is a one-worker LocalCluster";
     private static final String NO_REGROUPING =
             "The peer sums each record on the thread that read it. Kedge also regroups by merchant, and tracks each record";
     private static final long MANY_ORDERS = 40_000_000;
@@ -88,7 +89,8 @@ final class Workloads {
 
     private static Workload kafka() {
         Entry kedge = Entry.kedge("Kedge").sized(MANY_ORDERS);
-        Entry listener = Entry.peer("Batch @KafkaListener, 1 thread", "listener").sized(MANY_ORDERS);
+        Entry listener =
+                Entry.peer("Batch @KafkaListener, 1 thread", "listener").sized(MANY_ORDERS);
         Entry listeners = Entry.peer("Batch @KafkaListener, 2 threads", "listener")
                 .sized(MANY_ORDERS)
                 .with(LISTENERS, 2);
@@ -114,14 +116,17 @@ final class Workloads {
                 .with("kedge.distributed", true)
                 .with("kedge.max-pending", 50_000);
         Entry streams = Entry.peer("Kafka Streams", "streams").sized(MANY_ORDERS);
-        String difference = "Streams sends a merchant and an amount. Kedge adds each tuple's id and origin, by which state counts it once";
+        String difference =
+                "Streams sends a merchant and an amount. Kedge adds each tuple's id and origin, by which state counts it once";
         return new Workload(
                 "distributed",
                 "The same orders, regrouped through a topic",
                 Kind.ORDER_SUMS,
                 THROUGHPUT,
                 List.of(kedge, roomy, streams),
-                Stream.of(kedge, roomy).map(entry -> new Comparison(RATE, entry, List.of(streams), difference)).toList());
+                Stream.of(kedge, roomy)
+                        .map(entry -> new Comparison(RATE, entry, List.of(streams), difference))
+                        .toList());
     }
 
     private static Workload slowCalls() {
@@ -137,7 +142,11 @@ final class Workloads {
                 THROUGHPUT,
                 List.of(kedge, parallel, listener),
                 Stream.of(RATE, CPU)
-                        .map(metric -> new Comparison(metric, kedge, List.of(parallel), "Nowhere. The calls themselves allow 20,000 a second"))
+                        .map(metric -> new Comparison(
+                                metric,
+                                kedge,
+                                List.of(parallel),
+                                "Nowhere. The calls themselves allow 20,000 a second"))
                         .toList());
     }
 
@@ -148,7 +157,8 @@ final class Workloads {
                 .with(LISTENERS, 4);
         Entry streams = Entry.peer("Kafka Streams, exactly_once_v2", "streams-exactly-once")
                 .sized(1_500_000);
-        String difference = "Streams regroups through a topic, which Kedge skips. Kedge writes each record to PostgreSQL; Streams writes to RocksDB and a changelog topic";
+        String difference =
+                "Streams regroups through a topic, which Kedge skips. Kedge writes each record to PostgreSQL; Streams writes to RocksDB and a changelog topic";
         return new Workload(
                 "windows",
                 "Exact windowed sums from JSON into PostgreSQL",
