@@ -46,6 +46,8 @@
   <properties>
     <java.version>17</java.version>
     <archunit.version>1.5.1</archunit.version>
+    <!-- Flags that change which checks run on the source, before NullAway is turned on. -->
+    <error-prone.checks/>
     <error-prone.version>2.42.0</error-prone.version>
     <kryo.version>5.7.1</kryo.version>
     <nullaway.version>0.14.4</nullaway.version>
@@ -195,7 +197,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${error-prone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=${nullaway.jspecify} -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract</arg>
+                    <arg>${error-prone.flags} ${error-prone.checks} -Xep:NullAway:ERROR -XepOpt:NullAway:JSpecifyMode=${nullaway.jspecify} -XepOpt:NullAway:CustomContractAnnotations=org.springframework.lang.Contract</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
