@@ -22,6 +22,10 @@ public interface Progress {
     @Nullable
     Reading latest();
 
+    static boolean isFutureDated(long eventTime, long now) {
+        return eventTime > now + CLOCK_SKEW_MILLIS;
+    }
+
     /**
      * How far a record moves its partition's event time: {@link #NONE} if it is future-dated, and never past the moment
      * it was written, so that it moves time no further when it is read from a backlog than when it is read at once.
@@ -29,7 +33,7 @@ public interface Progress {
      * @param writtenAt the record's own timestamp; {@code now} if it has none
      */
     static long creditedTime(long eventTime, long writtenAt, long now) {
-        return eventTime > now + CLOCK_SKEW_MILLIS ? NONE : Math.min(eventTime, Math.min(writtenAt, now));
+        return isFutureDated(eventTime, now) ? NONE : Math.min(eventTime, Math.min(writtenAt, now));
     }
 
     /**
@@ -52,6 +56,13 @@ public interface Progress {
      *     records are in flight, but never leads
      * @param lastDated the position of the last record with a credited time, among those read before the commit, or
      *     {@link #NONE}. Records that are future-dated or yield no tuple do not keep a partition from going idle
+     * @param future the times of finished records that were future-dated. It may include some that are not committed
      */
-    record Partition(String name, long committed, long end, long eventTime, long lastDated) {}
+    record Partition(String name, long committed, long end, long eventTime, long lastDated, FutureTimes future) {
+
+        /** One with no future-dated record. */
+        public Partition(String name, long committed, long end, long eventTime, long lastDated) {
+            this(name, committed, end, eventTime, lastDated, FutureTimes.EMPTY);
+        }
+    }
 }

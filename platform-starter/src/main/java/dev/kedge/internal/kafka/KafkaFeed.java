@@ -188,6 +188,7 @@ final class KafkaFeed implements Feed<KafkaMessage> {
                 eventTime == NO_TIME
                         ? Progress.NONE
                         : Progress.creditedTime(eventTime, written < 0 ? now : written, now));
+        open.noteFuture(eventTime, now);
         message.claim.changed = true;
     }
 

@@ -1,6 +1,8 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Progress;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +24,13 @@ final class OpenRecords {
     private long position;
     private long eventTime;
     private long lastDated;
+    private FutureTimes future;
 
     OpenRecords(Checkpoint start) {
         this.position = start.offset();
         this.eventTime = start.eventTime();
         this.lastDated = start.lastDated();
+        this.future = start.future();
     }
 
     void add(KafkaMessage message) {
@@ -75,8 +79,14 @@ final class OpenRecords {
         bytes -= message.size;
     }
 
+    /** Keeps the event time of a finished record for later, if it is future-dated. */
+    void noteFuture(long time, long now) {
+        future = future.with(time, now);
+    }
+
     Checkpoint checkpoint() {
-        return new Checkpoint(first == null ? position : first.offset, eventTime, lastDated);
+        future = future.after(eventTime);
+        return new Checkpoint(first == null ? position : first.offset, eventTime, lastDated, future, Map.of());
     }
 
     @Nullable

@@ -160,7 +160,8 @@ final class Surveyor implements Progress, AutoCloseable {
                 Math.max(start, checkpoint.offset()),
                 end,
                 checkpoint.eventTime(),
-                checkpoint.lastDated());
+                checkpoint.lastDated(),
+                checkpoint.future());
     }
 
     @Override

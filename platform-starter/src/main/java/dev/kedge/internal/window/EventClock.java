@@ -96,9 +96,11 @@ final class EventClock {
         long quietSince = NONE;
         long clock = now;
         for (PartitionWatch partition : partitions) {
-            newest = Math.max(newest, partition.eventTime());
             quietSince = Math.max(quietSince, partition.quietSince());
             clock = Math.min(clock, partition.caughtUpAt());
+        }
+        for (PartitionWatch partition : partitions) {
+            newest = Math.max(newest, partition.eventTimeAt(clock));
         }
         long time = newest == NONE ? NONE : newest + Math.max(0, clock - quietSince);
         if (resumption != null) {

@@ -73,4 +73,12 @@ final class PartitionWatch {
     long eventTime() {
         return last.eventTime();
     }
+
+    /**
+     * Its event time, with the future-dated records that the clock has passed. Only for a partition that was idle at
+     * that moment, since they would overtake a backlog, or older records that keep coming.
+     */
+    long eventTimeAt(long clock) {
+        return Math.max(last.eventTime(), last.future().newestBy(clock));
+    }
 }

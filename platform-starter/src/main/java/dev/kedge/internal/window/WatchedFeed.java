@@ -5,6 +5,7 @@ import static dev.kedge.internal.engine.Progress.NONE;
 import dev.kedge.Origin;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.Scheduler;
@@ -32,6 +33,7 @@ final class WatchedFeed<M> implements Feed<M> {
 
     private @Nullable Intake<M> task;
     private long admitted;
+    private FutureTimes future = FutureTimes.EMPTY;
     private volatile Progress.Partition partition;
     private volatile long pollingSince = Scheduler.NEVER;
 
@@ -94,8 +96,9 @@ final class WatchedFeed<M> implements Feed<M> {
         long position = open.isEmpty() ? admitted : committed.next.position;
         long end = drained ? admitted : admitted + 1;
         if (position != partition.committed() || end != partition.end()) {
-            partition =
-                    new Progress.Partition(partition.name(), position, end, committed.eventTime, committed.lastDated);
+            future = future.after(committed.eventTime);
+            partition = new Progress.Partition(
+                    partition.name(), position, end, committed.eventTime, committed.lastDated, future);
             changed.run();
         }
     }
@@ -118,6 +121,7 @@ final class WatchedFeed<M> implements Feed<M> {
             open.put(message, done.twin);
         }
         long credited = Progress.creditedTime(eventTime, done.admittedAt, done.admittedAt);
+        future = future.with(eventTime, done.admittedAt);
         Open earlier = done.previous;
         earlier.eventTime = Math.max(earlier.eventTime, Math.max(done.eventTime, credited));
         earlier.lastDated =

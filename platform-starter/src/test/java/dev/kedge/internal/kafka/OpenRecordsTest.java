@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Progress;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,6 +108,21 @@ class OpenRecordsTest {
             most = Math.max(most, LongStream.of(used).sum());
         }
         assertThat(most).isEqualTo(limit);
+    }
+
+    @Test
+    void fieldsFollowTheTimesInAFormThatTheFirstReleaseReads() {
+        String golden = "kedge/1 1291191960000 41 future=1291191963000,1291278360000 other=a=b";
+        Checkpoint checkpoint = new Checkpoint(
+                        42, 1291191960000L, 41, new FutureTimes(List.of(1291191963000L, 1291278360000L)), Map.of())
+                .with("other", "a=b");
+
+        assertThat(checkpoint.toCommit().metadata())
+                .isEqualTo(golden)
+                .matches("kedge/1 (-|-?\\d{1,18}) (-|\\d{1,18})( .*)?");
+        assertThat(Checkpoint.of(new OffsetAndMetadata(42, golden))).isEqualTo(checkpoint);
+        assertThat(Checkpoint.of(new OffsetAndMetadata(7, "kedge/1 - - stray future=x,,")))
+                .isEqualTo(Checkpoint.at(7));
     }
 
     @Test

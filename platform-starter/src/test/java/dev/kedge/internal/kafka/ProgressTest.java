@@ -11,10 +11,12 @@ import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ForwardingParts;
 import dev.kedge.internal.assembly.Launch;
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Component;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 
 class ProgressTest extends OnABroker {
@@ -66,14 +68,21 @@ class ProgressTest extends OnABroker {
         return "{\"name\":\"" + name + "\",\"time\":" + time + "}";
     }
 
-    private void awaitReading(App.Replica replica, long committed, long end, long eventTime, long lastDated) {
+    private void awaitReading(
+            App.Replica replica, long committed, long end, long eventTime, long lastDated, Long... future) {
         Progress progress = replica.context().getBean(Onlooker.class).progress;
         eventually()
                 .untilAsserted(() -> assertThat(eventually()
                                 .until(progress::latest, Objects::nonNull)
                                 .partitions())
                         .containsExactly(
-                                new Progress.Partition(app.in + "-0", committed, end, eventTime, lastDated),
+                                new Progress.Partition(
+                                        app.in + "-0",
+                                        committed,
+                                        end,
+                                        eventTime,
+                                        lastDated,
+                                        new FutureTimes(List.of(future))),
                                 new Progress.Partition(app.in + "-1", 0, 0, NONE, NONE)));
     }
 
@@ -91,6 +100,11 @@ class ProgressTest extends OnABroker {
 
         first.close();
         app.send(0, event("future", tomorrow), event("undated", null), "undecodable");
-        awaitReading(app.start(EventSpout.class, HoldingBolt.class, Onlooker.class), 7, 7, 5000, 3);
+        try (App.Replica second = app.start(EventSpout.class, HoldingBolt.class, Onlooker.class)) {
+            awaitReading(second, 7, 7, 5000, 3, tomorrow);
+        }
+
+        app.send(0, event("d", 6000L));
+        awaitReading(app.start(EventSpout.class, HoldingBolt.class, Onlooker.class), 8, 8, 6000, 7, tomorrow);
     }
 }

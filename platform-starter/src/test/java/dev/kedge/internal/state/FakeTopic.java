@@ -5,6 +5,7 @@ import static dev.kedge.internal.engine.Progress.NONE;
 import dev.kedge.Origin;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.Scheduler;
@@ -39,6 +40,7 @@ public final class FakeTopic implements Progress {
         int committed;
         long eventTime = NONE;
         long lastDated = NONE;
+        FutureTimes future = FutureTimes.EMPTY;
     }
 
     FakeTopic(String name, Cluster cluster) {
@@ -87,6 +89,7 @@ public final class FakeTopic implements Progress {
             log.committed = 0;
             log.eventTime = NONE;
             log.lastDated = NONE;
+            log.future = FutureTimes.EMPTY;
             log.generation++;
         }
         wake();
@@ -126,7 +129,12 @@ public final class FakeTopic implements Progress {
         List<Partition> partitions = new ArrayList<>();
         for (Log log : logs) {
             partitions.add(new Partition(
-                    "p" + partitions.size(), log.committed, log.records.size(), log.eventTime, log.lastDated));
+                    "p" + partitions.size(),
+                    log.committed,
+                    log.records.size(),
+                    log.eventTime,
+                    log.lastDated,
+                    log.future));
         }
         return down ? null : new Reading(cluster.now().toEpochMilli(), partitions);
     }
@@ -206,6 +214,8 @@ public final class FakeTopic implements Progress {
             long credited = Progress.creditedTime(
                     eventTime, read.record().writtenAt(), cluster.now().toEpochMilli());
             read.assignment().finished.put(read.record().offset(), credited);
+            Log log = logs.get(read.record().partition());
+            log.future = log.future.with(eventTime, cluster.now().toEpochMilli());
         }
 
         @Override
