@@ -42,6 +42,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     private volatile List<StatefulBolt> bolts = List.of();
     private volatile Set<String> timed = Set.of();
     private volatile @Nullable Timekeeping running;
+    private volatile @Nullable StateParts parts;
 
     public StateFeature(
             Supplier<Store> store, JsonMapper mapper, Duration retention, Duration idleTimeout, BeanFactory beans) {
@@ -113,7 +114,10 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
             running = null;
             timekeeping.close();
         });
-        return new StateParts(earlier, launch, opened, bolts, timekeeping);
+        StateParts made = new StateParts(earlier, launch, opened, bolts, timekeeping);
+        parts = made;
+        launch.onClose(() -> parts = null);
+        return made;
     }
 
     /** With nowhere to put a dead letter, its pane stays in the store. */
@@ -143,7 +147,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
 
     @Override
     public List<String> troubles() {
-        Timekeeping timekeeping = running;
-        return timekeeping == null ? List.of() : timekeeping.troubles();
+        StateParts current = parts;
+        return current == null ? List.of() : current.troubles();
     }
 }

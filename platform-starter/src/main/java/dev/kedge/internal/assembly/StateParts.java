@@ -1,5 +1,6 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Handler;
@@ -16,6 +17,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One run's parts with ledgers around the stateful handlers, and with the feeds of panes and timers. */
 final class StateParts extends ForwardingParts {
@@ -36,8 +40,32 @@ final class StateParts extends ForwardingParts {
                 inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
             }
             guarded.put(
-                    bolt.name(), new Guarded(bolt, new StateLedger(storage, bolt.component(), bolt.windows(), inputs)));
+                    bolt.name(),
+                    new Guarded(
+                            bolt,
+                            new StateLedger(storage, bolt.component(), bolt.windows(), inputs, upstreamOf(bolt))));
         }
+    }
+
+    private StateLedger.Upstream upstreamOf(StatefulBolt bolt) {
+        Declarations declarations = launch.blueprint().declarations();
+        Set<String> above = declarations.topology().namesAbove(bolt.name());
+        return new StateLedger.Upstream(
+                declarations.topology().spoutsAbove(bolt.name()).stream()
+                        .filter(spout -> spout.kind() == Component.Kind.BROADCAST_SPOUT)
+                        .map(Component::name)
+                        .collect(Collectors.toUnmodifiableSet()),
+                declarations.components().stream()
+                        .filter(each -> above.contains(each.name()))
+                        .flatMap(each -> each.operations(Operation.Role.HANDLER).stream())
+                        .anyMatch(handler -> handler.batching() != null || handler.mode() == Handler.Mode.MANUAL));
+    }
+
+    List<String> troubles() {
+        return Stream.concat(
+                        timekeeping.troubles().stream(),
+                        guarded.values().stream().flatMap(each -> each.ledger().troubles().stream()))
+                .toList();
     }
 
     @Override

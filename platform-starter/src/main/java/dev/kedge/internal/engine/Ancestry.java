@@ -27,7 +27,10 @@ public record Ancestry(Tuple tuple, List<String> parents) {
                         parentsOf(envelope).stream().limit(limit).toList();
                 found.add(new Ancestry(
                         new TupleView(envelope, -1),
-                        parents.stream().map(Ancestor::id).toList()));
+                        parents.stream()
+                                .map(Ancestor::id)
+                                .map(TupleIds::visible)
+                                .toList()));
                 unvisited.addAll(parents);
             }
         }
@@ -38,7 +41,10 @@ public record Ancestry(Tuple tuple, List<String> parents) {
     public static List<String> parentsOf(Delivery delivery) {
         return delivery.envelope.link == null
                 ? List.of()
-                : parentsOf(delivery.envelope).stream().map(Ancestor::id).toList();
+                : parentsOf(delivery.envelope).stream()
+                        .map(Ancestor::id)
+                        .map(TupleIds::visible)
+                        .toList();
     }
 
     private static List<? extends Ancestor> parentsOf(Envelope envelope) {

@@ -163,6 +163,12 @@ public final class Call {
         emits.emit(stream, value, null, options);
     }
 
+    /** Gives what is emitted from now on the ids that it would have if the one input had this path. */
+    public void emitUnder(String path) {
+        Envelope input = input().envelope;
+        source = path.equals(input.id()) ? input : Junction.named(path, input);
+    }
+
     /** Emits a value anchored to one input of a batch. */
     public void emitFor(Delivery input, int stream, Object value) {
         emits.emit(stream, value, List.of(input), EmitOptions.PLAIN);

@@ -32,6 +32,9 @@ public final class Delivery extends TupleView {
 
     RetryRules.Tally tally = RetryRules.Tally.NONE;
 
+    /** How often its ledger has refused its call. */
+    int conflicts;
+
     /** Its place in the order of arrival. */
     long sequence;
 
@@ -69,9 +72,9 @@ public final class Delivery extends TupleView {
         return envelope.key;
     }
 
-    /** False if it descends from a tick or from several anchors, so that a replay gives it another id. */
-    public boolean hasStableId() {
-        return !id().startsWith(Junction.UNSTABLE);
+    /** Its id in full; see {@link TupleIds}. */
+    public String path() {
+        return envelope.id();
     }
 
     public long eventTimeMillis() {

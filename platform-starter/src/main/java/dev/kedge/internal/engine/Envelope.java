@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A tuple on its way to one task. One is made for every edge that a value travels, so it is kept to 48 bytes: what is
  * the same for all the tuples of a sender and edge is in the {@link Link}. It does not change once it is queued.
  */
-final class Envelope implements Ancestor {
+sealed class Envelope implements Ancestor {
 
     final Object value;
 
@@ -73,6 +73,21 @@ final class Envelope implements Ancestor {
     @Override
     public String id() {
         return link == null ? parent.id() : link.idOf(parent.id(), index);
+    }
+
+    /** A copy that a custom grouping sent to one of the tasks that it chose. */
+    static final class Copy extends Envelope {
+        private final int position;
+
+        Copy(Envelope tuple, int position) {
+            super(tuple.value, tuple.key, tuple.tracked, tuple.link, tuple.parent, tuple.baggage, tuple.index);
+            this.position = position;
+        }
+
+        @Override
+        public String id() {
+            return TupleIds.withPosition(super.id(), position);
+        }
     }
 
     @Override

@@ -10,6 +10,7 @@ public final class InputStats {
     long executeNanos;
     long duplicates;
     long late;
+    long conflicts;
 
     InputStats() {}
 
@@ -36,6 +37,11 @@ public final class InputStats {
 
     public long duplicates() {
         return duplicates;
+    }
+
+    /** Calls that ran again because their ledger refused them. */
+    public long conflicts() {
+        return conflicts;
     }
 
     public long late() {

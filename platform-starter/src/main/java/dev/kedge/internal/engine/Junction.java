@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** The ancestor of tuples that have several anchors, or none. No path names them, so they get a new id. */
 final class Junction implements Ancestor {
 
-    /** Starts its id, and so those of its descendants. No component's name does. */
-    static final String UNSTABLE = "~";
-
     private final List<Envelope> anchors;
     private final long madeAt;
     private @Nullable String id;
@@ -46,6 +43,13 @@ final class Junction implements Ancestor {
         return Envelope.root(new Junction(anchors, Feed.NO_TIME), tracked, key, baggage, Junction.class);
     }
 
+    /** A stand-in for one tuple, under another id. */
+    static Envelope named(String id, Envelope anchor) {
+        Junction junction = new Junction(List.of(anchor), Feed.NO_TIME);
+        junction.id = id;
+        return Envelope.root(junction, anchor.tracked, anchor.key, anchor.baggage, anchor.value);
+    }
+
     List<Envelope> anchors() {
         return anchors;
     }
@@ -53,7 +57,7 @@ final class Junction implements Ancestor {
     @Override
     public synchronized String id() {
         if (id == null) {
-            id = UNSTABLE + UUID.randomUUID();
+            id = TupleIds.UNSTABLE + UUID.randomUUID();
         }
         return id;
     }

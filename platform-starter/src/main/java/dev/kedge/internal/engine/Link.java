@@ -89,8 +89,10 @@ final class Link {
                 ? IntStream.range(0, tasks).toArray()
                 : custom.chooseTasks(
                         new TupleView(emission.toEnvelope(this, key, emission.index << TASK_BITS), -1), tasks);
+        int position = 0;
         for (int task : Arrays.stream(chosen).distinct().toArray()) {
-            staging.add(emission.toEnvelope(this, key, emission.index << TASK_BITS | task), outlets.get(checked(task)));
+            Envelope copy = emission.toEnvelope(this, key, emission.index << TASK_BITS | task);
+            staging.add(custom == null ? copy : new Envelope.Copy(copy, position++), outlets.get(checked(task)));
         }
     }
 

@@ -149,6 +149,7 @@ final class Run {
         scheduler.await(
                 () -> spouts.stream().allMatch(spout -> spout.strand.worker().hasEnded()), CLOSING);
         workers.forEach(Scheduler.Worker::interrupt);
+        tasks.forEach(task -> task.strand.shutDown());
         tasks.stream()
                 .map(Task::dispatcher)
                 .filter(Objects::nonNull)

@@ -3,7 +3,8 @@ package dev.kedge.internal.engine;
 import dev.kedge.internal.graph.Component;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** One worker, and the tasks that share it: a task, followed by those that are paired with it. */
 final class Strand implements Scheduler.Job {
@@ -11,12 +12,13 @@ final class Strand implements Scheduler.Job {
     private final List<Task> tasks = new ArrayList<>();
     private final Scheduler.Worker worker;
     private final String name;
-    private volatile @Nullable Thread thread;
+    private final Scheduler.Pool relief;
     private boolean dead;
 
     Strand(Scheduler scheduler, Component first, int index) {
         this.name = nameOf(first, index);
         this.worker = scheduler.worker(name, this);
+        this.relief = scheduler.pool(name + "-paired");
     }
 
     static String nameOf(Component component, int index) {
@@ -36,20 +38,13 @@ final class Strand implements Scheduler.Job {
         return worker;
     }
 
-    @Nullable
-    Thread thread() {
-        return thread;
-    }
-
     void wake() {
         worker.wake();
     }
 
     @Override
     public long runOnce() {
-        if (thread == null) {
-            thread = Thread.currentThread();
-        }
+
         try {
             return dead ? Scheduler.NEVER : runFrom(0);
         } catch (Throwable e) {
@@ -59,9 +54,28 @@ final class Strand implements Scheduler.Job {
         }
     }
 
-    /** Lets the tasks downstream of one that waits for room make some, and returns whether they have more to do. */
+    /**
+     * Lets the tasks downstream of one that waits for room make some, and returns whether they have more to do. They run
+     * on another thread while this one waits, because the sender's call may have bound a transaction to this one.
+     */
     boolean runAfter(Task waiting) {
-        return runFrom(tasks.indexOf(waiting) + 1) == 0;
+        int next = tasks.indexOf(waiting) + 1;
+        if (next == tasks.size()) {
+            return false;
+        }
+        try {
+            return CompletableFuture.supplyAsync(() -> runFrom(next) == 0, relief::execute)
+                    .join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e;
+        }
+    }
+
+    void shutDown() {
+        relief.shutDown();
     }
 
     private long runFrom(int first) {

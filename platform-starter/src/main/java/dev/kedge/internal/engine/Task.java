@@ -97,8 +97,8 @@ abstract class Task implements TaskContext {
         long start = scheduler.nanoTime();
         idle = false;
         yielding = false;
-        busySince = start;
         passThread = Thread.currentThread();
+        busySince = start;
         for (Runnable action = posted.poll(); action != null; action = posted.poll()) {
             action.run();
         }
@@ -199,6 +199,11 @@ abstract class Task implements TaskContext {
                 router.lock.unlock();
             }
         }
+    }
+
+    /** Read it after {@link #busySince}, which publishes it. */
+    final @Nullable Thread passThread() {
+        return passThread;
     }
 
     final long busySince() {

@@ -113,8 +113,8 @@ public final class TaskStats {
             return List.of();
         }
         List<Work> work = new ArrayList<>();
-        Thread own = running.strand.thread();
         long since = running.busySince();
+        Thread own = running.passThread();
         if (own != null && since != Scheduler.NEVER) {
             work.add(new Work(own, Math.max(0, running.scheduler.nanoTime() - since)));
         }

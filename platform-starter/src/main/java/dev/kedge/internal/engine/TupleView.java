@@ -27,7 +27,7 @@ class TupleView implements Tuple {
 
     @Override
     public String id() {
-        return envelope.id();
+        return TupleIds.visible(envelope.id());
     }
 
     @Override

@@ -1,7 +1,9 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.graph.Edge;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.SplittableRandom;
 
 /**
  * Acts on how a call ended: it releases the call's emits and acks, or puts its tuples back in their lanes. The task's
@@ -9,14 +11,20 @@ import java.util.concurrent.TimeUnit;
  */
 final class Verdicts {
 
-    private static final long CONFLICT_PAUSE = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final RetryRules CONFLICTS = new RetryRules(
+            Integer.MAX_VALUE, Duration.ofMillis(1), Duration.ofMillis(500), null, cause -> RetryRules.Kind.OUTAGE);
+
+    /** A few conflicts are part of any rebalance. */
+    private static final int CONFLICTS_TO_REPORT = 10;
 
     private final Task task;
     private final Lanes lanes;
+    private final SplittableRandom jitter;
 
     Verdicts(Task task, Lanes lanes) {
         this.task = task;
         this.lanes = lanes;
+        this.jitter = task.scheduler.newRandom();
     }
 
     /** Releases a call and frees its lanes. If its emits cannot be routed, it has failed after all. */
@@ -80,8 +88,7 @@ final class Verdicts {
             return; // It was abandoned, and most likely threw because of that.
         }
         if (cause instanceof Ledger.Conflict) {
-            long until = task.scheduler.nanoTime() + CONFLICT_PAUSE;
-            inputs.forEach(input -> putBack(input, until));
+            conflicted(inputs, cause);
             return;
         }
         RetryRules.Kind kind = inputs.get(0).port.handler.retry().classify(Failure.survivable(cause));
@@ -110,6 +117,29 @@ final class Verdicts {
                 retry(input, together);
             }
         }
+    }
+
+    private void conflicted(List<Delivery> inputs, Throwable cause) {
+        Delivery worst = inputs.get(0);
+        for (Delivery input : inputs) {
+            input.conflicts++;
+            input.port.stats.conflicts++;
+            worst = input.conflicts > worst.conflicts ? input : worst;
+        }
+        if (worst.conflicts >= CONFLICTS_TO_REPORT) {
+            Edge edge = worst.port.edge;
+            Failure failure = new Failure(
+                    task.component.name(),
+                    task.index,
+                    edge == null ? null : edge.declared(),
+                    worst.attempt(),
+                    Failure.Reason.EXCEPTION,
+                    cause);
+            worst.envelope.trees().forEach(tree -> tree.note(failure));
+            task.log.failed(failure, worst.envelope, "it keeps meeting conflicts, and will be retried");
+        }
+        long until = task.scheduler.nanoTime() + CONFLICTS.delay(worst.conflicts, jitter);
+        inputs.forEach(input -> putBack(input, until));
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes it.

@@ -27,7 +27,7 @@ final class Watchdog implements Scheduler.Job {
         long now = scheduler.nanoTime();
         for (Task task : tasks) {
             long since = task.busySince();
-            Thread thread = task.strand.thread();
+            Thread thread = task.passThread();
             if (now - since >= PERIOD / 2 && thread != null) {
                 task.hurry();
                 reportIfOverdue(task, thread, since, now);

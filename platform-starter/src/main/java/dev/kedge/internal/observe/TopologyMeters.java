@@ -52,6 +52,11 @@ public final class TopologyMeters {
         observatory.flows.forEach(meters::ofEdge);
         observatory.tasks.forEach(meters::ofTask);
         observatory.around.timedBolts().forEach(meters::ofWatermark);
+        meters.gauge(
+                "kedge.troubles",
+                "Problems that health lists as troubles",
+                Tags.empty(),
+                () -> observatory.troubles().size());
         BrokerStatus broker = observatory.around.broker();
         if (broker != null) {
             meters.ofBroker(broker);
@@ -131,6 +136,11 @@ public final class TopologyMeters {
                 "Tuples that were skipped because they had taken effect before",
                 tags,
                 () -> flow.sum(InputStats::duplicates));
+        counter(
+                "kedge.tuples.conflicts",
+                "Calls that ran again because another had changed their state or held their business key",
+                tags,
+                () -> flow.sum(InputStats::conflicts));
         counter(
                 "kedge.tuples.late",
                 "Tuples that came after their window had closed",

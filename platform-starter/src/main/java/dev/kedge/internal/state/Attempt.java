@@ -12,10 +12,13 @@ final class Attempt {
 
     final Round round;
     final Once rules;
-    final UUID mark;
+    final Identity identity;
 
-    /** What tells the same record from another with the same business key. */
-    final long tuple;
+    /** The id of the mark that it writes. */
+    UUID mark;
+
+    /** When its handler was called, among the bolt's calls. */
+    long order;
 
     final Object key;
     final List<Place> places;
@@ -38,11 +41,11 @@ final class Attempt {
         }
     }
 
-    Attempt(Round round, Once rules, UUID mark, long tuple, Object key, List<Place> places) {
+    Attempt(Round round, Once rules, Identity identity, Object key, List<Place> places) {
         this.round = round;
         this.rules = rules;
-        this.mark = mark;
-        this.tuple = tuple;
+        this.identity = identity;
+        this.mark = identity.mark();
         this.key = key;
         this.places = places;
     }

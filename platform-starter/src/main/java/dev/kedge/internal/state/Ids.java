@@ -37,6 +37,10 @@ final class Ids {
         return of("business", bolt, handler, key);
     }
 
+    UUID lastingMark(UUID mark) {
+        return of("lasting", mark.toString());
+    }
+
     long tuple(String tupleId) {
         return of(tupleId).getMostSignificantBits();
     }

@@ -5,6 +5,7 @@ import dev.kedge.internal.engine.Emission;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.engine.Step;
+import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Mark;
 import java.util.ArrayList;
@@ -35,13 +36,17 @@ final class OnceStep implements Step {
     @Override
     public @Nullable CompletionStage<?> run(Call call) throws Throwable {
         Attempt attempt = Attempt.of(call);
-        Mark applied = attempt.round.mark(attempt.mark);
+        Mark applied = ledger.identities.applied(attempt);
         if (attempt.contested || (applied == null && ledger.claims.isKeptForAnother(attempt, call.input()))) {
             throw new Ledger.Conflict("Another call has the same business key in hand");
         }
         if (applied != null) {
+            ledger.claims.forget(attempt);
             repeat(applied, attempt, call);
             return null;
+        }
+        if (attempt.identity.tuple() == Identity.UNSTABLE) {
+            call.emitUnder(TupleIds.pinned(call.input().path()));
         }
         List<Attempt.Place> open =
                 attempt.places.stream().filter(attempt.round::isOpen).toList();
@@ -72,14 +77,24 @@ final class OnceStep implements Step {
 
     private void repeat(Mark applied, Attempt attempt, Call call) {
         call.markDuplicate();
-        if (applied.tuple() != attempt.tuple || applied.emits() == null) {
-            return;
+        boolean same = attempt.identity.wrote(applied);
+        String emits = applied.emits();
+        if (emits != null && (same || attempt.identity.mayHaveWritten(applied))) {
+            if (emits.equals(LATE)) {
+                emitLate(call);
+            } else {
+                ledger.emits.emit(emits, call, same);
+            }
         }
-        if (applied.emits().equals(LATE)) {
-            emitLate(call);
-        } else {
-            ledger.emits.emit(applied.emits(), call);
+        if (!attempt.mark.equals(attempt.identity.mark())) {
+            conclude(
+                    call,
+                    new Effect(new Mark(attempt.mark, applied.tuple(), emits, Mark.FOR_EVER), List.of(), List.of()));
         }
+    }
+
+    private static boolean isKeyed(Attempt attempt) {
+        return !attempt.rules.businessKey().isEmpty();
     }
 
     private void emitLate(Call call) {
@@ -160,15 +175,17 @@ final class OnceStep implements Step {
     }
 
     private Effect effectOf(Call call, List<CellState> states) {
+        Attempt attempt = Attempt.of(call);
         List<Emission> emissions = call.emissions();
         return new Effect(
-                mark(Attempt.of(call), ledger.emits.write(emissions)),
+                mark(attempt, ledger.emits.write(emissions, isKeyed(attempt) ? call.input() : null)),
                 states.stream().map(CellState::end).toList(),
                 emissions);
     }
 
     private static Mark mark(Attempt attempt, @Nullable String emits) {
-        return new Mark(attempt.mark, attempt.tuple, emits, attempt.rules.retention());
+        long retention = attempt.identity.broadcast() == null ? attempt.rules.retention() : Mark.FOR_EVER;
+        return new Mark(attempt.mark, attempt.identity.tuple(), emits, retention);
     }
 
     /** Lets the round's later calls see the effect, and writes it now or leaves that to the commit. */

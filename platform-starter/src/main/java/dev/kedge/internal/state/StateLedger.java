@@ -1,6 +1,5 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.NonRetryableException;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
@@ -29,14 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateLedger implements Ledger {
 
-    /** Stands for every tuple whose id does not survive a replay. */
-    private static final long ANY_REPLAY = 0;
-
     final Storage storage;
     final Component bolt;
     final @Nullable Windows windows;
     final StoredEmits emits;
     final Claims claims = new Claims();
+    final Identities identities;
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
@@ -47,13 +44,22 @@ public final class StateLedger implements Ledger {
     /** A key and a run of windows. Many of a round's tuples tend to share one. */
     private record Spot(Object key, long firstEnd, long lastEnd) {}
 
+    /**
+     * What feeds the bolt, directly or not.
+     *
+     * @param merges whether a bolt there takes batches or acks by hand, and so may emit tuples with several anchors
+     */
+    public record Upstream(Set<String> broadcastSpouts, boolean merges) {}
+
     /** @param inputs the edges whose handlers take effect once, as declared */
-    public StateLedger(Storage storage, Component bolt, @Nullable Windows windows, Map<Edge, Once> inputs) {
+    public StateLedger(
+            Storage storage, Component bolt, @Nullable Windows windows, Map<Edge, Once> inputs, Upstream upstream) {
         this.storage = storage;
         this.bolt = bolt;
         this.windows = windows;
-        this.emits = new StoredEmits(storage.json, bolt);
+        this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
         this.shelf = storage.shelf(bolt.name(), windows == null ? Shelf.Kind.VALUE : Shelf.Kind.PANE);
+        this.identities = new Identities(storage.ids, bolt.name(), shelf.bolt(), upstream.broadcastSpouts());
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         inputs.forEach((edge, rules) -> bySourceAndStream
                 .computeIfAbsent(edge.source(), source -> new HashMap<>())
@@ -67,7 +73,7 @@ public final class StateLedger implements Ledger {
 
     @Override
     public void load(List<Call> calls) {
-        claims.sweep();
+        claims.writeAbandoned(effect -> write(List.of(effect)));
         Round round = new Round();
         Set<UUID> marks = new HashSet<>();
         Map<Spot, List<Attempt.Place>> places = new HashMap<>();
@@ -76,7 +82,7 @@ public final class StateLedger implements Ledger {
             call.attach(attempt);
             attempt.contested = attempt.rules.idempotent() && !claims.claim(attempt);
             if (!attempt.contested) {
-                marks.add(attempt.mark);
+                attempt.identity.addMarksTo(marks);
             }
         }
         if (!marks.isEmpty()) {
@@ -93,15 +99,7 @@ public final class StateLedger implements Ledger {
         Object key = Objects.requireNonNullElse(input.canonicalKey(), Keys.NULL);
         List<Attempt.Place> places =
                 rules.state() == null ? List.of() : known.computeIfAbsent(spotOf(input, key), this::placesOf);
-        String id = input.id();
-        if (rules.businessKey().isEmpty()) {
-            UUID mark = storage.ids.tupleMark(shelf.bolt(), id);
-            return new Attempt(round, rules, mark, mark.getMostSignificantBits(), key, places);
-        }
-        UUID mark = storage.ids.businessMark(shelf.bolt(), rules.handler(), businessKey(rules, input));
-        // Such a tuple cannot be told from its own replay, and sending its emits again is better than losing them.
-        boolean renamedByReplay = !input.hasStableId() && !input.origins().isEmpty();
-        return new Attempt(round, rules, mark, renamedByReplay ? ANY_REPLAY : storage.ids.tuple(id), key, places);
+        return new Attempt(round, rules, identities.of(input, rules), key, places);
     }
 
     private Spot spotOf(Delivery input, Object key) {
@@ -124,15 +122,9 @@ public final class StateLedger implements Ledger {
         return panes;
     }
 
-    private List<@Nullable Object> businessKey(Once rules, Delivery input) {
-        List<@Nullable Object> key = new ArrayList<>();
-        rules.businessKey().forEach(field -> key.add(input.get(field)));
-        if (key.stream().allMatch(Objects::isNull)) {
-            throw new NonRetryableException(
-                    "The business key %s of '%s' is null, so the record cannot be told from others"
-                            .formatted(rules.businessKey(), bolt.name()));
-        }
-        return key;
+    /** What makes its counts inexact, a sentence each. */
+    public List<String> troubles() {
+        return identities.warnings();
     }
 
     @Override
@@ -158,7 +150,7 @@ public final class StateLedger implements Ledger {
 
     void keep(Call call, @Nullable Effect unwritten) {
         if (unwritten != null && Attempt.of(call).rules.idempotent()) {
-            claims.keep(call.input(), unwritten);
+            claims.keep(Attempt.of(call), call.input(), unwritten);
         }
     }
 

@@ -2,21 +2,26 @@ package dev.kedge.internal.state;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.NonRetryableException;
+import dev.kedge.Origin;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.codec.StoredJson;
 import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Emission;
 import dev.kedge.internal.engine.EmitOptions;
+import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,6 +44,7 @@ final class StoredEmits {
 
     private final JsonCodec codec;
     private final Component bolt;
+    private final boolean behindMerge;
     private final Map<Type, StoredJson<Object>> byType = new ConcurrentHashMap<>();
     private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
 
@@ -47,6 +53,7 @@ final class StoredEmits {
      *
      * @param type the value's class, if it is not the stream's
      * @param json the value as JSON
+     * @param input on the first entry, if the tuple may come again under another id
      */
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
     record Entry(
@@ -55,21 +62,66 @@ final class StoredEmits {
             String json,
             @Nullable Boolean unanchored,
             @Nullable Integer task,
-            @Nullable Map<String, String> annotations) {}
+            @Nullable Map<String, String> annotations,
+            @Nullable Input input) {}
 
-    StoredEmits(JsonCodec codec, Component bolt) {
+    /**
+     * The tuple that was applied.
+     *
+     * @param path what the ids of the emits start with
+     * @param offsets for each {@code topic:partition}, the least and greatest offset among its records; null if a
+     *     record has no offset that a replay would keep
+     */
+    record Input(String path, @Nullable Map<String, List<Long>> offsets) {
+        static Input of(Delivery tuple) {
+            String path = TupleIds.pinned(tuple.path());
+            Map<String, List<Long>> offsets = new TreeMap<>();
+            for (Origin origin : tuple.origins()) {
+                if (origin.topic() == null) {
+                    return new Input(path, null);
+                }
+                offsets.merge(
+                        partitionOf(origin),
+                        List.of(origin.offset(), origin.offset()),
+                        (one, other) ->
+                                List.of(Math.min(one.get(0), other.get(0)), Math.max(one.get(1), other.get(1))));
+            }
+            return new Input(path, offsets);
+        }
+
+        /** A replay has at least one of the records again. */
+        boolean mayBeReplayedBy(Delivery tuple) {
+            return offsets == null
+                    || tuple.origins().stream().anyMatch(origin -> {
+                        List<Long> range = offsets.get(partitionOf(origin));
+                        return range != null && range.get(0) <= origin.offset() && origin.offset() <= range.get(1);
+                    });
+        }
+
+        private static String partitionOf(Origin origin) {
+            return origin.topic() + ':' + origin.partition();
+        }
+    }
+
+    StoredEmits(JsonCodec codec, Component bolt, boolean behindMerge) {
+        this.behindMerge = behindMerge;
         this.codec = codec;
         this.bolt = bolt;
     }
 
+    /** @param keyed the call's input, if its mark stands for a business key */
     @Nullable
-    String write(List<Emission> emissions) {
-        return emissions.isEmpty()
-                ? null
-                : MAPPER.writeValueAsString(emissions.stream().map(this::entry).toList());
+    String write(List<Emission> emissions, @Nullable Delivery keyed) {
+        if (emissions.isEmpty()) {
+            return null;
+        }
+        Input input = keyed != null && behindMerge ? Input.of(keyed) : null;
+        List<Entry> entries = new ArrayList<>();
+        emissions.forEach(emission -> entries.add(entry(emission, entries.isEmpty() ? input : null)));
+        return MAPPER.writeValueAsString(entries);
     }
 
-    private Entry entry(Emission emission) {
+    private Entry entry(Emission emission, @Nullable Input input) {
         Stream stream = bolt.streams().get(emission.stream());
         Object value = emission.value();
         Class<?> actual = StoredJson.classOf(value);
@@ -86,7 +138,8 @@ final class StoredEmits {
                 text,
                 options.anchored() ? null : true,
                 options.task() == Emission.ANY_TASK ? null : options.task(),
-                options.annotations());
+                options.annotations(),
+                input);
     }
 
     /** A list or map of anything is stored as an {@code Object} is, which keeps the types of what is in it. */
@@ -118,9 +171,22 @@ final class StoredEmits {
         }
     }
 
-    /** Emits it all again, in order, so that each tuple has the id that it had. A stream that is gone has no readers. */
-    void emit(String stored, Call call) {
-        for (Entry entry : MAPPER.readValue(stored, Entry[].class)) {
+    /**
+     * Emits it all again, in order, so that each tuple has the id that it had. A stream that is gone has no readers.
+     *
+     * @param sameTuple false if the call's input may be a replay or another tuple. It is then taken for a replay unless
+     *     its records show otherwise, since sending twice is better than losing
+     */
+    void emit(String stored, Call call, boolean sameTuple) {
+        Entry[] entries = MAPPER.readValue(stored, Entry[].class);
+        Input input = entries[0].input();
+        if (input != null) {
+            if (!sameTuple && !input.mayBeReplayedBy(call.input())) {
+                return;
+            }
+            call.emitUnder(input.path());
+        }
+        for (Entry entry : entries) {
             int stream = bolt.indexOf(entry.stream());
             if (stream >= 0) {
                 call.emit(

@@ -91,7 +91,14 @@ class LedgerTest {
         };
         arriveTogether("a1");
         rig.advance(ofMillis(20));
+        assertThat(bolt.calls()).as("it backs off").hasSizeBetween(4, 6);
+        assertThat(rig.stats("orders", 0).openRecords().get(0).lastFailure()).isNull();
+        rig.runUntil(() -> bolt.calls().size() == 10);
+        assertThat(rig.stats("orders", 0).openRecords().get(0).lastFailure().cause())
+                .isInstanceOf(Ledger.Conflict.class);
+        rig.advance(ofSeconds(1));
 
+        assertThat(rig.inputStats(bolt.component().name()).conflicts()).isEqualTo(10);
         assertThat(bolt.calls()).hasSize(11);
         assertThat(bolt.tuple("a1").attempt()).isEqualTo(1);
         assertThat(leaf.calls()).containsExactly("a1");

@@ -223,6 +223,7 @@ class ThreadsTest {
         orders.sendMany(2);
 
         rig.runUntil(() -> orders.unfinished() == 0);
+        used.removeIf(name -> name.matches("kedge-flood-[01]-paired-.*"));
         assertThat(used).containsExactlyInAnyOrder("kedge-flood-0", "kedge-flood-1");
         assertThat(rig.engine()
                         .stats()
@@ -231,6 +232,27 @@ class ThreadsTest {
                                 task -> task.inputs().get(0).acked()
                                         + task.inputs().get(1).acked()))
                 .isEqualTo(120_000);
+    }
+
+    @Test
+    void aPairedTaskNeverRunsInsideTheCallOfASenderThatWaitsForRoom() {
+        ThreadLocal<String> transaction = new ThreadLocal<>();
+        AtomicInteger inside = new AtomicInteger();
+        rig.queueSize(1000);
+        rig.bolt("flood").from("orders").auto(call -> {
+            transaction.set("open");
+            IntStream.range(0, 30_000).forEach(i -> call.emit(0, call.payload()));
+            transaction.remove();
+        });
+        rig.bolt("paired")
+                .from("flood", Grouping.LOCAL_OR_SHUFFLE)
+                .unrecorded()
+                .auto(call -> inside.addAndGet(transaction.get() == null ? 0 : 1));
+        orders.sendMany(1);
+
+        rig.runUntil(() -> orders.unfinished() == 0);
+        assertThat(rig.inputStats("paired").acked()).isEqualTo(30_000);
+        assertThat(inside).hasValue(0);
     }
 
     @Test

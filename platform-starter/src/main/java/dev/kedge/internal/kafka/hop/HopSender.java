@@ -46,7 +46,7 @@ final class HopSender implements Sink {
         Baggage baggage = tuple.baggage();
         byte[] frame = codec.write(new Frame(
                 input,
-                tuple.id(),
+                tuple.path(),
                 tuple.sourceTask(),
                 eventTimeOf(tuple),
                 tuple.origins(),

@@ -10,4 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param emits what it emitted, if anything
  * @param retention how many milliseconds it is kept after its record is committed
  */
-public record Mark(UUID id, long tuple, @Nullable String emits, long retention) {}
+public record Mark(UUID id, long tuple, @Nullable String emits, long retention) {
+    /** The retention of a mark that is never deleted. */
+    public static final long FOR_EVER = 0;
+}

@@ -177,7 +177,8 @@ public final class MemoryStore implements Store {
         Bolt bolt = bolt(name);
         int purged = 0;
         long oldestUseful = now;
-        for (Map.Entry<Long, Queue<Written>> group : bolt.marksByRetention.entrySet()) {
+        for (Map.Entry<Long, Queue<Written>> group :
+                bolt.marksByRetention.tailMap(Mark.FOR_EVER, false).entrySet()) {
             oldestUseful = now - group.getKey();
             long through = bolt.settledThrough.headMap(oldestUseful, true).values().stream()
                     .reduce(Long.MIN_VALUE, Math::max);

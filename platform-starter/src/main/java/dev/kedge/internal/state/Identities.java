@@ -1,0 +1,130 @@
+package dev.kedge.internal.state;
+
+import dev.kedge.NonRetryableException;
+import dev.kedge.Origin;
+import dev.kedge.internal.engine.Delivery;
+import dev.kedge.internal.engine.TupleIds;
+import dev.kedge.internal.state.store.Mark;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when one bolt has met a tuple before. Thread-safe. */
+final class Identities {
+    private static final Logger LOG = LoggerFactory.getLogger(Identities.class);
+
+    private final Ids ids;
+    private final String bolt;
+    private final String storedName;
+    private final Set<String> broadcastSpouts;
+
+    /** For each broadcast partition, the least offset whose mark has lasted from the start. */
+    private final Map<List<Object>, Long> firstLasting = new ConcurrentHashMap<>();
+
+    /** By the component whose tuples could not be known again. */
+    private final Map<String, String> warnings = new ConcurrentHashMap<>();
+
+    Identities(Ids ids, String bolt, String storedName, Set<String> broadcastSpouts) {
+        this.ids = ids;
+        this.bolt = bolt;
+        this.storedName = storedName;
+        this.broadcastSpouts = broadcastSpouts;
+    }
+
+    Identity of(Delivery input, Once rules) {
+        String path = input.path();
+        String id = TupleIds.logical(path);
+        String formerId = TupleIds.visible(path);
+        // What a tick emits has no record, and so no replay.
+        boolean unstable = !TupleIds.isStable(path) && !input.origins().isEmpty();
+        if (rules.businessKey().isEmpty()) {
+            if (unstable) {
+                warnings.computeIfAbsent(input.sourceComponent(), this::warnOfUnstable);
+            }
+            UUID mark = ids.tupleMark(storedName, id);
+            UUID former = id.equals(formerId) ? mark : ids.tupleMark(storedName, formerId);
+            return new Identity(
+                    mark,
+                    mark.getMostSignificantBits(),
+                    former,
+                    former.getMostSignificantBits(),
+                    unstable ? null : broadcastOf(input, mark));
+        }
+        UUID mark = ids.businessMark(storedName, rules.handler(), businessKey(rules, input));
+        long tuple = unstable ? Identity.UNSTABLE : ids.tuple(id);
+        return new Identity(
+                mark, tuple, mark, id.equals(formerId) ? tuple : ids.tuple(formerId), broadcastOf(input, mark));
+    }
+
+    private String warnOfUnstable(String source) {
+        String warning =
+                ("'%s' may apply a record twice after a crash or a replay, because tuples from '%s' descend from"
+                                + " several anchors or a whole batch, and get new ids each time. Emit them anchoredTo one tuple, or name"
+                                + " a business key with @Idempotent.")
+                        .formatted(bolt, source);
+        LOG.warn("{}", warning);
+        return warning;
+    }
+
+    List<String> warnings() {
+        return warnings.values().stream().sorted().toList();
+    }
+
+    private List<@Nullable Object> businessKey(Once rules, Delivery input) {
+        List<@Nullable Object> key = new ArrayList<>();
+        rules.businessKey().forEach(field -> key.add(input.get(field)));
+        if (key.stream().allMatch(Objects::isNull)) {
+            throw new NonRetryableException(
+                    "The business key %s of '%s' is null, so the record cannot be told from others"
+                            .formatted(rules.businessKey(), bolt));
+        }
+        return key;
+    }
+
+    private Identity.@Nullable Broadcast broadcastOf(Delivery input, UUID mark) {
+        List<Origin> origins = broadcastSpouts.isEmpty() ? List.of() : input.origins();
+        return !origins.isEmpty() && origins.stream().allMatch(origin -> broadcastSpouts.contains(origin.spout()))
+                ? new Identity.Broadcast(origins.get(0), ids.lastingMark(mark))
+                : null;
+    }
+
+    /**
+     * The mark that says the attempt's tuple has been applied, if there is one.
+     *
+     * <p>A broadcast spout reads all its records at each start, so their marks last for ever. Those of the first release
+     * expire, oldest first. The attempt is told to write a lasting mark beside such a one. And if an earlier record of
+     * the partition had lost its mark and set {@code State} again, the later ones must set it again too.
+     */
+    @Nullable
+    Mark applied(Attempt attempt) {
+        Identity identity = attempt.identity;
+        Mark own = attempt.round.mark(identity.mark());
+        Mark applied = own == null ? attempt.round.mark(identity.formerMark()) : own;
+        Identity.Broadcast broadcast = identity.broadcast();
+        if (broadcast == null) {
+            return applied;
+        }
+        Mark lasting = attempt.round.mark(broadcast.lastingMark());
+        if (lasting != null) {
+            return lasting;
+        }
+        Origin record = broadcast.record();
+        List<Object> partition = List.of(record.spout(), String.valueOf(record.topic()), record.partition());
+        if (applied == null || applied.retention() == Mark.FOR_EVER) {
+            firstLasting.merge(partition, record.offset(), Math::min);
+            return applied;
+        }
+        attempt.mark = broadcast.lastingMark();
+        boolean overwritten = attempt.rules.state() != null
+                && identity.wrote(applied)
+                && firstLasting.getOrDefault(partition, Long.MAX_VALUE) < record.offset();
+        return overwritten ? null : applied;
+    }
+}

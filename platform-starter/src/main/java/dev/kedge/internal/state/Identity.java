@@ -1,0 +1,47 @@
+package dev.kedge.internal.state;
+
+import dev.kedge.Origin;
+import dev.kedge.internal.state.store.Mark;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a tuple is known by in the store.
+ *
+ * @param mark the id of its mark, which stands for the tuple or for its business key
+ * @param tuple a digest of its id, which tells it from another tuple with the same business key; or {@link #UNSTABLE}
+ * @param formerMark the id of its mark in the first release, which differs past a {@code CUSTOM} edge
+ * @param formerTuple the digest in the first release
+ * @param broadcast its record, if a broadcast spout read it
+ */
+record Identity(
+        UUID mark,
+        long tuple,
+        UUID formerMark,
+        long formerTuple,
+        @Nullable Broadcast broadcast) {
+    /** Stands for every tuple whose id does not survive a replay. */
+    static final long UNSTABLE = 0;
+
+    /** @param lastingMark the id of the mark that takes over from one that will expire */
+    record Broadcast(Origin record, UUID lastingMark) {}
+
+    void addMarksTo(Set<UUID> marks) {
+        marks.add(mark);
+        marks.add(formerMark);
+        if (broadcast != null) {
+            marks.add(broadcast.lastingMark());
+        }
+    }
+
+    /** Whether the mark was certainly written for this tuple. */
+    boolean wrote(Mark applied) {
+        return tuple != UNSTABLE && (applied.tuple() == tuple || applied.tuple() == formerTuple);
+    }
+
+    /** Whether the ids cannot tell, since this tuple or the one that wrote the mark gets a new id in each replay. */
+    boolean mayHaveWritten(Mark applied) {
+        return tuple == UNSTABLE || applied.tuple() == UNSTABLE;
+    }
+}
