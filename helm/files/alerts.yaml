@@ -120,6 +120,15 @@ groups:
         annotations:
           summary: "{{ $value }} of the replicas of {{ $labels.job }} cannot reach Kafka"
 
+      - alert: KedgeTroubled
+        expr: |
+          count by (namespace, job) (kedge_troubles{job!=""} > 0) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} of the replicas of {{ $labels.job }} list troubles in their health"
+
       # The loss is usually found at start-up, before the first scrape, so a counter that is new counts as a rise.
       - alert: KedgeOffsetsLost
         expr: |

@@ -346,6 +346,21 @@ tests:
           - exp_labels: {namespace: prod, job: prod/shop, severity: critical}
             exp_annotations: {summary: "1 of the replicas of prod/shop cannot reach Kafka"}
 
+  - name: one replica has a trouble, briefly and then for good
+    interval: 1m
+    input_series:
+      - series: 'kedge_troubles{namespace="prod", job="prod/shop", instance="a"}'
+        values: 0 1 1 0 0 2+0x20
+      - series: 'kedge_troubles{namespace="prod", job="prod/shop", instance="b"}'
+        values: 0+0x25
+    alert_rule_test:
+      - {alertname: KedgeTroubled, eval_time: 12m, exp_alerts: []}
+      - alertname: KedgeTroubled
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, severity: warning}
+            exp_annotations: {summary: "1 of the replicas of prod/shop list troubles in their health"}
+
   - name: offsets are lost before the first scrape, and again two hours later
     interval: 1m
     input_series:

@@ -59,7 +59,8 @@ public final class StateLedger implements Ledger {
         this.windows = windows;
         this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
         this.shelf = storage.shelf(bolt.name(), windows == null ? Shelf.Kind.VALUE : Shelf.Kind.PANE);
-        this.identities = new Identities(storage.ids, bolt.name(), shelf.bolt(), upstream.broadcastSpouts());
+        this.identities = new Identities(
+                storage.ids, /* bolt= */ bolt.name(), /* storedName= */ shelf.bolt(), upstream.broadcastSpouts());
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         inputs.forEach((edge, rules) -> bySourceAndStream
                 .computeIfAbsent(edge.source(), source -> new HashMap<>())

@@ -11,6 +11,7 @@ import dev.kedge.State;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.codec.JsonCodec;
+import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.store.Cell;
@@ -110,5 +111,33 @@ class StoredFormatsTest {
         assertThat(Arrays.asList(1, "1", 1.0, List.of(1), null, "null", List.of("a", "bc"), List.of("ab", "c")))
                 .map(key -> ids.value("b", key))
                 .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void behindABatchABusinessKeysMarkNamesItsInput() {
+        List<Mark> written = new ArrayList<>();
+        cluster.fault = (replica, call) -> {
+            if (call.getMethod().getName().equals("write")) {
+                written.addAll(((Changes) call.getArguments()[0]).marks());
+            }
+            return call.proceed();
+        };
+        cluster.with(SameTupleTest.Calls.class, new SameTupleTest.Calls())
+                .start(Orders.class, SameTupleTest.Basket.class, SameTupleTest.PayBasket.class);
+        cluster.topic("orders").send(Shop.order("A", "m", 5));
+        cluster.runFor(1);
+
+        assertThat(written.get(0).emits())
+                .endsWith(
+                        "\"input\":{\"path\":\"orders:0@0/orders:default:0/basket:default:0\",\"offsets\":{\"orders:0\":[0,0]}}}]");
+    }
+
+    @Test
+    void aCustomCopyIsKnownByItsPosition() {
+        String path = "t:0:7:1/a:default:0>5\0371/b:default:0>2";
+
+        assertThat(TupleIds.logical(path)).isEqualTo("t:0:7:1/a:default:0\0371/b:default:0>2");
+        assertThat(TupleIds.visible(path)).isEqualTo("t:0:7:1/a:default:0>5/b:default:0>2");
+        assertThat(ids.lastingMark(new UUID(0, 1))).hasToString("f8c4ad5a-e4db-e4f9-aaeb-4ddae17515a4");
     }
 }
