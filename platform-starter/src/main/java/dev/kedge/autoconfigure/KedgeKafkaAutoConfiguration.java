@@ -2,6 +2,7 @@ package dev.kedge.autoconfigure;
 
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.KafkaFeature;
+import dev.kedge.internal.assembly.MarkExpiry;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.kafka.Clients;
@@ -24,7 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Connects the topology to Kafka, through the application's own client factories. */
 @AutoConfiguration(after = {KedgeAutoConfiguration.class, KafkaAutoConfiguration.class})
 @ConditionalOnBean({Assembly.class, ConsumerFactory.class, ProducerFactory.class})
-@EnableConfigurationProperties(KedgeKafkaProperties.class)
+@EnableConfigurationProperties({KedgeKafkaProperties.class, StateProperties.class})
 public final class KedgeKafkaAutoConfiguration {
 
     KedgeKafkaAutoConfiguration() {}
@@ -61,6 +62,11 @@ public final class KedgeKafkaAutoConfiguration {
                         .isBound()
                 || binder.bind("spring.kafka.properties.isolation.level", String.class)
                         .isBound();
+    }
+
+    @Bean
+    MarkExpiry kedgeMarkExpiry(Kafka kafka, KedgeKafkaProperties properties, StateProperties state) {
+        return new MarkExpiry(kafka, state.state().retention(), !properties.replayPastRetention());
     }
 
     @Bean

@@ -19,6 +19,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     half of max.poll.interval.ms is used.
  * @param maxUncommitted Most records that a partition takes in from its oldest unfinished one on, which are those that
  *     would be read again after a crash.
+ * @param replayPastRetention Whether a dead letter is replayed although a bolt has applied its record and, since the
+ *     state's retention has passed, would apply it again.
  */
 @ConfigurationProperties("kedge.kafka")
 record KedgeKafkaProperties(
@@ -26,7 +28,8 @@ record KedgeKafkaProperties(
         @Nullable Integer topicPartitions,
         @Nullable Short topicReplicas,
         @DefaultValue("5s") Duration revokeTimeout,
-        @DefaultValue("1000000") int maxUncommitted) {
+        @DefaultValue("1000000") int maxUncommitted,
+        @DefaultValue("false") boolean replayPastRetention) {
 
     KedgeKafkaProperties {
         Ranges.count("topic-partitions", Objects.requireNonNullElse(topicPartitions, 1), Integer.MAX_VALUE);

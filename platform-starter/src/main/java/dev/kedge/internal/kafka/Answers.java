@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -8,12 +9,17 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
 
 /** Questions to the broker, waited for. A failure is thrown as Kafka's own exception. */
@@ -55,6 +61,27 @@ public final class Answers {
                 .flatMap(topic ->
                         topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
                 .toList();
+    }
+
+    /** A topic that does not exist has none. */
+    static List<TopicPartition> partitionsOf(Consumer<?, ?> consumer, List<String> topics, Duration patience) {
+        return topics.stream()
+                .flatMap(topic -> consumer.partitionsFor(topic, patience).stream())
+                .map(info -> new TopicPartition(info.topic(), info.partition()))
+                .toList();
+    }
+
+    /** Empty if the topic is missing, or its configuration may not be read. */
+    static Map<String, String> configOf(Logins logins, String topic) {
+        List<ConfigResource> resource = List.of(new ConfigResource(ConfigResource.Type.TOPIC, topic));
+        try {
+            return logins.ask(admin -> await(admin.describeConfigs(resource).all())).values().stream()
+                    .flatMap(config -> config.entries().stream())
+                    .filter(entry -> entry.value() != null)
+                    .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+        } catch (UnknownTopicOrPartitionException | AuthorizationException | UnsupportedVersionException e) {
+            return Map.of();
+        }
     }
 
     public static Map<TopicPartition, Long> offsets(

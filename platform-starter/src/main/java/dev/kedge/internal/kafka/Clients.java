@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -15,6 +16,8 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
@@ -22,6 +25,8 @@ import org.springframework.kafka.core.ProducerFactory;
 
 /** Makes Kedge's own {@code byte[]} clients from the application's factories, with their listeners and post-processors. */
 public final class Clients {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
     private static final Map<String, Object> CONSUMER_DEFAULTS = Map.of(
             ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1000,
@@ -45,6 +50,12 @@ public final class Clients {
 
     /** A request carries one batch for each partition, so under load Kafka's 16 KiB means many small requests. */
     private static final int BATCH_BYTES = 64 << 10;
+
+    private static final Pattern EVENT_HUBS = Pattern.compile(
+            "\\.servicebus\\.(windows\\.net|usgovcloudapi\\.net|chinacloudapi\\.cn):", Pattern.CASE_INSENSITIVE);
+
+    /** Azure Event Hubs closes the connection on a request above 1,046,528 bytes, where Kafka would refuse the record. */
+    private static final int EVENT_HUBS_REQUEST_BYTES = 1_045_000;
 
     private static final int MAX_BLOCK_MILLIS = 100;
     private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
@@ -142,6 +153,7 @@ public final class Clients {
 
     Consumer<byte[], byte[]> browsingConsumer(Subscription subscription) {
         Map<String, Object> config = consumerConfig(subscription);
+        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         config.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         return consumer(config, subscription.spout() + "-browse", new ByteArrayDeserializer());
     }
@@ -160,15 +172,18 @@ public final class Clients {
     @SuppressWarnings("unchecked") // As above.
     DefaultKafkaProducerFactory<byte[], byte[]> producerFactory(String role, Map<String, Object> overrides) {
         Map<String, Object> config = new HashMap<>(PRODUCER_DEFAULTS);
+        if (EVENT_HUBS
+                .matcher(serversOf(producers.getConfigurationProperties()))
+                .find()) {
+            config.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, EVENT_HUBS_REQUEST_BYTES);
+        }
         config.putAll(producers.getConfigurationProperties());
         config.putAll(overrides);
         config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, MAX_BLOCK_MILLIS);
         config.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         config.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
         config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-        // Without an answer from the broker nothing could be acked.
-        config.computeIfPresent(
-                ProducerConfig.ACKS_CONFIG, (key, acks) -> acks.toString().equals("0") ? "all" : acks);
+        makeDurableAndOrdered(config);
         long buffer = (Long) Objects.requireNonNull(
                 ProducerConfig.configDef().parse(config).get(ProducerConfig.BUFFER_MEMORY_CONFIG));
         // The producer can send nothing if a batch is larger than its buffer.
@@ -180,6 +195,28 @@ public final class Clients {
         application.getListeners().forEach(factory::addListener);
         application.getPostProcessors().forEach(factory::addPostProcessor);
         return factory;
+    }
+
+    /**
+     * A source's offset is committed once the broker confirms a write, so the write must outlive its leader. And only the
+     * producer's own retries keep a key in order.
+     */
+    private static void makeDurableAndOrdered(Map<String, Object> config) {
+        Map<String, Object> asked = ProducerConfig.configDef().parse(config);
+        boolean leaderOnly = "1".equals(asked.get(ProducerConfig.ACKS_CONFIG));
+        if (leaderOnly) {
+            LOG.warn("Kedge writes with acks=all, not the application's acks=1, which can lose confirmed records");
+        }
+        // Kafka turns idempotence off for these. It stays off, since some clusters ask a further right for it.
+        boolean idempotent = config.containsKey(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG)
+                ? Boolean.TRUE.equals(asked.get(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG))
+                : !leaderOnly && !Objects.equals(asked.get(ProducerConfig.RETRIES_CONFIG), 0);
+        config.put(ProducerConfig.ACKS_CONFIG, "all");
+        config.remove(ProducerConfig.RETRIES_CONFIG);
+        if (!idempotent) {
+            config.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
+            config.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
+        }
     }
 
     /** For questions about what is read, which are asked with the consumers' rights. */
@@ -194,6 +231,11 @@ public final class Clients {
             config.putAll(adminConfig);
         }
         return adminConfig(config, ProducerConfig.configNames());
+    }
+
+    /** For what the admin may not do. Whoever may write to a topic may also describe it. */
+    Map<String, Object> producingAdminConfig() {
+        return adminConfig(producers.getConfigurationProperties(), ProducerConfig.configNames());
     }
 
     /** Properties that Kafka does not know are kept, since security plug-ins read their own. */

@@ -18,9 +18,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
@@ -28,6 +34,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 /** The clients and threads of one run. Each is made when it is first used, so a run that uses none connects nowhere. */
 public final class Connections implements AutoCloseable {
 
+    private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
     private static final long CHECK_SECONDS = 5;
 
     private final Clients clients;
@@ -67,7 +74,8 @@ public final class Connections implements AutoCloseable {
     public Feed<KafkaMessage> feed(Subscription subscription, int task) {
         subscription
                 .topics()
-                .forEach(topic -> writer(TopicSpec.deadLettersOf(topic)).prepare());
+                .forEach(topic -> writer(TopicSpec.deadLettersOf(topic), DeadLetters.COMPRESSED)
+                        .prepare());
         return feed(
                 subscription,
                 task,
@@ -86,13 +94,24 @@ public final class Connections implements AutoCloseable {
                 subscription.spout(),
                 spout -> new Surveyor(
                         subscription,
-                        () -> admin(clients.readingAdminConfig()),
+                        this::readingAdmin,
+                        () -> background.execute(() -> renewReplayGroup(subscription)),
                         Clients.serversOf(clients.readingAdminConfig()),
                         troubles));
         PollLoop loop = new PollLoop(
                 subscription, task, clients, settings, surveyor, troubles, lostOffsets.apply(subscription.spout()));
         loops.add(loop);
         return new KafkaFeed(subscription, settings, loop.claims(), loop, unpacking, deadLetter);
+    }
+
+    private void renewReplayGroup(Subscription subscription) {
+        try {
+            ReplayGroup.renew(subscription, readingAdmin(), clients);
+        } catch (RuntimeException e) {
+            // An application that never replays needs no rights to the group.
+            LOG.atLevel(closed || e instanceof AuthorizationException ? Level.DEBUG : Level.WARN)
+                    .log("The offsets of '{}' were not renewed: {}", ReplayGroup.of(subscription), e.toString());
+        }
     }
 
     /** The topic is created before the first write, or when the writer is told to {@link TopicWriter#prepare}. */
@@ -108,8 +127,14 @@ public final class Connections implements AutoCloseable {
             DefaultKafkaProducerFactory<byte[], byte[]> factory = producers.computeIfAbsent(
                     overrides, each -> clients.producerFactory(role + producers.size(), each));
             TopicMaker maker =
-                    new TopicMaker(this::admin, Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
-            TopicWriter writer = new TopicWriter(topic, () -> producerOf(factory), maker, background, troubles);
+                    new TopicMaker(logins(), Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
+            TopicWriter writer = new TopicWriter(
+                    topic,
+                    () -> producerOf(factory),
+                    maker,
+                    new TopicAudit(topic, logins(), troubles),
+                    background,
+                    troubles);
             checks.scheduleWithFixedDelay(writer::check, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
             return writer;
         });
@@ -123,6 +148,19 @@ public final class Connections implements AutoCloseable {
     /** Shared, with a timeout of 5 s; do not close it. It throws while the broker's name does not resolve. */
     public Admin admin() {
         return admin(clients.writingAdminConfig());
+    }
+
+    /** As {@link #admin}, with the consumers' connection and rights. */
+    public Admin readingAdmin() {
+        return admin(clients.readingAdminConfig());
+    }
+
+    /** The admin's login and the producers', for one kind of request about a topic that is written. */
+    public Logins logins() {
+        return new Logins(Stream.of(clients.writingAdminConfig(), clients.producingAdminConfig())
+                .distinct()
+                .<Supplier<Admin>>map(config -> () -> admin(config))
+                .toList());
     }
 
     private Admin admin(Map<String, Object> config) {

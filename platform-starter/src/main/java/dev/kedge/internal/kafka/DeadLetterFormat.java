@@ -9,7 +9,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -27,6 +30,19 @@ final class DeadLetterFormat {
 
     /** On a JSON letter only, which has no place in a log to be known by. */
     static final String ID = "kedge-id";
+
+    /** On a replayed letter, and on the letter of one that failed again: when its record's first letter was written. */
+    private static final String FIRST_FAILURE = "kedge-first-failure";
+
+    private static final String RECEIPT = "kedge-replay";
+
+    /** Where Kedge, Spring's retry topics, Spring Cloud Stream, Kafka Connect and Kafka Streams name a letter's topic. */
+    private static final List<String> SOURCE_TOPIC = List.of(
+            KafkaHeaders.DLT_ORIGINAL_TOPIC,
+            KafkaHeaders.ORIGINAL_TOPIC,
+            "x-original-topic",
+            "__connect.errors.topic",
+            "__streams.errors.topic");
 
     private static final byte[] CURRENT = {'1'};
 
@@ -64,6 +80,53 @@ final class DeadLetterFormat {
         }
     }
 
+    /** On the replay topic: which call of a replay made the copy, and of which letter. */
+    record Receipt(long call, TopicPartition partition, long offset) {
+
+        private static final Pattern TEXT = Pattern.compile("(\\d{1,19}) (\\S+) (\\d{1,9}) (\\d{1,18})");
+
+        /** Null if the copy has none. */
+        static @Nullable Receipt of(ConsumerRecord<byte[], byte[]> copy) {
+            Matcher parts = TEXT.matcher(String.valueOf(text(copy.headers(), RECEIPT)));
+            return parts.matches()
+                    ? new Receipt(
+                            Long.parseUnsignedLong(parts.group(1)),
+                            new TopicPartition(parts.group(2), Integer.parseInt(parts.group(3))),
+                            Long.parseLong(parts.group(4)))
+                    : null;
+        }
+
+        void addTo(Headers headers) {
+            replace(headers, RECEIPT, call + " " + partition.topic() + " " + partition.partition() + " " + offset);
+        }
+    }
+
+    /** A record that has come back from a letter. */
+    private static final class Replayed extends ConsumerRecord<byte[], byte[]> {
+
+        private final @Nullable Header firstFailure;
+
+        Replayed(ConsumerRecord<byte[], byte[]> copy, Headers headers, Headers own) {
+            super(
+                    Objects.requireNonNull(text(headers, KafkaHeaders.DLT_ORIGINAL_TOPIC)),
+                    bytes(headers, KafkaHeaders.DLT_ORIGINAL_PARTITION).getInt(),
+                    bytes(headers, KafkaHeaders.DLT_ORIGINAL_OFFSET).getLong(),
+                    bytes(headers, KafkaHeaders.DLT_ORIGINAL_TIMESTAMP).getLong(),
+                    TimestampType.LOG_APPEND_TIME
+                                    .toString()
+                                    .equals(text(headers, KafkaHeaders.DLT_ORIGINAL_TIMESTAMP_TYPE))
+                            ? TimestampType.LOG_APPEND_TIME
+                            : TimestampType.CREATE_TIME,
+                    copy.serializedKeySize(),
+                    copy.serializedValueSize(),
+                    copy.key(),
+                    copy.value(),
+                    own,
+                    Optional.empty());
+            this.firstFailure = headers.lastHeader(FIRST_FAILURE);
+        }
+    }
+
     private DeadLetterFormat() {}
 
     /** The record's own headers, followed by the letter's. */
@@ -90,6 +153,9 @@ final class DeadLetterFormat {
         if (detail == Detail.ORIGIN_ONLY) {
             VERDICT.forEach(headers::remove);
         }
+        if (record instanceof Replayed replayed && replayed.firstFailure != null) {
+            headers.add(replayed.firstFailure);
+        }
         replace(headers, COMPONENT, failure.component());
         return headers.remove(VERSION).add(VERSION, CURRENT);
     }
@@ -115,8 +181,21 @@ final class DeadLetterFormat {
 
     /** Whether the letter is this group's. Several groups can share a dead-letter topic; a bare letter is anyone's. */
     static boolean belongsTo(ConsumerRecord<byte[], byte[]> letter, String groupId) {
-        return letter.headers().lastHeader(KafkaHeaders.DLT_ORIGINAL_TOPIC) == null
-                || groupId.equals(text(letter.headers(), KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP));
+        String group = text(letter.headers(), KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP);
+        return group == null
+                ? SOURCE_TOPIC.stream().allMatch(name -> letter.headers().lastHeader(name) == null)
+                : group.equals(groupId);
+    }
+
+    /** Null if the letter does not say. */
+    static @Nullable String failedComponent(ConsumerRecord<byte[], byte[]> letter) {
+        return text(letter.headers(), COMPONENT);
+    }
+
+    /** When the first letter of this letter's record was written, from when state counts its retention. */
+    static long firstFailure(ConsumerRecord<byte[], byte[]> letter) {
+        ByteBuffer time = bytes(letter.headers(), FIRST_FAILURE);
+        return time.remaining() == Long.BYTES ? time.getLong() : letter.timestamp();
     }
 
     /** A letter's headers on the replay topic: the record's own, and its origin. A bare letter is its own origin. */
@@ -132,7 +211,9 @@ final class DeadLetterFormat {
                     .addAndEnhanceHeaders(letter, new IllegalStateException(), null, null, headers);
         }
         VERDICT.forEach(headers::remove);
-        return headers.add(VERSION, CURRENT);
+        byte[] time =
+                ByteBuffer.allocate(Long.BYTES).putLong(firstFailure(letter)).array();
+        return headers.remove(FIRST_FAILURE).add(FIRST_FAILURE, time).add(VERSION, CURRENT);
     }
 
     /** The record that a replayed letter was, in its first place. */
@@ -144,24 +225,11 @@ final class DeadLetterFormat {
         List<Header> own = new ArrayList<>(Arrays.asList(headers.toArray()));
         // A record that was a dead letter to begin with keeps its earlier origin.
         ORIGIN.forEach(name -> own.removeIf(header -> header == headers.lastHeader(name)));
-        own.removeIf(header -> header.key().equals(VERSION));
-        return new ConsumerRecord<>(
-                Objects.requireNonNull(text(headers, KafkaHeaders.DLT_ORIGINAL_TOPIC)),
-                bytes(headers, KafkaHeaders.DLT_ORIGINAL_PARTITION).getInt(),
-                bytes(headers, KafkaHeaders.DLT_ORIGINAL_OFFSET).getLong(),
-                bytes(headers, KafkaHeaders.DLT_ORIGINAL_TIMESTAMP).getLong(),
-                TimestampType.LOG_APPEND_TIME.toString().equals(text(headers, KafkaHeaders.DLT_ORIGINAL_TIMESTAMP_TYPE))
-                        ? TimestampType.LOG_APPEND_TIME
-                        : TimestampType.CREATE_TIME,
-                replayed.serializedKeySize(),
-                replayed.serializedValueSize(),
-                replayed.key(),
-                replayed.value(),
-                new RecordHeaders(own),
-                Optional.empty());
+        own.removeIf(header -> List.of(VERSION, FIRST_FAILURE, RECEIPT).contains(header.key()));
+        return new Replayed(replayed, headers, new RecordHeaders(own));
     }
 
-    private static boolean hasOrigin(Headers headers) {
+    static boolean hasOrigin(Headers headers) {
         return bytes(headers, KafkaHeaders.DLT_ORIGINAL_TOPIC).hasRemaining()
                 && bytes(headers, KafkaHeaders.DLT_ORIGINAL_PARTITION).remaining() == Integer.BYTES
                 && bytes(headers, KafkaHeaders.DLT_ORIGINAL_OFFSET).remaining() == Long.BYTES

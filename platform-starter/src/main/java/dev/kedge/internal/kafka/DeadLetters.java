@@ -2,34 +2,43 @@ package dev.kedge.internal.kafka;
 
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.kafka.DeadLetterFormat.Detail;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.UnsupportedCompressionTypeException;
+import org.apache.kafka.common.errors.UnsupportedForMessageFormatException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Writes dead letters, smaller and smaller until one fits. The producer chooses the partition. Thread-safe. */
 final class DeadLetters {
 
-    /** The limit is on compressed bytes, so a source record may be far larger than its topic's limit. */
-    static final Map<String, Object> COMPRESSED = Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
+    /**
+     * Letters repeat each other's headers, so a batch of them shrinks to a fraction. And a topic's limit is on compressed
+     * bytes, so a source record may be far larger than it.
+     */
+    static final Map<String, Object> COMPRESSED =
+            Map.of(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip", ProducerConfig.LINGER_MS_CONFIG, 20);
 
-    private static final List<Attempt> ATTEMPTS = List.of(
-            new Attempt(Detail.FULL, Map.of()),
-            new Attempt(Detail.BRIEF, Map.of()),
-            new Attempt(Detail.BRIEF, COMPRESSED),
-            new Attempt(Detail.ORIGIN_ONLY, Map.of()),
-            new Attempt(Detail.BARE, Map.of()),
-            new Attempt(Detail.BARE, COMPRESSED));
+    private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+
+    /** Some brokers take no compressed batch, and some records grow by compression. */
+    private static final List<Attempt> ATTEMPTS = Arrays.stream(Detail.values())
+            .flatMap(detail -> Stream.of(new Attempt(detail, COMPRESSED), new Attempt(detail, Map.of())))
+            .toList();
 
     private record Attempt(Detail detail, Map<String, Object> producer) {}
 
@@ -58,11 +67,20 @@ final class DeadLetters {
             TopicSpec topic, byte @Nullable [] key, byte @Nullable [] value, Function<Detail, Headers> headers) {
         Function<Attempt, CompletableFuture<RecordMetadata>> send = attempt -> connections
                 .writer(topic, attempt.producer())
-                .post(new ProducerRecord<>(topic.name(), null, key, value, headers.apply(attempt.detail())));
+                .post(new ProducerRecord<>(topic.name(), null, key, value, headers.apply(attempt.detail())))
+                .thenApply(letter -> {
+                    if (attempt.detail() == Detail.BARE) {
+                        LOG.warn(
+                                "The dead letter at {} had no room for its origin and cause, so a replay would send it under"
+                                        + " a new id. Raise the topic's max.message.bytes",
+                                letter);
+                    }
+                    return letter;
+                });
         CompletableFuture<RecordMetadata> written = send.apply(ATTEMPTS.get(0));
         for (Attempt smaller : ATTEMPTS.subList(1, ATTEMPTS.size())) {
-            written = written.exceptionallyCompose(
-                    failure -> isTooLarge(failure) ? send.apply(smaller) : CompletableFuture.failedFuture(failure));
+            written = written.exceptionallyCompose(failure ->
+                    mayFitOtherwise(failure) ? send.apply(smaller) : CompletableFuture.failedFuture(failure));
         }
         return written.whenComplete((metadata, failure) -> {
             if (failure == null) {
@@ -76,8 +94,11 @@ final class DeadLetters {
         });
     }
 
-    private static boolean isTooLarge(Throwable failure) {
+    private static boolean mayFitOtherwise(Throwable failure) {
         Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
-        return cause instanceof RecordTooLargeException || cause instanceof RecordBatchTooLargeException;
+        return cause instanceof RecordTooLargeException
+                || cause instanceof RecordBatchTooLargeException
+                || cause instanceof UnsupportedCompressionTypeException
+                || cause instanceof UnsupportedForMessageFormatException;
     }
 }

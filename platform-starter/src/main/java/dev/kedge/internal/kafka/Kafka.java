@@ -10,6 +10,7 @@ import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Stream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletionStage;
@@ -31,7 +32,9 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
     private final Codecs codecs;
     private final Map<String, LongAdder> lostOffsets = new ConcurrentHashMap<>();
     private final Map<String, LongAdder> skippedNulls = new ConcurrentHashMap<>();
+    private final Map<String, ReplayReport> lastReplays = new ConcurrentHashMap<>();
     private final Object replaying = new Object();
+    private volatile ReplayGuard replayGuard = ReplayGuard.NONE;
     private volatile @Nullable Connections running;
 
     /** @param instances makes an instance of a serializer or deserializer class */
@@ -105,7 +108,7 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
         return connections()
                 .deadLetters()
                 .write(
-                        TopicSpec.plain(letterTopicOf(letter.component())),
+                        TopicSpec.deadLetters(letterTopicOf(letter.component())),
                         letter.key() == null ? null : codecs.plainKey(letter.key()),
                         letter.value() == null ? null : codecs.letterValue(letter.value(), letter.stream()),
                         detail -> {
@@ -121,7 +124,7 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
         return connections()
                 .deadLetters()
                 .write(
-                        TopicSpec.plain(letterTopicOf(component)),
+                        TopicSpec.deadLetters(letterTopicOf(component)),
                         record.key(),
                         record.value(),
                         detail -> DeadLetterFormat.headersFor(id, failure, detail));
@@ -145,6 +148,10 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
         };
     }
 
+    public void guardReplays(ReplayGuard guard) {
+        replayGuard = guard;
+    }
+
     /** Works whether or not the topology is running. */
     public long replayDeadLetters(Subscription subscription) {
         return replayDeadLetters(subscription, ReplayRoute.of(subscription));
@@ -152,8 +159,10 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
 
     public long replayDeadLetters(Subscription subscription, ReplayRoute route) {
         synchronized (replaying) {
+            ReplayReport report = new ReplayReport(subscription.spout(), replayGuard);
+            lastReplays.put(subscription.spout(), report);
             try (Connections own = connect("replay-")) {
-                return Replay.run(subscription, route, clients, own);
+                return Replay.run(subscription, route, report, clients, own);
             }
         }
     }
@@ -173,7 +182,10 @@ public final class Kafka implements BrokerStatus, DeadLetterOffice {
     @Override
     public List<String> troubles() {
         Connections connections = running;
-        return connections == null ? List.of() : connections.troubles().sentences();
+        List<String> troubles = new ArrayList<>(
+                connections == null ? List.of() : connections.troubles().sentences());
+        lastReplays.values().forEach(report -> troubles.addAll(report.warnings()));
+        return troubles;
     }
 
     @Override

@@ -22,6 +22,8 @@ final class SizeGuard {
 
     private final AtomicInteger largestConfirmed = new AtomicInteger(1024);
 
+    private final AtomicInteger largestEntered = new AtomicInteger();
+
     /** How many tiny records the producer has if positive, and how many unproven ones if negative. */
     private final AtomicInteger balance = new AtomicInteger();
 
@@ -38,9 +40,15 @@ final class SizeGuard {
             return balance.getAndUpdate(held -> held < 0 ? held : held + 1) < 0 ? null : Kind.TINY;
         }
         if (size > largestConfirmed.get()) {
+            largestEntered.accumulateAndGet(size, Math::max);
             return balance.getAndUpdate(held -> held > 0 ? held : held - 1) > 0 ? null : Kind.UNPROVEN;
         }
         return Kind.ORDINARY;
+    }
+
+    /** The size of the largest record so far, while the producer has an unproven one. Otherwise 0. */
+    int largestUnproven() {
+        return balance.get() < 0 && largestEntered.get() > largestConfirmed.get() ? largestEntered.get() : 0;
     }
 
     void leave(Kind kind, int size, boolean confirmed) {

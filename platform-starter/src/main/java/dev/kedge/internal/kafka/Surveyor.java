@@ -29,10 +29,12 @@ final class Surveyor implements Progress, AutoCloseable {
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration PERIOD_FOR_PROGRESS = Duration.ofMillis(500);
     private static final Duration RENEWAL = Duration.ofHours(1);
+    private static final Duration AFTER_DENIAL = Duration.ofMinutes(5);
     private static final Duration STEP = Duration.ofMillis(10);
 
     private final Subscription subscription;
     private final Supplier<Admin> admin;
+    private final Runnable renewReplayGroup;
     private final String servers;
     private final TroubleLog troubles;
     private final Thread thread;
@@ -43,10 +45,17 @@ final class Surveyor implements Progress, AutoCloseable {
     private volatile boolean progressWanted;
     private volatile boolean closed;
     private long renewalDue = System.nanoTime();
+    private long replayTopicDue = System.nanoTime();
 
-    Surveyor(Subscription subscription, Supplier<Admin> admin, String servers, TroubleLog troubles) {
+    Surveyor(
+            Subscription subscription,
+            Supplier<Admin> admin,
+            Runnable renewReplayGroup,
+            String servers,
+            TroubleLog troubles) {
         this.subscription = subscription;
         this.admin = admin;
+        this.renewReplayGroup = renewReplayGroup;
         this.servers = servers;
         this.troubles = troubles;
         this.thread = new Thread(this::run, "kedge-" + subscription.spout() + "-survey");
@@ -122,7 +131,7 @@ final class Surveyor implements Progress, AutoCloseable {
             missing.forEach(topic -> partitions.add(progressOf(new TopicPartition(topic, 0), null, 0, 0)));
             reading = new Reading(askedAt, List.copyOf(partitions));
         }
-        renewReplayOffsets(broker, topics.keySet());
+        renewReplayOffsets(topics.keySet());
         // A hop's topic is being created by its writer, which says so if that fails.
         if (missing.isEmpty() || subscription.spout().startsWith(Component.INTERNAL_PREFIX)) {
             troubles.clear(this);
@@ -131,24 +140,25 @@ final class Surveyor implements Progress, AutoCloseable {
         }
     }
 
-    private void renewReplayOffsets(Admin broker, Set<String> existing) {
+    private void renewReplayOffsets(Set<String> existing) {
         boolean mayHaveReplayed = subscription.groupId() != null
                 && (subscription.replayTopic() == null || existing.contains(subscription.replayTopic()));
         if (System.nanoTime() - renewalDue >= 0) {
             renewalDue = System.nanoTime() + RENEWAL.toNanos();
             if (mayHaveReplayed) {
-                Replay.renewOffsets(subscription, broker);
+                renewReplayGroup.run();
             }
         }
     }
 
     private void describeReplayTopic(Admin broker, Map<String, TopicDescription> topics) {
         try {
-            if (subscription.replayTopic() != null) {
+            if (subscription.replayTopic() != null && System.nanoTime() - replayTopicDue >= 0) {
                 topics.putAll(Answers.describe(broker, List.of(subscription.replayTopic())));
             }
         } catch (TopicAuthorizationException e) {
-            // An application that never replays needs no rights to the topic.
+            // An application that never replays needs no rights to the topic, and the broker logs each denial.
+            replayTopicDue = System.nanoTime() + AFTER_DENIAL.toNanos();
         }
     }
 

@@ -4,21 +4,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,14 +23,16 @@ final class TopicMaker {
 
     private static final Logger LOG = LoggerFactory.getLogger(TopicMaker.class);
     private static final int ROOM_FOR_HEADERS = 64 << 10;
+    private static final List<String> DISPENSABLE =
+            List.of(TopicConfig.SEGMENT_BYTES_CONFIG, TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
 
-    private final Supplier<Admin> admin;
+    private final Logins logins;
     private final String servers;
     private final KafkaSettings settings;
     private final TroubleLog troubles;
 
-    TopicMaker(Supplier<Admin> admin, String servers, KafkaSettings settings, TroubleLog troubles) {
-        this.admin = admin;
+    TopicMaker(Logins logins, String servers, KafkaSettings settings, TroubleLog troubles) {
+        this.logins = logins;
         this.servers = servers;
         this.settings = settings;
         this.troubles = troubles;
@@ -48,17 +46,13 @@ final class TopicMaker {
     void ensure(TopicSpec topic) {
         boolean missing = false;
         try {
-            Admin broker = admin.get();
-            TopicDescription found = Answers.describe(broker, topic.name());
-            missing = found == null;
-            if (found != null) {
-                // A partition that is still being made can refuse the first batch and then take the second.
-                Answers.offsets(broker, Answers.partitionsOf(List.of(found)), OffsetSpec.latest());
+            missing = !logins.ask(broker -> isWritable(broker, topic));
+            if (!missing) {
                 troubles.clear(topic.name());
                 return;
             }
             if (settings.createTopics()) {
-                create(broker, topic);
+                create(topic);
             }
         } catch (UnknownTopicOrPartitionException | InterruptException e) {
             throw e;
@@ -75,47 +69,57 @@ final class TopicMaker {
         throw new IllegalStateException(problem);
     }
 
-    private void create(Admin broker, TopicSpec topic) {
-        Map<String, String> roomy = new HashMap<>(topic.configs());
-        largestRecordOf(broker, topic.holdsRecordsOf())
-                .ifPresent(bytes -> roomy.put(
-                        TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
-                        Long.toString(Math.min(Integer.MAX_VALUE, bytes + ROOM_FOR_HEADERS))));
-        try {
-            create(broker, topic, roomy);
-        } catch (PolicyViolationException | InvalidConfigurationException e) {
-            create(broker, topic, topic.configs());
+    private static boolean isWritable(Admin broker, TopicSpec topic) {
+        TopicDescription found = Answers.describe(broker, topic.name());
+        if (found != null) {
+            // A partition that is still being made can refuse the first batch and then take the second.
+            Answers.offsets(broker, Answers.partitionsOf(List.of(found)), OffsetSpec.latest());
+        }
+        return found != null;
+    }
+
+    /** Hosted brokers refuse some settings. It does without those on which no record depends, as few as it can. */
+    private void create(TopicSpec topic) {
+        Map<String, String> wanted = new HashMap<>(topic.configs());
+        String source = topic.holdsRecordsOf();
+        String largest =
+                source == null ? null : Answers.configOf(logins, source).get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
+        if (largest != null) {
+            wanted.put(
+                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                    Long.toString(Math.min(Integer.MAX_VALUE, Long.parseLong(largest) + ROOM_FOR_HEADERS)));
+        }
+        while (true) {
+            try {
+                create(topic, wanted);
+                return;
+            } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException e) {
+                String dropped = DISPENSABLE.stream()
+                        .filter(wanted::containsKey)
+                        .findFirst()
+                        .orElseThrow(() -> e);
+                wanted.remove(dropped);
+                LOG.info(
+                        "The topic '{}' was refused, and is asked for without {}: {}",
+                        topic.name(),
+                        dropped,
+                        e.getMessage());
+            }
         }
     }
 
-    private void create(Admin broker, TopicSpec topic, Map<String, String> configs) {
+    private void create(TopicSpec topic, Map<String, String> configs) {
         NewTopic request = new NewTopic(
-                topic.name(),
-                Optional.ofNullable(topic.partitions()).or(() -> Optional.ofNullable(settings.topicPartitions())),
-                Optional.ofNullable(settings.topicReplicas()));
+                        topic.name(),
+                        Optional.ofNullable(topic.partitions())
+                                .or(() -> Optional.ofNullable(settings.topicPartitions())),
+                        Optional.ofNullable(settings.topicReplicas()))
+                .configs(configs);
         try {
-            Answers.await(broker.createTopics(List.of(request.configs(configs))).all());
+            logins.tell(broker -> broker.createTopics(List.of(request)).all());
             LOG.info("Created the topic '{}'", topic.name());
         } catch (TopicExistsException e) {
             LOG.debug("The topic '{}' has just been created", topic.name());
-        }
-    }
-
-    /** Empty if that topic is missing too, or its configuration may not be read. */
-    private static Optional<Long> largestRecordOf(Admin broker, @Nullable String topic) {
-        if (topic == null) {
-            return Optional.empty();
-        }
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        try {
-            return Optional.ofNullable(Answers.await(
-                                    broker.describeConfigs(List.of(resource)).all())
-                            .get(resource))
-                    .map(config -> config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
-                    .map(ConfigEntry::value)
-                    .map(Long::valueOf);
-        } catch (UnknownTopicOrPartitionException | TopicAuthorizationException e) {
-            return Optional.empty();
         }
     }
 }

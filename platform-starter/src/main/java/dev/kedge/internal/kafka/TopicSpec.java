@@ -11,15 +11,34 @@ import org.jspecify.annotations.Nullable;
  */
 public record TopicSpec(
         String name,
+        Use use,
         @Nullable Integer partitions,
         Map<String, String> configs,
         @Nullable String holdsRecordsOf) {
 
+    public enum Use {
+        PUBLISHED,
+        DEAD_LETTERS,
+        /** A hop or a replay topic, whose records are still on their way through the topology. */
+        INTERNAL
+    }
+
+    /** An internal topic. */
+    public TopicSpec(
+            String name, @Nullable Integer partitions, Map<String, String> configs, @Nullable String holdsRecordsOf) {
+        this(name, Use.INTERNAL, partitions, configs, holdsRecordsOf);
+    }
+
     public static TopicSpec plain(String name) {
-        return new TopicSpec(name, null, Map.of(), null);
+        return new TopicSpec(name, Use.PUBLISHED, null, Map.of(), null);
+    }
+
+    /** For the letters of trees that have no source record. */
+    static TopicSpec deadLetters(String name) {
+        return new TopicSpec(name, Use.DEAD_LETTERS, null, Map.of(), null);
     }
 
     static TopicSpec deadLettersOf(String topic) {
-        return new TopicSpec(Subscription.deadLetterTopicOf(topic), null, Map.of(), topic);
+        return new TopicSpec(Subscription.deadLetterTopicOf(topic), Use.DEAD_LETTERS, null, Map.of(), topic);
     }
 }

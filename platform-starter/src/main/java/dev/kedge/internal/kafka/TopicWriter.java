@@ -39,11 +39,14 @@ public final class TopicWriter {
     /** After waiting records have failed, new ones fail too for this long, so that none overtakes their retries. */
     private static final long REFUSING = TimeUnit.SECONDS.toNanos(1);
 
+    private static final int SUSPECT_BYTES = 500_000;
+
     private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final TopicSpec topic;
     private final Supplier<Producer<byte[], byte[]>> producer;
     private final TopicMaker maker;
+    private final TopicAudit audit;
     private final Executor background;
     private final TroubleLog troubles;
     private final SizeGuard sizes = new SizeGuard();
@@ -68,11 +71,13 @@ public final class TopicWriter {
             TopicSpec topic,
             Supplier<Producer<byte[], byte[]>> producer,
             TopicMaker maker,
+            TopicAudit audit,
             Executor background,
             TroubleLog troubles) {
         this.topic = topic;
         this.producer = producer;
         this.maker = maker;
+        this.audit = audit;
         this.background = background;
         this.troubles = troubles;
     }
@@ -132,14 +137,26 @@ public final class TopicWriter {
         answeredAtCheck = answered.get();
         handedOverAtCheck = handedOver.get();
         if (stalled) {
-            troubles.raise(this, "Writes to the topic '" + topic.name() + "' are not being confirmed");
+            troubles.raise(this, "Writes to the topic '" + topic.name() + "' are not being confirmed" + sizeHint());
             exists = false;
         } else {
             troubles.clear(this);
         }
         if (stalled || refusal != null) {
             prepare();
+        } else if (audit.isDue()) {
+            background.execute(audit::run);
         }
+    }
+
+    /** A broker gives no error for a request above its limit, so the producer sends it again for ever. */
+    private String sizeHint() {
+        int size = sizes.largestUnproven();
+        return size < SUSPECT_BYTES
+                ? ""
+                : (". One has %d bytes, more than any that was confirmed. If the broker closes the connection on a request of"
+                                + " that size, set the producer's max.request.size to its limit")
+                        .formatted(size);
     }
 
     private void work() {
@@ -150,6 +167,7 @@ public final class TopicWriter {
                     maker.ensure(topic);
                     producer.get().partitionsFor(topic.name());
                     exists = true;
+                    background.execute(audit::run);
                 }
                 Write next = nextOrRest();
                 if (next == null) {

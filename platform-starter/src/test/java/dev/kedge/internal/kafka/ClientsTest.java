@@ -11,10 +11,13 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 
@@ -37,8 +40,47 @@ class ClientsTest {
         assertThat(log.events().size()).isBetween(1, 200);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "acks, all, true, 5",
+        "acks, 0, true, 5",
+        "acks, 1, false, 1",
+        "retries, 0, false, 1",
+        "retries, 3, true, 5",
+        "enable.idempotence, false, false, 1"
+    })
+    void whateverTheApplicationAsksAWriteIsOnAllReplicasAndNoRetryOvertakesIt(
+            String name, String value, boolean idempotent, int inFlight) {
+        ProducerConfig config = producerOf(Map.of("bootstrap.servers", "127.0.0.1:1", name, value));
+
+        assertThat(config.getString("acks")).isEqualTo("-1");
+        assertThat(config.getInt("retries")).isEqualTo(Integer.MAX_VALUE);
+        assertThat(config.getBoolean("enable.idempotence")).isEqualTo(idempotent);
+        assertThat(config.getInt("max.in.flight.requests.per.connection")).isEqualTo(inFlight);
+    }
+
+    /** No client is made, so nothing connects. */
+    @Test
+    void requestsToEventHubsStayUnderItsLimitUnlessTheApplicationSetsOne() {
+        String servers = "shop.servicebus.windows.net:9093";
+
+        assertThat(producerOf(Map.of("bootstrap.servers", servers)).getInt("max.request.size"))
+                .isBetween(1_000_000, 1_046_528);
+        assertThat(producerOf(Map.of("bootstrap.servers", servers, "max.request.size", 5_000_000))
+                        .getInt("max.request.size"))
+                .isEqualTo(5_000_000);
+    }
+
+    private static ProducerConfig producerOf(Map<String, Object> application) {
+        return new ProducerConfig(
+                clientsOf(application).producerFactory("write", Map.of()).getConfigurationProperties());
+    }
+
     private static Clients clientsOf(int port) {
-        Map<String, Object> config = Map.of("bootstrap.servers", "127.0.0.1:" + port);
+        return clientsOf(Map.of("bootstrap.servers", "127.0.0.1:" + port));
+    }
+
+    private static Clients clientsOf(Map<String, Object> config) {
         return new Clients(
                 new DefaultKafkaConsumerFactory<>(config),
                 new DefaultKafkaProducerFactory<>(config),

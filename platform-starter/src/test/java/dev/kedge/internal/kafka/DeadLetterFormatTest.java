@@ -97,7 +97,17 @@ class DeadLetterFormatTest {
     void aLetterOfVersionOneIsReplayedAsTheRecordThatItWas() {
         ConsumerRecord<byte[], byte[]> original = replayed(parse(GOLDEN));
 
-        assertThat(original).usingRecursiveComparison().isEqualTo(order());
+        assertThat(original)
+                .usingRecursiveComparison()
+                .ignoringFields("firstFailure")
+                .isEqualTo(order());
+    }
+
+    @Test
+    void theLetterOfARecordThatFailsAgainSaysWhenTheFirstWasWritten() {
+        Headers second = DeadLetterFormat.headersFor(replayed(parse(GOLDEN)), "shop.orders", FAILURE, Detail.BRIEF);
+
+        assertThat(lines(second)).containsAll(GOLDEN).contains("kedge-first-failure=0x0000012ca1093dc0");
     }
 
     @Test

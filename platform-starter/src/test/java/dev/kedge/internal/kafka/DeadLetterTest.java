@@ -124,7 +124,7 @@ class DeadLetterTest extends OnABroker {
         Map<String, String> limit = Map.of("max.message.bytes", "50000");
         app.topics.create(app.in, 1, limit);
         app.topics.create(app.dlt, 1, limit);
-        sendRandom(40_000, 49_200, 49_600, 49_920);
+        sendRandom(40_000, 49_300, 49_620, 49_920);
 
         app.start(Probe.rejecting(value -> true), Probe.BEANS);
 
@@ -133,7 +133,26 @@ class DeadLetterTest extends OnABroker {
                 .extracting(letter ->
                         letter.value().length + ": " + letter.headers().toArray().length + " headers")
                 .containsExactlyInAnyOrder(
-                        "40000: 12 headers", "49200: 11 headers", "49600: 8 headers", "49920: 0 headers");
+                        "40000: 12 headers", "49300: 11 headers", "49620: 8 headers", "49920: 0 headers");
+    }
+
+    @BrokerTest
+    void aFloodOfTinyBadRecordsTakesAFractionOfItsHeadersOnTheBrokersDisk() {
+        app.partitions(1).send(0, App.numbered("{", 2000));
+
+        app.start(PublishingTest.OrderSpout.class, PublishingTest.CheckBolt.class);
+
+        app.awaitNoLag();
+        List<ConsumerRecord<byte[], byte[]>> letters = app.topics.read(app.dlt);
+        assertThat(letters).hasSize(2000).allMatch(each -> header(each, KafkaHeaders.DLT_EXCEPTION_STACKTRACE) != null);
+        long bytes =
+                Answers.await(app.topics.admin().describeLogDirs(List.of(1)).allDescriptions()).get(1).values().stream()
+                        .mapToLong(directory -> directory
+                                .replicaInfos()
+                                .get(new TopicPartition(app.dlt, 0))
+                                .size())
+                        .sum();
+        assertThat(bytes / letters.size()).isLessThan(400);
     }
 
     @BrokerTest
@@ -245,7 +264,7 @@ class DeadLetterTest extends OnABroker {
         assertThat(replica.probe().seen.stream().map(Tuple::id).distinct()).hasSize(1);
         assertThat(app.topics.read(app.dlt))
                 .extracting(letter -> letter.headers().toArray().length)
-                .containsOnly(12);
+                .containsExactly(12, 13, 13);
     }
 
     @BrokerTest

@@ -104,7 +104,7 @@ public final class Hops implements InTransit, Troubles {
         if (!spouts.isEmpty() || !active().isEmpty()) {
             refuseStrandedBacklogs(chores, commitInterval.multipliedBy(COMMITS_PER_CHECK));
         }
-        Trimmer trimmer = new Trimmer(active());
+        Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         if (!active().isEmpty()) {
             chores.every(BARRIER_PERIOD, "follow its hops", barriers::advance);
             chores.every(
@@ -219,6 +219,6 @@ public final class Hops implements InTransit, Troubles {
     }
 
     private Admin admin() {
-        return kafka.connections().admin();
+        return kafka.connections().readingAdmin();
     }
 }

@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.kafka.Answers;
+import dev.kedge.internal.kafka.Logins;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +13,14 @@ import org.apache.kafka.common.TopicPartition;
 final class Trimmer {
 
     private final List<Hop> hops;
+    private final Logins deleters;
 
     /** For the thread that calls {@link #trim}. */
     private final Map<TopicPartition, Long> lastRound = new HashMap<>();
 
-    Trimmer(List<Hop> hops) {
+    Trimmer(List<Hop> hops, Logins deleters) {
         this.hops = hops;
+        this.deleters = deleters;
     }
 
     /** Stays a round behind the commits, so that a replica that has just lost a partition does not find records gone. */
@@ -45,7 +47,7 @@ final class Trimmer {
             }
         }
         if (!finished.isEmpty()) {
-            Answers.await(admin.deleteRecords(finished).all());
+            deleters.tell(deleter -> deleter.deleteRecords(finished).all());
         }
     }
 }
