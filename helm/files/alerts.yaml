@@ -120,6 +120,14 @@ groups:
         annotations:
           summary: "{{ $value }} of the replicas of {{ $labels.job }} cannot reach Kafka"
 
+      - alert: KedgeStateRolledBack
+        expr: |
+          count by (namespace, job) (kedge_state_rolled_back{job!=""} == 1) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "The state store of {{ $labels.job }} has gone back in time, and work on state has stopped"
+
       - alert: KedgeTroubled
         expr: |
           count by (namespace, job) (kedge_troubles{job!=""} > 0) > 0

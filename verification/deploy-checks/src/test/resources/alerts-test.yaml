@@ -361,6 +361,20 @@ tests:
           - exp_labels: {namespace: prod, job: prod/shop, severity: warning}
             exp_annotations: {summary: "1 of the replicas of prod/shop list troubles in their health"}
 
+  - name: the state store goes back in time, and is mended
+    interval: 1m
+    input_series:
+      - series: 'kedge_state_rolled_back{namespace="prod", job="prod/shop", instance="a"}'
+        values: 0+0x4 1+0x4 0+0x5
+    alert_rule_test:
+      - {alertname: KedgeStateRolledBack, eval_time: 4m, exp_alerts: []}
+      - alertname: KedgeStateRolledBack
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, severity: critical}
+            exp_annotations: {summary: "The state store of prod/shop has gone back in time, and work on state has stopped"}
+      - {alertname: KedgeStateRolledBack, eval_time: 12m, exp_alerts: []}
+
   - name: offsets are lost before the first scrape, and again two hours later
     interval: 1m
     input_series:

@@ -3,12 +3,14 @@ package dev.kedge.autoconfigure;
 import dev.kedge.StateStore;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
+import dev.kedge.internal.assembly.Rollbacks;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.store.MemoryStore;
@@ -54,6 +56,15 @@ public final class KedgeStateAutoConfiguration {
                 mapper.getIfUnique(JsonMapper::shared),
                 properties.state().retention(),
                 properties.idleTimeout(),
+                beans);
+    }
+
+    @Bean
+    Rollbacks kedgeRollbacks(StateProperties properties, BeanFactory beans) {
+        StateProperties.Rollback rollback = properties.state().rollback();
+        return new Rollbacks(
+                new Recovery.Decision(rollback.replay(), rollback.accept()),
+                properties.state().retention(),
                 beans);
     }
 

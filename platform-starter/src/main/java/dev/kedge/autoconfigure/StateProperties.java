@@ -1,6 +1,7 @@
 package dev.kedge.autoconfigure;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -25,14 +26,31 @@ record StateProperties(
      * @param retention How long an applied tuple or a business key is remembered after its record is committed.
      * @param initializeSchema Whether Kedge creates its tables when they are missing. If not, run
      *     classpath:dev/kedge/state/schema-1.sql with your migrations.
+     * @param rollback What to do about a store that has gone back in time.
      */
     record State(
             @DefaultValue("jdbc") StoreType store,
             @DefaultValue("24h") Duration retention,
-            @DefaultValue("true") boolean initializeSchema) {
+            @DefaultValue("true") boolean initializeSchema,
+            @DefaultValue Rollback rollback) {
 
         State {
             Ranges.positive("retention", retention);
+        }
+    }
+
+    /**
+     * Each takes the incident that the log and health name, and has no effect on any other.
+     *
+     * @param replay The incident after which the records that the store has lost are read from Kafka again.
+     * @param accept The incident after which the store is taken as it is, without what it has lost.
+     */
+    record Rollback(@Nullable String replay, @Nullable String accept) {
+
+        Rollback {
+            if (replay != null && !replay.isEmpty() && replay.equals(accept)) {
+                throw new IllegalArgumentException("replay and accept both name " + replay + ". Set one of them");
+            }
         }
     }
 

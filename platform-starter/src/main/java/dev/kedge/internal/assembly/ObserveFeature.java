@@ -4,6 +4,7 @@ import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.engine.BrokerStatus;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Parts;
+import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.engine.Watermarks;
 import dev.kedge.internal.graph.Component;
@@ -46,6 +47,7 @@ public final class ObserveFeature implements Feature {
                 blueprint.scheduler(),
                 beans.getBeanProvider(BrokerStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Watermarks.class).getIfAvailable(),
+                beans.getBeanProvider(StoreStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Troubles.class).orderedStream().toList());
         Observatory made = new Observatory(engine, around, options.get());
         observatory = made;

@@ -92,6 +92,8 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)
                     .toList();
+            beans.getBeanProvider(Rollbacks.class)
+                    .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), blueprint));
             storage = opened;
         }
     }
@@ -107,6 +109,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
                 beans.getBeanProvider(DeadLetterOffice.class).getIfAvailable(() -> StateFeature::refuse),
                 mapper);
+        beans.getBeanProvider(Rollbacks.class).ifAvailable(rollbacks -> rollbacks.open(launch, around.hops()));
         Timekeeping timekeeping =
                 new Timekeeping(opened, launch.blueprint().declarations().topology(), bolts, around);
         running = timekeeping;

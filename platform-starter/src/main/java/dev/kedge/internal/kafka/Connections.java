@@ -1,10 +1,13 @@
 package dev.kedge.internal.kafka;
 
 import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.GroupOffsets;
 import dev.kedge.internal.engine.Progress;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +49,7 @@ public final class Connections implements AutoCloseable {
     private final ScheduledExecutorService checks =
             Executors.newSingleThreadScheduledExecutor(daemons("kedge-write-check-"));
     private final Map<String, Surveyor> surveyors = new ConcurrentHashMap<>();
+    private final Map<String, CommitGuard> guards = new ConcurrentHashMap<>();
     private final List<PollLoop> loops = new CopyOnWriteArrayList<>();
     private final Map<Map<String, Object>, Admin> admins = new ConcurrentHashMap<>();
 
@@ -68,6 +72,19 @@ public final class Connections implements AutoCloseable {
         CustomizableThreadFactory threads = new CustomizableThreadFactory(prefix);
         threads.setDaemon(true);
         return threads;
+    }
+
+    /** Ties a spout's commits to the state store. It comes before the spout's feeds are made. */
+    public void guard(String spout, CommitGuard guard) {
+        guards.put(spout, guard);
+    }
+
+    public GroupOffsets groups(Collection<Subscription> spouts, Collection<GuardedGroups.HopGroup> hops) {
+        return new GuardedGroups(
+                () -> admin(clients.readingAdminConfig()),
+                spouts,
+                hops,
+                spout -> clients.offsetReset(spout).equals("earliest"));
     }
 
     /** The feed of one task, whose dead letters go to {@code <topic>-dlt}. It connects when the task starts. */

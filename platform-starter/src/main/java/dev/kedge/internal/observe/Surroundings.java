@@ -3,6 +3,7 @@ package dev.kedge.internal.observe;
 import dev.kedge.internal.engine.BrokerStatus;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.engine.Watermarks;
 import dev.kedge.internal.graph.Topology;
@@ -23,6 +24,7 @@ public record Surroundings(
         Scheduler scheduler,
         @Nullable BrokerStatus broker,
         @Nullable Watermarks watermarks,
+        @Nullable StoreStatus store,
         List<Troubles> reporters) {
 
     List<BrokerStatus.Partition> partitions() {

@@ -4,6 +4,7 @@ import dev.kedge.internal.engine.BrokerStatus;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.InputStats;
 import dev.kedge.internal.engine.Stats;
+import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
@@ -57,6 +58,12 @@ public final class TopologyMeters {
                 "Problems that health lists as troubles",
                 Tags.empty(),
                 () -> observatory.troubles().size());
+        StoreStatus store = observatory.around.store();
+        meters.gauge(
+                "kedge.state.rolled.back",
+                "1 while work on state has stopped because the store has gone back in time",
+                Tags.empty(),
+                () -> store != null && store.hasRolledBack() ? 1 : 0);
         BrokerStatus broker = observatory.around.broker();
         if (broker != null) {
             meters.ofBroker(broker);

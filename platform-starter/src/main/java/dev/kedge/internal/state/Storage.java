@@ -44,6 +44,11 @@ public final class Storage {
         return new ValueJson(json, owner, type);
     }
 
+    /** The name that the application's rows start with. */
+    public String application() {
+        return application;
+    }
+
     /** The name that a bolt's rows are stored under. */
     public String nameOf(String bolt) {
         return application + '/' + bolt;

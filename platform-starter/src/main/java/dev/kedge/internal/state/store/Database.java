@@ -25,6 +25,8 @@ public final class Database {
     private final TransactionTemplate transactions;
     private final Options options;
 
+    private volatile boolean inMemory;
+
     /** Set once the database has been reached and found fit. */
     private volatile @Nullable Dialect dialect;
 
@@ -64,6 +66,11 @@ public final class Database {
                     "The state store's database is not reachable; stateful bolts will wait for it: {}",
                     SqlFailures.reason(e));
         }
+    }
+
+    /** Known after {@link #check}, since a database in memory is always reachable. */
+    boolean isInMemory() {
+        return inMemory;
     }
 
     /** Whether this thread is inside a transaction on this database, whoever manages it. */
@@ -110,6 +117,7 @@ public final class Database {
                         "Kedge keeps state in PostgreSQL or H2, and the application's database is " + product + ".",
                         "Declare a PostgreSQL DataSource bean named kedgeDataSource for Kedge to use, or set"
                                 + " kedge.state.store=memory if state may be lost on restart."));
+        inMemory = found == Dialect.H2 && url.matches(".*[:/]mem:.*");
         if (url.startsWith("jdbc:h2:mem:") && !options.allowInMemory()) {
             throw new UnusableStoreException(
                     "The application's database is in memory, so state would be lost on restart.",

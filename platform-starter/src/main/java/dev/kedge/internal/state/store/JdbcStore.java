@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
@@ -27,6 +29,8 @@ public final class JdbcStore implements Store {
     private final JdbcTemplate jdbc;
     private final JdbcWriter writer;
 
+    private volatile @Nullable JdbcHistory history;
+
     public JdbcStore(Database database) {
         this.database = database;
         this.jdbc = database.jdbc;
@@ -34,10 +38,17 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public Optional<History> watch(History.Scope scope) {
+        history = database.isInMemory() ? null : new JdbcHistory(database, scope);
+        return Optional.ofNullable(history);
+    }
+
+    @Override
     public Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> cellIds) {
         Map<UUID, Mark> marks = new HashMap<>();
         Map<UUID, Cell> cells = new HashMap<>();
-        List<Long> watermark = database.transact(dialect -> {
+        // A tuple is acked on the strength of a mark that is found, whose writer may never have heard of its commit.
+        List<Long> watermark = tracked(any -> !marks.isEmpty(), dialect -> {
             for (List<UUID> ids : SqlArrays.slices(markIds)) {
                 jdbc.query(
                                 "select id, tuple, emits, retention from kedge_mark where id = any(?)",
@@ -57,7 +68,7 @@ public final class JdbcStore implements Store {
     public boolean write(Changes changes) {
         boolean joins = isInTransaction();
         try {
-            return database.transact(dialect -> {
+            return tracked(any -> true, dialect -> {
                 if (joins) {
                     dialect.join(jdbc);
                 }
@@ -95,34 +106,45 @@ public final class JdbcStore implements Store {
 
     @Override
     public void delete(Collection<UUID> cells) {
-        database.transact(dialect -> byId("delete from kedge_value", cells));
+        JdbcHistory watched = history;
+        checked(dialect -> {
+            if (watched != null) {
+                watched.keepSent(cells);
+            }
+            return byId("delete from kedge_value where kind <> ? and", cells, Shelf.Kind.SENT.column());
+        });
     }
 
     @Override
     public long watermark(String bolt) {
-        List<Long> stored = database.transact(dialect -> storedWatermark(bolt));
+        List<Long> stored = checked(dialect -> storedWatermark(bolt));
         return stored.isEmpty() ? register(bolt) : stored.get(0);
     }
 
     @Override
     public void advanceWatermark(String bolt, long time) {
-        updateBolt(bolt, "set watermark = ? where watermark < ?", time, time);
+        tracked(
+                moved -> moved,
+                dialect -> updateBolt(dialect, bolt, "set watermark = ? where watermark < ?", time, time));
     }
 
     @Override
     public boolean lease(String bolt, long holder, long now, long until) {
-        return updateBolt(
-                bolt,
-                "set lease_holder = ?, lease_until = ? where (lease_holder = ? or lease_until <= ?)",
-                holder,
-                until,
-                holder,
-                now);
+        JdbcHistory watched = history;
+        return (watched == null || watched.isChecked())
+                && checked(dialect -> updateBolt(
+                        dialect,
+                        bolt,
+                        "set lease_holder = ?, lease_until = ? where (lease_holder = ? or lease_until <= ?)",
+                        holder,
+                        until,
+                        holder,
+                        now));
     }
 
     @Override
     public long earliestDue(Shelf shelf) {
-        return database.transact(dialect ->
+        return checked(dialect ->
                 longs(
                                 "select due" + DUE + EARLIEST_FIRST,
                                 shelf.bolt(),
@@ -138,7 +160,7 @@ public final class JdbcStore implements Store {
     public List<Cell> due(Shelf shelf, long time, @Nullable Cell after, int limit) {
         String kind = shelf.kind().column();
         String select = "select " + CELL + DUE;
-        return database.transact(dialect -> after == null
+        return checked(dialect -> after == null
                 ? jdbc.query(select + EARLIEST_FIRST, JdbcStore::cell, shelf.bolt(), kind, time, limit)
                 : jdbc.query(
                         select + " and (due, id) > (?, ?)" + EARLIEST_FIRST,
@@ -153,17 +175,19 @@ public final class JdbcStore implements Store {
 
     @Override
     public int moveDue(Shelf from, Shelf to, long time, int limit) {
-        return database.transact(dialect -> byId(
-                "update kedge_value set id = " + dialect.randomUuid + ", bolt = ?, kind = ?",
-                lockDue(from, time, limit),
-                to.bolt(),
-                to.kind().column()));
+        return tracked(
+                moved -> moved > 0,
+                dialect -> byId(
+                        "update kedge_value set id = " + dialect.randomUuid + ", bolt = ?, kind = ? where",
+                        lockDue(from, time, limit),
+                        to.bolt(),
+                        to.kind().column()));
     }
 
     @Override
     public int move(Collection<UUID> cells, Shelf to) {
-        return database.transact(dialect -> byId(
-                "update kedge_value set bolt = ?, kind = ?",
+        return checked(dialect -> byId(
+                "update kedge_value set bolt = ?, kind = ? where",
                 cells,
                 to.bolt(),
                 to.kind().column()));
@@ -171,18 +195,20 @@ public final class JdbcStore implements Store {
 
     @Override
     public int deleteDue(Shelf shelf, long time, int limit) {
-        return database.transact(dialect -> byId("delete from kedge_value", lockDue(shelf, time, limit)));
+        return checked(dialect -> byId("delete from kedge_value where", lockDue(shelf, time, limit)));
     }
 
     @Override
     public void settle(String bolt, long through, long at) {
-        database.transact(dialect ->
+        checked(dialect ->
                 dialect.insertIfAbsent(jdbc, "kedge_settled (bolt, settled_at, marks_before)", bolt, at, through));
     }
 
     @Override
-    public int purgeMarks(String bolt, long now, int limit) {
-        return database.transact(dialect -> {
+    public int purgeMarks(String bolt, long time, int limit) {
+        JdbcHistory watched = history;
+        long now = watched == null ? time : Math.min(time, watched.checkpointTime());
+        return checked(dialect -> {
             int purged = 0;
             long retention = 0;
             for (long longer; purged < limit && (longer = retentionAbove(bolt, retention)) > 0; ) {
@@ -195,7 +221,7 @@ public final class JdbcStore implements Store {
                         retention,
                         settledThrough(bolt, now - retention),
                         limit - purged);
-                purged += byId("delete from kedge_mark", expired);
+                purged += byId("delete from kedge_mark where", expired);
             }
             if (purged < limit) {
                 jdbc.update("delete from kedge_settled where bolt = ? and settled_at <= ?", bolt, now - retention);
@@ -240,7 +266,7 @@ public final class JdbcStore implements Store {
 
     /** Makes the bolt's row, which writers lock, and so must exist before they start. */
     private long register(String bolt) {
-        database.transact(dialect -> dialect.insertIfAbsent(
+        checked(dialect -> dialect.insertIfAbsent(
                 jdbc,
                 "kedge_bolt (bolt, watermark, lease_holder, lease_until)",
                 bolt,
@@ -250,17 +276,27 @@ public final class JdbcStore implements Store {
         return NO_WATERMARK;
     }
 
-    private boolean updateBolt(String bolt, String change, Object... arguments) {
-        return database.transact(dialect -> {
-            dialect.queue(jdbc, bolt, false);
-            return jdbc.update("update kedge_bolt " + change + " and bolt = ?", with(arguments, bolt)) > 0;
-        });
+    private boolean updateBolt(Dialect dialect, String bolt, String change, Object... arguments) {
+        dialect.queue(jdbc, bolt, false);
+        return jdbc.update("update kedge_bolt " + change + " and bolt = ?", with(arguments, bolt)) > 0;
     }
 
+    /** A transaction that must not run on a store that has gone back in time, and whose own loss does no harm. */
+    private <T> T checked(Function<Dialect, T> work) {
+        return tracked(any -> false, work);
+    }
+
+    /** As {@link #checked}, and its own loss is noticed if its result passes the test. */
+    private <T> T tracked(Predicate<T> isWrite, Function<Dialect, T> work) {
+        JdbcHistory watched = history;
+        return watched == null ? database.transact(work) : watched.transact(work, isWrite);
+    }
+
+    /** @param statement ends where a condition can follow */
     private int byId(String statement, Collection<UUID> ids, Object... arguments) {
         int rows = 0;
         for (List<UUID> slice : SqlArrays.slices(ids)) {
-            rows += jdbc.update(statement + " where id = any(?)", with(arguments, SqlArrays.ids(slice)));
+            rows += jdbc.update(statement + " id = any(?)", with(arguments, SqlArrays.ids(slice)));
         }
         return rows;
     }

@@ -17,6 +17,8 @@ public record Shelf(String bolt, Kind kind) {
         EXPIRED,
         /** Panes and expired values that were dead-lettered, until they are replayed. */
         DEAD,
+        /** Panes and expired values that were delivered into a hop, until a checkpoint covers them. */
+        SENT,
         PARKED;
 
         String column() {

@@ -17,6 +17,11 @@ public interface Store {
     /** The watermark of a bolt that has none yet. */
     long NO_WATERMARK = Long.MIN_VALUE;
 
+    /** Starts to watch for rollbacks, before any bolt uses the store. Empty for a store that a restart empties. */
+    default Optional<History> watch(History.Scope scope) {
+        return Optional.empty();
+    }
+
     /** What a round of calls needs. */
     Snapshot read(String bolt, Collection<UUID> marks, Collection<UUID> cells);
 

@@ -1,0 +1,142 @@
+package dev.kedge.internal.assembly;
+
+import dev.kedge.internal.engine.GroupOffsets;
+import dev.kedge.internal.engine.InTransit;
+import dev.kedge.internal.engine.StoreStatus;
+import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.kafka.GuardedGroups;
+import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.hop.Hop;
+import dev.kedge.internal.kafka.hop.HopPlan;
+import dev.kedge.internal.state.Checkpointer;
+import dev.kedge.internal.state.Recovery;
+import dev.kedge.internal.state.RollbackGuard;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.store.History;
+import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.window.StatefulBolt;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+
+/** Connects the store's history to the consumer groups that feed state, so that a rollback is noticed and mended. */
+public final class Rollbacks implements StoreStatus {
+
+    private final Recovery.Decision decision;
+    private final Duration retention;
+    private final BeanFactory beans;
+
+    private volatile @Nullable Watched watched;
+    private volatile @Nullable RollbackGuard running;
+
+    /** The spouts and hops are those that lead to the bolts. */
+    private record Watched(History history, List<String> bolts, List<Component> spouts, List<Hop> hops) {}
+
+    public Rollbacks(Recovery.Decision decision, Duration retention, BeanFactory beans) {
+        this.decision = decision;
+        this.retention = retention;
+        this.beans = beans;
+    }
+
+    /** @param extended the topology that runs, which has only the hops that are in use */
+    void attach(Storage storage, List<StatefulBolt> bolts, Topology extended, Blueprint blueprint) {
+        Topology declared = blueprint.declarations().topology();
+        HopPlan plan = new HopPlan(blueprint.settings().name(), declared);
+        List<String> names = bolts.stream().map(StatefulBolt::name).toList();
+        List<Component> spouts = names.stream()
+                .flatMap(bolt -> declared.spoutsAbove(bolt).stream())
+                .filter(spout -> spout.kind() == Component.Kind.SPOUT)
+                .distinct()
+                .toList();
+        List<Hop> hops = names.stream()
+                .flatMap(bolt -> plan.above(bolt).stream())
+                .filter(hop -> extended.components().stream()
+                        .anyMatch(each -> each.name().equals(hop.spout())))
+                .distinct()
+                .toList();
+        List<Shelf> resent = bolts.stream()
+                .filter(bolt -> bolt.closer() != null
+                        && hops.stream()
+                                .flatMap(hop -> hop.edges().stream())
+                                .anyMatch(edge ->
+                                        declared.namesAbove(edge.source()).contains(bolt.name())))
+                .map(bolt -> storage.shelf(bolt.name(), bolt.windows() == null ? Shelf.Kind.EXPIRED : Shelf.Kind.PANE))
+                .toList();
+        History.Scope scope = new History.Scope(
+                storage.application(),
+                names.stream().map(storage::nameOf).toList(),
+                resent,
+                storage.scheduler()::currentTimeMillis);
+        watched = storage.store()
+                .watch(scope)
+                .map(history -> new Watched(history, names, spouts, hops))
+                .orElse(null);
+    }
+
+    /** Begins a run, within Kafka's and before any feed is made. */
+    void open(Launch launch, InTransit inTransit) {
+        Watched known = watched;
+        if (known == null) {
+            return;
+        }
+        Kafka kafka = beans.getBeanProvider(Kafka.class).getIfAvailable();
+        List<Subscription> subscriptions = beans.getBeanProvider(KafkaFeature.class).stream()
+                .flatMap(feature -> feature.subscriptions().stream())
+                .filter(each ->
+                        known.spouts().stream().anyMatch(spout -> spout.name().equals(each.spout())))
+                .toList();
+        List<String> guarded =
+                new ArrayList<>(subscriptions.stream().map(Subscription::spout).toList());
+        List<String> unreplayable = known.spouts().stream()
+                .map(Component::name)
+                .filter(Predicate.not(guarded::contains))
+                .toList();
+        Topology declared = launch.blueprint().declarations().topology();
+        List<GuardedGroups.HopGroup> hops = new ArrayList<>();
+        for (Hop hop : known.hops()) {
+            guarded.add(hop.spout());
+            hops.add(new GuardedGroups.HopGroup(
+                    hop.topic(),
+                    hop.edges().stream()
+                            .flatMap(edge -> declared.namesAbove(edge.source()).stream())
+                            .noneMatch(unreplayable::contains)));
+        }
+        GroupOffsets groups =
+                kafka == null ? GroupOffsets.NONE : kafka.connections().groups(subscriptions, hops);
+        RollbackGuard guard = new RollbackGuard(
+                known.history(),
+                launch.blueprint().scheduler(),
+                new Recovery(known.history(), groups, decision, unreplayable),
+                new Checkpointer(known.history(), groups, () -> allCleared(known.bolts(), inTransit), retention));
+        running = guard;
+        launch.onClose(() -> {
+            running = null;
+            guard.close();
+        });
+        if (kafka != null) {
+            guarded.forEach(spout -> kafka.connections().guard(spout, guard));
+        }
+    }
+
+    private static CompletableFuture<Void> allCleared(List<String> bolts, InTransit inTransit) {
+        return CompletableFuture.allOf(bolts.stream().map(inTransit::cleared).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    public boolean hasRolledBack() {
+        Watched known = watched;
+        return known != null && known.history().incident().isPresent();
+    }
+
+    @Override
+    public List<String> troubles() {
+        RollbackGuard guard = running;
+        return guard == null ? List.of() : guard.troubles();
+    }
+}

@@ -1,0 +1,91 @@
+package dev.kedge.internal.state;
+
+import dev.kedge.internal.engine.CommitGuard;
+import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.state.store.History;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+
+/**
+ * One run's watch on a store that can go back in time. It opens when the tokens of all groups have been found, and
+ * closes at an incident. While it is open, one worker writes tokens and another keeps the checkpoint.
+ */
+public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable {
+
+    private static final Duration CLOSING = Duration.ofSeconds(2);
+
+    private final History history;
+    private final Scheduler scheduler;
+    private final Recovery recovery;
+    private final Queue<CompletableFuture<String>> requests = new ConcurrentLinkedQueue<>();
+    private final Chore tokens = new Chore("commit the offsets of records that changed state", this::writeToken);
+    private final Chore checks;
+    private final Scheduler.Worker tokenWorker;
+    private final Scheduler.Worker checkWorker;
+
+    public RollbackGuard(History history, Scheduler scheduler, Recovery recovery, Checkpointer checkpointer) {
+        this.history = history;
+        this.scheduler = scheduler;
+        this.recovery = recovery;
+        this.checks = new Chore(
+                "compare the state store with the committed offsets",
+                () -> isOpen() ? checkpointer.step(scheduler.currentTimeMillis()) : recovery.step());
+        this.tokenWorker = scheduler.worker("kedge-store-tokens", tokens);
+        this.checkWorker = scheduler.worker("kedge-store-checks", checks);
+        tokenWorker.start();
+        checkWorker.start();
+    }
+
+    @Override
+    public boolean isOpen() {
+        return recovery.hasPassed() && history.incident().isEmpty();
+    }
+
+    @Override
+    public CompletableFuture<String> token() {
+        CompletableFuture<String> request = new CompletableFuture<>();
+        requests.add(request);
+        tokenWorker.wake();
+        return request;
+    }
+
+    /** A request that comes during the write must wait for the next. */
+    private long writeToken() {
+        List<CompletableFuture<String>> served = List.copyOf(requests);
+        if (history.incident().isPresent()) {
+            served.forEach(request -> request.cancel(false));
+        } else if (!served.isEmpty()) {
+            String token = history.token();
+            served.forEach(request -> request.complete(token));
+        }
+        requests.removeIf(CompletableFuture::isDone);
+        return Scheduler.NEVER;
+    }
+
+    @Override
+    public void expect(String token) {
+        history.expect(token);
+    }
+
+    @Override
+    public List<String> troubles() {
+        return Stream.concat(
+                        recovery.troubles().stream(),
+                        Stream.of(tokens, checks).flatMap(chore -> chore.trouble().stream()))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        List<Scheduler.Worker> workers = List.of(tokenWorker, checkWorker);
+        workers.forEach(Scheduler.Worker::stop);
+        if (!scheduler.await(() -> workers.stream().allMatch(Scheduler.Worker::hasEnded), CLOSING)) {
+            workers.forEach(Scheduler.Worker::interrupt);
+        }
+    }
+}
