@@ -1,6 +1,8 @@
 package dev.kedge.internal.assembly;
 
 import com.esotericsoftware.kryo.Kryo;
+import dev.kedge.internal.binding.Declaration;
+import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.codec.WireFormat;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.InTransit;
@@ -72,7 +74,12 @@ public final class HopFeature implements Feature, InTransit, Troubles {
 
     @Override
     public Parts open(Parts earlier, Launch launch) {
-        launch.onClose(hops().open(launch.blueprint().declarations().topology(), spouts.subscriptions()));
+        Declarations declared = launch.blueprint().declarations();
+        List<String> stateful = declared.components().stream()
+                .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
+                .map(Declaration::name)
+                .toList();
+        launch.onClose(hops().open(declared.topology(), spouts.subscriptions(), stateful));
         return new ForwardingParts(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {

@@ -40,4 +40,9 @@ record HopLog(List<Span> spans) {
     long backlog() {
         return spans.stream().mapToLong(span -> span.end() - span.committed()).sum();
     }
+
+    /** Whether it holds no record, finished or not. */
+    boolean isEmpty() {
+        return spans.stream().allMatch(span -> span.start() == span.end());
+    }
 }

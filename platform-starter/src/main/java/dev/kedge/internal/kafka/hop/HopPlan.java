@@ -6,7 +6,6 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToIntBiFunction;
@@ -52,16 +51,13 @@ public final class HopPlan {
                 .toList();
     }
 
-    /** The hops that a tuple can take on its way to a component, the one into it included, upstream first. */
-    public List<Hop> above(String component) {
-        Set<String> above = new HashSet<>(Set.of(component));
-        List<Component> order = declared.upstreamFirst();
-        for (int i = order.size() - 1; i >= 0; i--) {
-            if (above.contains(order.get(i).name())) {
-                declared.inputsOf(order.get(i).name()).forEach(edge -> above.add(edge.source()));
-            }
-        }
-        return hops.stream().filter(hop -> above.contains(hop.bolt())).toList();
+    /** A component and all that feed it, upstream first. A tuple on its way there can take a hop into any of them. */
+    List<String> pathsTo(String component) {
+        Set<String> above = declared.namesAbove(component);
+        return declared.upstreamFirst().stream()
+                .map(Component::name)
+                .filter(above::contains)
+                .toList();
     }
 
     /**

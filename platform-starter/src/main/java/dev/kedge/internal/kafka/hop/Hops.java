@@ -6,6 +6,7 @@ import dev.kedge.internal.codec.WireFormat;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.InTransit;
 import dev.kedge.internal.engine.Parts;
+import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Troubles;
@@ -20,8 +21,11 @@ import dev.kedge.internal.kafka.TopicWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjIntConsumer;
@@ -68,6 +72,7 @@ public final class Hops implements InTransit, Troubles {
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest", ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
 
     private static final Duration BARRIER_PERIOD = Duration.ofMillis(50);
+    private static final Duration GATE_PERIOD = Duration.ofSeconds(1);
     private static final int COMMITS_PER_CHECK = 5;
     private static final int COMMITS_PER_TRIM = 30;
 
@@ -79,6 +84,8 @@ public final class Hops implements InTransit, Troubles {
     private final Barriers barriers = new Barriers(System::currentTimeMillis);
 
     private volatile @Nullable Upkeep upkeep;
+    private volatile @Nullable UnreadHops unread;
+    private volatile Map<Hop, AckGate> gates = Map.of();
 
     public Hops(Kafka kafka, HopPlan plan, WireFormat format, boolean distributed, int partitions) {
         this.kafka = kafka;
@@ -96,17 +103,25 @@ public final class Hops implements InTransit, Troubles {
     /**
      * Begins a run, within Kafka's. It ends when the result is closed, after the last commits.
      *
+     * @param stateful the bolts that have a watermark
      * @throws InvalidTopologyException if tuples would be stranded
      */
-    public AutoCloseable open(Topology declared, Collection<Subscription> spouts) {
+    public AutoCloseable open(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
         Duration commitInterval = kafka.settings().commitInterval();
         Upkeep chores = new Upkeep(kafka::isReachable);
+        gates = gatesOf(declared, spouts, stateful);
         if (!spouts.isEmpty() || !active().isEmpty()) {
-            refuseStrandedBacklogs(chores, commitInterval.multipliedBy(COMMITS_PER_CHECK));
+            guard(chores, commitInterval.multipliedBy(COMMITS_PER_CHECK));
+            chores.every(BARRIER_PERIOD, "follow its hops", () -> {
+                gates.values().forEach(AckGate::advance);
+                barriers.advance();
+            });
+        }
+        if (!gates.isEmpty()) {
+            chores.every(GATE_PERIOD, "see whether every replica reads its hops", this::checkGates);
         }
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         if (!active().isEmpty()) {
-            chores.every(BARRIER_PERIOD, "follow its hops", barriers::advance);
             chores.every(
                     commitInterval.multipliedBy(COMMITS_PER_TRIM),
                     "trim its hop topics, so they grow",
@@ -124,28 +139,57 @@ public final class Hops implements InTransit, Troubles {
         upkeep = chores;
         return () -> {
             chores.close();
+            unread = null;
             trimAtLast(trimmer);
         };
     }
 
-    /** An application starts without its broker, so then the search is made when the broker is back. */
-    private void refuseStrandedBacklogs(Upkeep chores, Duration period) {
-        StrandedBacklogs backlogs = new StrandedBacklogs(
-                kafka.settings().name(), active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
+    private Map<Hop, AckGate> gatesOf(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
+        Map<Hop, AckGate> made = new HashMap<>();
+        for (Hop hop : active()) {
+            Set<String> above = declared.namesAbove(hop.bolt());
+            List<Subscription> feeding = spouts.stream()
+                    .filter(spout -> spout.groupId() != null && above.contains(spout.spout()))
+                    .toList();
+            if (!feeding.isEmpty()
+                    && stateful.stream()
+                            .anyMatch(bolt -> declared.namesAbove(bolt).contains(hop.bolt()))) {
+                made.put(hop, new AckGate(hop, feeding, () -> barriers.after(List.of(kafka.progressOf(hop.spout())))));
+            }
+        }
+        return made;
+    }
+
+    private void checkGates() {
+        gates.values().forEach(gate -> gate.check(admin()));
+    }
+
+    /**
+     * Refuses to strand a backlog, and goes on looking for one in the hops that this release does not read. An
+     * application starts without its broker, so then the search of those that it does read is made when that is back.
+     */
+    private void guard(Upkeep chores, Duration period) {
+        UnreadHops others = new UnreadHops(kafka.settings().name(), active(), this::admin);
+        StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
+        AtomicBoolean ownAreSound = new AtomicBoolean();
         try {
-            List<String> stranded = backlogs.find(admin());
+            List<String> stranded = new ArrayList<>(others.backlogs());
+            stranded.addAll(own.find(admin()));
             if (!stranded.isEmpty()) {
                 throw new InvalidTopologyException(stranded);
             }
+            ownAreSound.set(true);
+            checkGates();
         } catch (KafkaException e) {
-            LOG.debug("Hops with a backlog cannot be looked for yet", e);
-            AtomicBoolean none = new AtomicBoolean();
-            chores.watch(period, "look for hops with a backlog", () -> {
-                List<String> stranded = none.get() ? List.of() : backlogs.find(admin());
-                none.set(stranded.isEmpty());
-                return stranded;
-            });
+            LOG.debug("Hops cannot be looked at yet", e);
         }
+        unread = others;
+        chores.watch(period, "look for hops with a backlog", () -> {
+            List<String> stranded = new ArrayList<>(ownAreSound.get() ? List.of() : own.find(admin()));
+            ownAreSound.set(stranded.isEmpty());
+            stranded.addAll(others.check());
+            return stranded;
+        });
     }
 
     private void trimAtLast(Trimmer trimmer) {
@@ -168,8 +212,10 @@ public final class Hops implements InTransit, Troubles {
         writer.prepare();
         FrameCodec codec = codec(hop);
         Packer packer = new Packer(hop.topic(), writer);
+        AckGate gate = gates.get(hop);
         return IntStream.range(0, hop.edges().size())
                 .<Sink>mapToObj(input -> new HopSender(hop, input, codec, packer, sizes))
+                .map(sender -> gate == null ? sender : gate.around(sender))
                 .toList();
     }
 
@@ -195,9 +241,18 @@ public final class Hops implements InTransit, Troubles {
 
     @Override
     public CompletableFuture<Void> cleared(String component) {
-        List<Hop> above = distributed ? plan.above(component) : List.of();
-        return barriers.after(
-                above.stream().map(hop -> kafka.progressOf(hop.spout())).toList());
+        return barriers.after(plan.pathsTo(component).stream()
+                .flatMap(bolt -> progressInto(bolt).stream())
+                .toList());
+    }
+
+    /** A hop that this replica does not read counts too, since replicas of another release may be using it. */
+    private Optional<Progress> progressInto(String bolt) {
+        return active().stream()
+                .filter(hop -> hop.bolt().equals(bolt))
+                .map(hop -> kafka.progressOf(hop.spout()))
+                .findFirst()
+                .or(() -> Optional.ofNullable(unread).flatMap(others -> others.into(bolt)));
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
-import dev.kedge.internal.kafka.Answers;
 import dev.kedge.internal.kafka.Subscription;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,9 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.common.GroupState;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** Checks that a replica whose edges do not cross, although they would need to, is alone in its groups. */
 final class Solitude {
@@ -46,7 +42,8 @@ final class Solitude {
                     .filter(spout -> group.equals(spout.groupId()))
                     .mapToInt(Subscription::tasks)
                     .sum();
-            if (membersOf(admin, group) > own) {
+            Members members = Members.of(admin, group);
+            if (members.stable() && members.all().size() > own) {
                 shared.add(
                         ("Another replica is in the group '%s', but kedge.distributed is false, so each task of '%s' gets"
                                         + " only this replica's part of what '%s' sends it by %s. Set kedge.distributed=true, run"
@@ -55,19 +52,5 @@ final class Solitude {
             }
         });
         return shared;
-    }
-
-    /** While a group rebalances it may be waiting for a member that has died, such as this replica's predecessor. */
-    private static int membersOf(Admin admin, String group) {
-        try {
-            ConsumerGroupDescription description = Answers.await(
-                            admin.describeConsumerGroups(List.of(group)).all())
-                    .get(group);
-            return description != null && description.groupState() == GroupState.STABLE
-                    ? description.members().size()
-                    : 0;
-        } catch (GroupIdNotFoundException e) {
-            return 0;
-        }
     }
 }

@@ -1,41 +1,34 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.codec.FrameCodec;
-import dev.kedge.internal.kafka.Answers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
-/** Finds unfinished tuples that this release would never process, because their hop or their edge is gone. */
+/** Finds unfinished tuples that this release would never process in the hops that it reads, because their edge is gone. */
 final class StrandedBacklogs {
 
     /** A tuple that a longer search would have found is not lost: it waits at its turn, and health names it. */
     private static final Duration SEARCH_LIMIT = Duration.ofSeconds(5);
 
     private static final Duration POLL = Duration.ofMillis(100);
-    private static final String REMEDY = " Run the release that wrote them with its spouts paused until the lag of the"
+    static final String REMEDY = " Run the release that wrote them with its spouts paused until the lag of the"
             + " group of that name is 0, or delete the topic to discard them.";
 
-    private final String prefix;
     private final List<Hop> read;
     private final Function<Hop, FrameCodec> codecs;
     private final Function<Hop, Consumer<byte[], byte[]>> consumers;
 
     /** @param read the hops that this release reads */
     StrandedBacklogs(
-            String topology,
-            List<Hop> read,
-            Function<Hop, FrameCodec> codecs,
-            Function<Hop, Consumer<byte[], byte[]>> consumers) {
-        this.prefix = Hop.topicPrefix(topology);
+            List<Hop> read, Function<Hop, FrameCodec> codecs, Function<Hop, Consumer<byte[], byte[]>> consumers) {
         this.read = read;
         this.codecs = codecs;
         this.consumers = consumers;
@@ -44,29 +37,13 @@ final class StrandedBacklogs {
     /** A sentence or two for each hop that has some. */
     List<String> find(Admin admin) {
         List<String> found = new ArrayList<>();
-        for (String topic : new TreeSet<>(Answers.await(admin.listTopics().names()))) {
-            if (!topic.startsWith(prefix)) {
-                continue;
-            }
-            HopLog log = HopLog.of(admin, topic);
-            if (log.backlog() == 0) {
-                continue;
-            }
-            Hop hop = read.stream()
-                    .filter(each -> each.topic().equals(topic))
-                    .findFirst()
-                    .orElse(null);
-            if (hop == null) {
-                found.add(
-                        ("The topic '%s' holds %d unfinished records for '%s', which this release will not read, because"
-                                                + " kedge.distributed is false or no input of that bolt crosses replicas any more.")
-                                        .formatted(topic, log.backlog(), topic.substring(prefix.length()))
-                                + REMEDY);
-            } else if (holdsOtherEdges(hop, log)) {
+        for (Hop hop : read) {
+            HopLog log = HopLog.of(admin, hop.topic());
+            if (log.backlog() > 0 && holdsOtherEdges(hop, log)) {
                 found.add(
                         ("The topic '%s' holds unfinished tuples that this release will not read, because they came by"
                                                 + " an input that '%s' no longer takes across replicas, or are in a later format.")
-                                        .formatted(topic, hop.bolt())
+                                        .formatted(hop.topic(), hop.bolt())
                                 + REMEDY);
             }
         }

@@ -37,13 +37,15 @@ final class Trimmer {
     }
 
     private void trim(Admin admin, ToLongFunction<HopLog.Span> upTo) {
+        hops.forEach(hop -> delete(admin, HopLog.of(admin, hop.topic()).spans(), upTo));
+    }
+
+    static void delete(Admin admin, List<HopLog.Span> spans, ToLongFunction<HopLog.Span> upTo) {
         Map<TopicPartition, RecordsToDelete> finished = new HashMap<>();
-        for (Hop hop : hops) {
-            for (HopLog.Span span : HopLog.of(admin, hop.topic()).spans()) {
-                long offset = upTo.applyAsLong(span);
-                if (offset > span.start()) {
-                    finished.put(span.partition(), RecordsToDelete.beforeOffset(offset));
-                }
+        for (HopLog.Span span : spans) {
+            long offset = upTo.applyAsLong(span);
+            if (offset > span.start()) {
+                finished.put(span.partition(), RecordsToDelete.beforeOffset(offset));
             }
         }
         if (!finished.isEmpty()) {

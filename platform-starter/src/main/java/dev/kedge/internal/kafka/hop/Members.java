@@ -1,0 +1,40 @@
+package dev.kedge.internal.kafka.hop;
+
+import dev.kedge.internal.kafka.Answers;
+import java.util.Collection;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+
+/**
+ * The members of a consumer group, by the broker's account.
+ *
+ * @param stable false while the group rebalances, when it may be waiting for a member that has died
+ */
+record Members(Collection<MemberDescription> all, boolean stable) {
+
+    private static final Members NONE = new Members(List.of(), true);
+
+    static Members of(Admin admin, String group) {
+        try {
+            ConsumerGroupDescription description = Answers.await(
+                            admin.describeConsumerGroups(List.of(group)).all())
+                    .get(group);
+            return description == null
+                    ? NONE
+                    : new Members(description.members(), description.groupState() == GroupState.STABLE);
+        } catch (GroupIdNotFoundException e) {
+            return NONE;
+        }
+    }
+
+    /** Each replica has one task 0 of a spout, and every release ends a client id with the spout and the task. */
+    long replicasOf(String spout) {
+        return all.stream()
+                .filter(member -> member.clientId().endsWith("-kedge-" + spout + "-0"))
+                .count();
+    }
+}
