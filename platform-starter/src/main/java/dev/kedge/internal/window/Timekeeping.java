@@ -11,7 +11,9 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.state.Chore;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.Once;
+import dev.kedge.internal.state.RecentTrouble;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.Times;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,8 +22,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -30,6 +36,9 @@ public final class Timekeeping implements AutoCloseable {
 
     private static final Duration CLOSING = Duration.ofSeconds(2);
 
+    /** How much longer than the idle timeout a watermark may stand still before health says so. */
+    private static final Duration STALL = Duration.ofMinutes(1);
+
     private final Storage storage;
     private final Topology declared;
     private final List<StatefulBolt> bolts;
@@ -37,7 +46,16 @@ public final class Timekeeping implements AutoCloseable {
     private final Map<String, SpoutProgress> spouts = new HashMap<>();
     private final Map<String, DueFeed> dueFeeds = new HashMap<>();
     private final Map<String, Watermark> watermarks = new HashMap<>();
+    private final List<EventClock> clocks = new ArrayList<>();
+    private final List<Stall> stalls = new ArrayList<>();
+    private final List<RecentTrouble> sharedSources = new ArrayList<>();
+
+    /** The spouts whose progress is known only in this replica. */
+    private final Set<String> sources = ConcurrentHashMap.newKeySet();
+
     private final List<Chore> chores = new ArrayList<>();
+
+    /** By bolt, and the one that observes for all by a name that no bolt has. */
     private final Map<String, Scheduler.Worker> workers = new LinkedHashMap<>();
 
     /**
@@ -58,7 +76,23 @@ public final class Timekeeping implements AutoCloseable {
             chores.add(chore);
             workers.put(bolt.name(), storage.scheduler().worker("kedge-" + bolt.name() + "-time", chore));
         }
+        if (!clocks.isEmpty()) {
+            Chore chore = new Chore("follow event time", this::observe);
+            chores.add(chore);
+            workers.put(Component.INTERNAL_PREFIX, storage.scheduler().worker("kedge-event-time", chore));
+        }
         workers.values().forEach(Scheduler.Worker::start);
+    }
+
+    /** The part of keeping time that must go on while timekeepers wait for the store. */
+    private long observe() {
+        Scheduler scheduler = storage.scheduler();
+        // On a virtual clock, no time passes while a timekeeper waits.
+        if (scheduler.isThreaded()) {
+            clocks.forEach(clock -> clock.observe(scheduler.currentTimeMillis()));
+        }
+        stalls.forEach(stall -> stall.check(scheduler.currentTimeMillis()));
+        return TimeUnit.MILLISECONDS.toNanos(scheduler.isThreaded() ? 500 : 5_000);
     }
 
     private Timekeeper timekeeper(StatefulBolt bolt) {
@@ -82,19 +116,47 @@ public final class Timekeeping implements AutoCloseable {
             DueCells above = new DueCells(storage, upstream);
             holds.add(bolt.actsOnTime() ? above::resultsFrom : () -> above.earliestDue() - 1);
         }
+        Stall stall = new Stall(
+                bolt.name(),
+                Times.millis(around.idleTimeout()) + STALL.toMillis(),
+                storage.scheduler().currentTimeMillis());
+        if (bolt.actsOnTime()) {
+            stalls.add(stall);
+        }
         return new Watermark(
                 storage.store(),
                 cells.open.bolt(),
                 bolt.lateness(),
                 paces,
                 holds,
-                () -> around.hops().cleared(bolt.name()));
+                () -> around.hops().cleared(bolt.name()),
+                stall,
+                bolt.actsOnTime() ? reportOfSources(bolt) : () -> {});
+    }
+
+    /** For when another replica has raised a bolt's watermark, which it did without knowing this replica's sources. */
+    private Runnable reportOfSources(StatefulBolt bolt) {
+        Map<String, RecentTrouble> bySpout = new LinkedHashMap<>();
+        for (String spout : spoutsAbove(bolt).keySet()) {
+            String sentence = ("Several replicas keep time for '%s', but each knows only its own progress in the Source"
+                            + " '%s', so windows may close and timers fire too early. Run one replica, or publish the"
+                            + " Source's messages to a topic and read that.")
+                    .formatted(bolt.name(), spout);
+            bySpout.put(spout, new RecentTrouble(storage.scheduler(), sentence));
+        }
+        sharedSources.addAll(bySpout.values());
+        return () -> bySpout.forEach((spout, trouble) -> {
+            if (sources.contains(spout)) {
+                trouble.occurred();
+            }
+        });
     }
 
     private Watermark.Pace pace(StatefulBolt bolt) {
-        return new Watermark.Pace(
-                new EventClock(spoutsAbove(bolt), around.idleTimeout().toMillis()),
-                new DueCells(storage, bolt)::earliestDue);
+        EventClock clock =
+                new EventClock(spoutsAbove(bolt), around.idleTimeout().toMillis());
+        clocks.add(clock);
+        return new Watermark.Pace(clock, new DueCells(storage, bolt)::earliestDue);
     }
 
     private @Nullable Sealer sealer(StatefulBolt bolt, DueCells cells) {
@@ -120,7 +182,7 @@ public final class Timekeeping implements AutoCloseable {
     }
 
     private MarkRetention retention(StatefulBolt bolt, DueCells cells) {
-        List<Progress> roots = new ArrayList<>(spoutsAbove(bolt));
+        List<Progress> roots = new ArrayList<>(spoutsAbove(bolt).values());
         closersAbove(bolt).forEach(upstream -> roots.add(new DueCells(storage, upstream)));
         if (bolt.closer() != null) {
             roots.add(cells);
@@ -136,12 +198,16 @@ public final class Timekeeping implements AutoCloseable {
     }
 
     /** A broadcast spout commits nothing, and its records are rules, not events. */
-    private List<Progress> spoutsAbove(StatefulBolt bolt) {
-        return declared.spoutsAbove(bolt.name()).stream()
-                .filter(spout -> spout.kind() == Component.Kind.SPOUT)
-                .<Progress>map(spout ->
-                        spouts.computeIfAbsent(spout.name(), name -> new SpoutProgress(spout, storage.scheduler())))
-                .toList();
+    private Map<String, Progress> spoutsAbove(StatefulBolt bolt) {
+        Map<String, Progress> above = new LinkedHashMap<>();
+        for (Component spout : declared.spoutsAbove(bolt.name())) {
+            if (spout.kind() == Component.Kind.SPOUT) {
+                above.put(
+                        spout.name(),
+                        spouts.computeIfAbsent(spout.name(), name -> new SpoutProgress(spout, storage.scheduler())));
+            }
+        }
+        return above;
     }
 
     private List<StatefulBolt> closersAbove(StatefulBolt bolt) {
@@ -172,6 +238,9 @@ public final class Timekeeping implements AutoCloseable {
         if (progress == null) {
             return feed;
         }
+        if (feed.progress() == null) {
+            sources.add(spout);
+        }
         return progress.follow(
                 feed,
                 task,
@@ -196,7 +265,13 @@ public final class Timekeeping implements AutoCloseable {
     }
 
     public List<String> troubles() {
-        return chores.stream().flatMap(chore -> chore.trouble().stream()).toList();
+        return Stream.of(
+                        chores.stream().map(Chore::trouble),
+                        stalls.stream().map(Stall::trouble),
+                        sharedSources.stream().map(RecentTrouble::trouble))
+                .flatMap(each -> each)
+                .flatMap(Optional::stream)
+                .toList();
     }
 
     /** Comes after the drain, so that the panes that were delivered in it are deleted. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Raises one bolt's stored watermark. Every replica does so by itself, from the same committed facts, and the highest
@@ -25,28 +26,41 @@ final class Watermark {
     private final List<Pace> paces;
     private final List<LongSupplier> holds;
     private final Supplier<CompletableFuture<Void>> hopsCleared;
+    private final Stall stall;
+    private final Runnable movedElsewhere;
     private final Deque<Candidate> waiting = new ArrayDeque<>();
     private volatile long stored = NONE;
+
+    /** What was last read or written here, even by a write that threw. No watermark is above its first value. */
+    private long known = Long.MAX_VALUE;
 
     /** A clock that may move the bolt's time, and when the first pane or timer that waits for it is due. */
     record Pace(EventClock clock, LongSupplier firstDue) {}
 
     private record Candidate(long time, CompletableFuture<Void> cleared) {}
 
-    /** @param holds times that the watermark may not pass */
+    /**
+     * @param paces the bolt's own first
+     * @param holds times that the watermark may not pass
+     * @param movedElsewhere is run when another replica has raised it
+     */
     Watermark(
             Store store,
             String bolt,
             long lateness,
             List<Pace> paces,
             List<LongSupplier> holds,
-            Supplier<CompletableFuture<Void>> hopsCleared) {
+            Supplier<CompletableFuture<Void>> hopsCleared,
+            Stall stall,
+            Runnable movedElsewhere) {
         this.store = store;
         this.bolt = bolt;
         this.lateness = lateness;
         this.paces = paces;
         this.holds = holds;
         this.hopsCleared = hopsCleared;
+        this.stall = stall;
+        this.movedElsewhere = movedElsewhere;
     }
 
     /** As of the last {@link #advance}, or {@link dev.kedge.internal.engine.Progress#NONE}. Any thread. */
@@ -58,7 +72,15 @@ final class Watermark {
     boolean advance(LongSupplier clock) {
         long before = stored;
         long reached = store.watermark(bolt);
-        long candidate = candidate(clock.getAsLong(), reached);
+        if (reached > known) {
+            movedElsewhere.run();
+        }
+        known = reached;
+        long ownTime = ownTime(clock, reached);
+        long candidate = ownTime;
+        for (int i = 0; i < holds.size() && candidate > reached; i++) {
+            candidate = Math.min(candidate, holds.get(i).getAsLong());
+        }
         long highest = waiting.isEmpty() ? reached : Math.max(reached, waiting.getLast().time);
         if (candidate > highest && waiting.size() < MOST_WAITING) {
             waiting.add(new Candidate(candidate, hopsCleared.get()));
@@ -68,26 +90,36 @@ final class Watermark {
             cleared = Math.max(cleared, waiting.removeFirst().time);
         }
         if (cleared > reached) {
+            known = cleared;
             store.advanceWatermark(bolt, cleared);
         }
         stored = cleared;
+        long now = clock.getAsLong();
+        stall.passed(now, cleared != before ? null : obstacle(now, ownTime > reached));
         return cleared != before;
     }
 
-    private long candidate(long now, long reached) {
+    private @Nullable String obstacle(long now, boolean spoutsAreAhead) {
+        if (!waiting.isEmpty()) {
+            return "a hop above it has unfinished records";
+        }
+        return spoutsAreAhead
+                ? "it waits for the results of a window or timer upstream"
+                : paces.get(0).clock.obstacle(now);
+    }
+
+    private long ownTime(LongSupplier clock, long reached) {
         long time = NONE;
         for (Pace pace : paces) {
             time = Math.max(
                     time,
                     pace.clock.read(
-                            now, reached == NONE ? NONE : reached + lateness, () -> plusLateness(pace.firstDue)));
+                            clock.getAsLong(),
+                            reached == NONE ? NONE : reached + lateness,
+                            () -> plusLateness(pace.firstDue)));
         }
         // Older than any window can be, and too old to subtract from.
-        long candidate = time < NONE + lateness ? NONE : time - lateness;
-        for (int i = 0; i < holds.size() && candidate > reached; i++) {
-            candidate = Math.min(candidate, holds.get(i).getAsLong());
-        }
-        return candidate;
+        return time < NONE + lateness ? NONE : time - lateness;
     }
 
     private long plusLateness(LongSupplier firstDue) {

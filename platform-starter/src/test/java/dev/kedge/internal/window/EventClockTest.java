@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kedge.internal.engine.Progress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +19,7 @@ class EventClockTest {
     private long now = 1_000 * DAY;
     private final Topic orders = new Topic(2);
     private final Topic refunds = new Topic(1);
-    private EventClock clock = new EventClock(List.of(orders, refunds), 10 * SECOND);
+    private EventClock clock = new EventClock(Map.of("orders", orders, "refunds", refunds), 10 * SECOND);
     private long firstDue = Long.MAX_VALUE;
     private long time = NONE;
 
@@ -37,6 +38,19 @@ class EventClockTest {
 
         assertThat(after(9)).isEqualTo(NONE);
         assertThat(after(2)).isEqualTo(LONG_AGO);
+    }
+
+    @Test
+    void aPartitionGoesIdleHoweverRarelyTimeIsRead() {
+        orders.write(0, LONG_AGO).commit(0).write(0, LONG_AGO);
+
+        for (int i = 1; i <= 120; i++) {
+            now += 500;
+            clock.observe(now);
+            time = i % 40 == 0 ? clock.read(now, time, () -> firstDue) : time;
+        }
+
+        assertThat(time).isEqualTo(LONG_AGO);
     }
 
     @Test
@@ -145,7 +159,7 @@ class EventClockTest {
         orders.write(0, LONG_AGO).commit(0);
         after(100);
 
-        clock = new EventClock(List.of(orders, refunds), 10 * SECOND);
+        clock = new EventClock(Map.of("orders", orders, "refunds", refunds), 10 * SECOND);
 
         assertThat(after(20)).isEqualTo(LONG_AGO + 120 * SECOND);
     }

@@ -125,6 +125,23 @@ class SourceWindowsTest {
     }
 
     @Test
+    void aSecondReplicaThatKeepsTimeIsReportedAndARestartIsNot() {
+        Cluster.Replica first = cluster.start(Readings.class, Count.class);
+        device.read("a", 0);
+        cluster.runFor(20);
+        first.restart();
+        cluster.runFor(20);
+        assertThat(first.bean(Troubles.class).troubles()).isEmpty();
+
+        Cluster.Replica second = cluster.start(Readings.class, Count.class);
+        cluster.runFor(20);
+
+        assertThat(List.of(first, second))
+                .flatMap(replica -> replica.bean(Troubles.class).troubles())
+                .anySatisfy(trouble -> assertThat(trouble).contains("'count'", "Source 'device'", "one replica"));
+    }
+
+    @Test
     void anErrorInTheBackgroundShowsInHealthAndWindowsCloseOnceItIsOver() {
         Troubles troubles = cluster.start(Readings.class, Count.class).bean(Troubles.class);
         cluster.fault = (replica, call) -> {
