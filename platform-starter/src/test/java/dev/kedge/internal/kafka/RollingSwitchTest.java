@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import org.junit.jupiter.api.Tag;
 import static dev.kedge.internal.kafka.App.eventually;
 import static dev.kedge.internal.kafka.App.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,6 +29,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 
 /** G11 and G12 while replicas that read a hop run beside replicas that do not. */
+@Tag("slow")
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
 class RollingSwitchTest extends WithHops {
 
