@@ -7,6 +7,7 @@ import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.Once;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
@@ -34,16 +35,27 @@ final class StateParts extends ForwardingParts {
         super(earlier);
         this.launch = launch;
         this.timekeeping = timekeeping;
+        Set<String> timerSpouts = bolts.stream()
+                .filter(bolt -> bolt.windows() == null && bolt.closer() != null)
+                .map(bolt -> StatefulBolt.dueEdge(bolt.component()).source())
+                .collect(Collectors.toUnmodifiableSet());
         for (StatefulBolt bolt : bolts) {
             Map<Edge, Once> inputs = new HashMap<>(bolt.inputs());
             if (bolt.closer() != null) {
                 inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
             }
+            LateTuples late = new LateTuples(
+                    launch.blueprint().declarations().topology(),
+                    bolt.name(),
+                    bolt.windows(),
+                    timerSpouts,
+                    storage.scheduler());
             guarded.put(
                     bolt.name(),
                     new Guarded(
                             bolt,
-                            new StateLedger(storage, bolt.component(), bolt.windows(), inputs, upstreamOf(bolt))));
+                            new StateLedger(
+                                    storage, bolt.component(), bolt.windows(), inputs, upstreamOf(bolt), late)));
         }
     }
 

@@ -52,6 +52,10 @@ final class OnceStep implements Step {
                 attempt.places.stream().filter(attempt.round::isOpen).toList();
         Effect kept = ledger.claims.takeKept(attempt);
         if (open.isEmpty() && !attempt.places.isEmpty()) {
+            if (ledger.late.isNeverLate(call.input())) {
+                throw new Ledger.Conflict("The window that was chosen for a timer's result has closed");
+            }
+            ledger.late.met();
             call.markLate();
             emitLate(call);
             conclude(call, new Effect(mark(attempt, LATE), List.of(), List.of()));

@@ -9,6 +9,8 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Snapshot;
+import dev.kedge.internal.state.store.Store;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +37,16 @@ public final class StateLedger implements Ledger {
     final StoredEmits emits;
     final Claims claims = new Claims();
     final Identities identities;
+    final LateTuples late;
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
 
     private final Shelf shelf;
     private final Map<String, Map<String, Once>> bySourceAndStream = new HashMap<>();
+
+    /** As the last round read it. */
+    private volatile long watermark = Store.NO_WATERMARK;
 
     /** A key and a run of windows. Many of a round's tuples tend to share one. */
     private record Spot(Object key, long firstEnd, long lastEnd) {}
@@ -53,10 +60,16 @@ public final class StateLedger implements Ledger {
 
     /** @param inputs the edges whose handlers take effect once, as declared */
     public StateLedger(
-            Storage storage, Component bolt, @Nullable Windows windows, Map<Edge, Once> inputs, Upstream upstream) {
+            Storage storage,
+            Component bolt,
+            @Nullable Windows windows,
+            Map<Edge, Once> inputs,
+            Upstream upstream,
+            LateTuples late) {
         this.storage = storage;
         this.bolt = bolt;
         this.windows = windows;
+        this.late = late;
         this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
         this.shelf = storage.shelf(bolt.name(), windows == null ? Shelf.Kind.VALUE : Shelf.Kind.PANE);
         this.identities = new Identities(
@@ -89,7 +102,9 @@ public final class StateLedger implements Ledger {
         if (!marks.isEmpty()) {
             Set<UUID> cells = new HashSet<>();
             places.values().forEach(each -> each.forEach(place -> cells.add(place.cell())));
-            round.begin(storage.store().read(shelf.bolt(), marks, cells));
+            Snapshot stored = storage.store().read(shelf.bolt(), marks, cells);
+            watermark = stored.watermark();
+            round.begin(stored);
         }
     }
 
@@ -108,6 +123,10 @@ public final class StateLedger implements Ledger {
             return new Spot(key, Cell.NEVER, Cell.NEVER);
         }
         long time = input.eventTimeMillis();
+        long closedUpTo = watermark;
+        if (windows.lastEnd(time) <= closedUpTo && late.isNeverLate(input)) {
+            time = closedUpTo;
+        }
         return new Spot(key, windows.firstEnd(time), windows.lastEnd(time));
     }
 
@@ -125,7 +144,8 @@ public final class StateLedger implements Ledger {
 
     /** What makes its counts inexact, a sentence each. */
     public List<String> troubles() {
-        return identities.warnings();
+        return Stream.concat(identities.warnings().stream(), late.trouble().stream())
+                .toList();
     }
 
     @Override

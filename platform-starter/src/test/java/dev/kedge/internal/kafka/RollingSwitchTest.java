@@ -1,6 +1,5 @@
 package dev.kedge.internal.kafka;
 
-import org.junit.jupiter.api.Tag;
 import static dev.kedge.internal.kafka.App.eventually;
 import static dev.kedge.internal.kafka.App.steadily;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.springframework.context.annotation.Bean;

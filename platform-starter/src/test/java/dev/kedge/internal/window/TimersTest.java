@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.Bolt;
 import dev.kedge.Expired;
+import dev.kedge.Grouping;
 import dev.kedge.Input;
 import dev.kedge.OnExpire;
+import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.State;
 import dev.kedge.StateStore;
+import dev.kedge.WindowEnd;
+import dev.kedge.Windowed;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
@@ -147,5 +151,38 @@ class TimersTest {
         assertThat(store.get("seen", "A", boolean.class)).contains(true);
         cluster.runFor(2);
         assertThat(store.get("seen", "A", boolean.class)).isEmpty();
+    }
+
+    @Bolt("tally")
+    @Windowed(size = "1m")
+    @Publish(topic = "tally")
+    @Publish(stream = "late", topic = "tally-late")
+    static class Tally {
+        @Input(from = "unanswered", grouping = Grouping.GLOBAL)
+        void count(Expired<String, Long> alert, State<Long> count) {
+            count.set(count.orElse(0L) + 1);
+        }
+
+        @WindowEnd
+        Gmv close(Pane<Object, Long> pane) {
+            return new Gmv("all", pane.start(), pane.value());
+        }
+    }
+
+    @Test
+    void aTimerThatIsSetBehindTheWatermarkKeepsItsTimeAndCountsInTheEarliestWindowThatIsOpen() {
+        cluster.start(Orders.class, Refunds.class, Unanswered.class, Tally.class);
+        orders.send(now("punctual", 1));
+        cluster.runFor(150);
+
+        Instant anHourAgo = Cluster.START.minusSeconds(3_600);
+        orders.send(new Order("delayed", "m", 2, anHourAgo));
+        cluster.runFor(1_200);
+
+        assertThat(alerts()).contains(new Expired<>("delayed", anHourAgo.plus(WAIT), 2L));
+        assertThat(cluster.published("tally-late")).isEmpty();
+        assertThat(cluster.published("tally", Gmv.class))
+                .containsExactly(
+                        new Gmv("all", Cluster.START.plusSeconds(120), 1), new Gmv("all", Cluster.START.plus(WAIT), 1));
     }
 }

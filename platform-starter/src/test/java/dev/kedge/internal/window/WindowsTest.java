@@ -20,6 +20,7 @@ import dev.kedge.Windowed;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.engine.DeadLetterOffice.Letter;
 import dev.kedge.internal.engine.InTransit;
+import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
@@ -494,5 +495,34 @@ class WindowsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> store.get("gmv", "m", Long.class))
                 .withMessageContaining("each window");
+    }
+
+    @Bolt("unread")
+    @Windowed(size = "1m")
+    static class WithNoLateReader {
+        @Input(from = "orders", groupBy = "merchantId")
+        void count(Order order, State<Long> count) {
+            count.set(count.orElse(0L) + 1);
+        }
+
+        @WindowEnd
+        void close(Pane<String, Long> pane) {}
+    }
+
+    @Test
+    void lateTuplesShowInHealthForSomeMinutesIfNothingTakesThem() {
+        Troubles troubles = cluster.start(Orders.class, Refunds.class, Gmv.PerMinute.class, WithNoLateReader.class)
+                .bean(Troubles.class);
+        cluster.topic("orders").send(new Order("first", "m", 1, Cluster.START));
+        cluster.runFor(100);
+        assertThat(troubles.troubles()).isEmpty();
+
+        cluster.topic("orders").send(new Order("delayed", "m", 1, Cluster.START));
+        cluster.runFor(5);
+
+        assertThat(cluster.published("late")).hasSize(1);
+        assertThat(troubles.troubles()).singleElement().asString().contains("'unread' drops tuples", "'late'");
+        cluster.runFor(300);
+        assertThat(troubles.troubles()).isEmpty();
     }
 }
