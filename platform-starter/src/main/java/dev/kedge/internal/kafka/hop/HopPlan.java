@@ -51,7 +51,13 @@ public final class HopPlan {
                 .toList();
     }
 
-    /** A component and all that feed it, upstream first. A tuple on its way there can take a hop into any of them. */
+    /** The hops that a tuple can take on its way to a component, the one into it included, upstream first. */
+    public List<Hop> above(String component) {
+        Set<String> above = declared.namesAbove(component);
+        return hops.stream().filter(hop -> above.contains(hop.bolt())).toList();
+    }
+
+    /** A component and all that feed it, upstream first. Another release may have a hop into any of them. */
     List<String> pathsTo(String component) {
         Set<String> above = declared.namesAbove(component);
         return declared.upstreamFirst().stream()

@@ -109,9 +109,10 @@ public final class Hops implements InTransit, Troubles {
     public AutoCloseable open(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
         Duration commitInterval = kafka.settings().commitInterval();
         Upkeep chores = new Upkeep(kafka::isReachable);
+        Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
         if (!spouts.isEmpty() || !active().isEmpty()) {
-            guard(chores, commitInterval.multipliedBy(COMMITS_PER_CHECK));
+            guard(chores, trimmer, commitInterval.multipliedBy(COMMITS_PER_CHECK));
             chores.every(BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
                 barriers.advance();
@@ -120,7 +121,6 @@ public final class Hops implements InTransit, Troubles {
         if (!gates.isEmpty()) {
             chores.every(GATE_PERIOD, "see whether every replica reads its hops", this::checkGates);
         }
-        Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         if (!active().isEmpty()) {
             chores.every(
                     commitInterval.multipliedBy(COMMITS_PER_TRIM),
@@ -168,8 +168,8 @@ public final class Hops implements InTransit, Troubles {
      * Refuses to strand a backlog, and goes on looking for one in the hops that this release does not read. An
      * application starts without its broker, so then the search of those that it does read is made when that is back.
      */
-    private void guard(Upkeep chores, Duration period) {
-        UnreadHops others = new UnreadHops(kafka.settings().name(), active(), this::admin);
+    private void guard(Upkeep chores, Trimmer trimmer, Duration period) {
+        UnreadHops others = new UnreadHops(kafka.settings().name(), active(), this::admin, trimmer);
         StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
         AtomicBoolean ownAreSound = new AtomicBoolean();
         try {

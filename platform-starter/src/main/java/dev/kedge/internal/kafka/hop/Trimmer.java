@@ -37,10 +37,10 @@ final class Trimmer {
     }
 
     private void trim(Admin admin, ToLongFunction<HopLog.Span> upTo) {
-        hops.forEach(hop -> delete(admin, HopLog.of(admin, hop.topic()).spans(), upTo));
+        hops.forEach(hop -> delete(HopLog.of(admin, hop.topic()).spans(), upTo));
     }
 
-    static void delete(Admin admin, List<HopLog.Span> spans, ToLongFunction<HopLog.Span> upTo) {
+    void delete(List<HopLog.Span> spans, ToLongFunction<HopLog.Span> upTo) {
         Map<TopicPartition, RecordsToDelete> finished = new HashMap<>();
         for (HopLog.Span span : spans) {
             long offset = upTo.applyAsLong(span);

@@ -33,6 +33,7 @@ final class UnreadHops {
     private final String prefix;
     private final List<Hop> read;
     private final Supplier<Admin> admin;
+    private final Trimmer trimmer;
 
     /** By the bolt that they lead to. */
     private volatile Map<String, Topic> topics = Map.of();
@@ -41,10 +42,11 @@ final class UnreadHops {
     private int checksToListing;
 
     /** @param read the hops that this release reads */
-    UnreadHops(String topology, List<Hop> read, Supplier<Admin> admin) {
+    UnreadHops(String topology, List<Hop> read, Supplier<Admin> admin, Trimmer trimmer) {
         this.prefix = Hop.topicPrefix(topology);
         this.read = read;
         this.admin = admin;
+        this.trimmer = trimmer;
     }
 
     /** A sentence or two for each that has a backlog, whoever reads it. */
@@ -88,7 +90,7 @@ final class UnreadHops {
     /** A reader that was killed has left finished records, which are a backlog again once Kafka forgets its commits. */
     private void trim(HopLog log) {
         try {
-            Trimmer.delete(admin.get(), log.spans(), HopLog.Span::committed);
+            trimmer.delete(log.spans(), HopLog.Span::committed);
         } catch (KafkaException e) {
             LOG.debug("A hop that is no longer read could not be trimmed", e);
         }
