@@ -164,7 +164,7 @@ class KedgeStateAutoConfigurationTest {
         withJdbc.withPropertyValues("spring.datasource.url=" + file()).run(context -> {
             awaitSum(context);
             JdbcTemplate jdbc = new JdbcTemplate(context.getBean(DataSource.class));
-            Troubles health = context.getBean(Troubles.class);
+            Troubles health = context.getBean("kedgeState", Troubles.class);
 
             jdbc.execute("alter table kedge_bolt rename to hidden");
             await().atMost(PATIENCE)
