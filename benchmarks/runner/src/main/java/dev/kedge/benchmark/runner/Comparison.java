@@ -28,6 +28,8 @@ record Comparison(Metric metric, Entry entry, List<Entry> settings, String diffe
                 .map(peer -> new Outcome(
                         peer,
                         metric.advantage(ours, results.median(peer, metric).orElseThrow())))
-                .min(Comparator.comparingDouble(Outcome::ratio));
+                .min(Comparator.comparingDouble(Outcome::ratio))
+                // In a very short run, the CPU time can read as zero.
+                .filter(best -> Double.isFinite(best.ratio()));
     }
 }

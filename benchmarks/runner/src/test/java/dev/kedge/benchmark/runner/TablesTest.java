@@ -50,4 +50,12 @@ class TablesTest {
                         | Ours | Frugal | CPU ns/record | 0.5× | They rest |
                         """);
     }
+
+    @Test
+    void aFigureTooSmallToMeasureGivesNoRatio() {
+        results.add(ours, new Figures(Map.of(CPU, List.of(0.0, 0.0))));
+        results.add(frugal, new Figures(Map.of(RATE, List.of(100_000.0), CPU, List.of(50.0))));
+
+        assertThat(Tables.of(workload, results)).contains("They walk").doesNotContain("They rest");
+    }
 }
