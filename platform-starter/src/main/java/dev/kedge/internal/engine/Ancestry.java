@@ -22,7 +22,7 @@ public record Ancestry(Tuple tuple, List<String> parents) {
         Set<Ancestor> seen = new HashSet<>();
         Deque<Ancestor> unvisited = new ArrayDeque<>(List.of(delivery.envelope));
         while (found.size() < limit && !unvisited.isEmpty()) {
-            if (unvisited.remove() instanceof Envelope envelope && envelope.link != null && seen.add(envelope)) {
+            if (unvisited.remove() instanceof Envelope envelope && envelope.route != null && seen.add(envelope)) {
                 List<? extends Ancestor> parents =
                         parentsOf(envelope).stream().limit(limit).toList();
                 found.add(new Ancestry(
@@ -39,7 +39,7 @@ public record Ancestry(Tuple tuple, List<String> parents) {
 
     /** The ids of all that a tuple was anchored to. */
     public static List<String> parentsOf(Delivery delivery) {
-        return delivery.envelope.link == null
+        return delivery.envelope.route == null
                 ? List.of()
                 : parentsOf(delivery.envelope).stream()
                         .map(Ancestor::id)
@@ -49,9 +49,9 @@ public record Ancestry(Tuple tuple, List<String> parents) {
 
     private static List<? extends Ancestor> parentsOf(Envelope envelope) {
         return envelope.parent instanceof Envelope standIn
-                        && standIn.parent instanceof Junction junction
-                        && standIn.link == null
-                ? junction.anchors()
+                        && standIn.parent instanceof MultiAnchor multiAnchor
+                        && standIn.route == null
+                ? multiAnchor.anchors()
                 : List.of(envelope.parent);
     }
 }

@@ -1,38 +1,54 @@
 package dev.kedge.internal.engine;
 
-import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A task of a bolt or a sink: a mailbox, the dispatcher that empties it, and ticks. */
 final class BoltTask extends Task {
+    private final Mailbox<Envelope> mailbox;
+    private final Supplier<@Nullable Envelope> inbox;
 
-    final Mailbox<Envelope> mailbox;
+    BoltTask(TaskEnvironment environment, TaskChain chain, Observer observer, Parts.OfBolt parts) {
+        super(environment, chain, observer, portsOf(environment, parts));
+        this.mailbox = new Mailbox<>(environment.limits().queueSize(), chain::wake);
+        this.inbox = mailbox::take;
+        post(() -> parts.tickers().forEach(ticker -> schedule(ticker, environment.now())));
+    }
 
-    private final Dispatcher dispatcher;
-
-    BoltTask(Run run, Component component, int index, Strand strand) {
-        super(run, component, index, strand);
-        Parts.OfBolt parts = run.parts.bolt(component, index);
+    private static List<Port> portsOf(TaskEnvironment environment, Parts.OfBolt parts) {
         List<Port> ports = new ArrayList<>();
-        for (Edge edge : run.topology.inputsOf(component.name())) {
+        for (Edge edge : environment.topology().inputsOf(environment.component())) {
             Handler handler = Objects.requireNonNull(parts.handlers().get(edge), edge::toString);
-            ports.add(new Port(edge, handler, stats.inputs().get(ports.size()), component.concurrency()));
+            ports.add(new Port(
+                    edge,
+                    handler,
+                    environment.stats().inputs().get(ports.size()),
+                    environment.definition().concurrency()));
         }
-        this.mailbox = new Mailbox<>(limits.queueSize(), strand::wake);
-        this.dispatcher = new Dispatcher(this, ports, mailbox::take);
-        post(() -> parts.tickers().forEach(ticker -> schedule(ticker, scheduler.nanoTime())));
+        return ports;
+    }
+
+    Mailbox<Envelope> mailbox() {
+        return mailbox;
+    }
+
+    @Override
+    int work(int limit, long now) {
+        return dispatcher.run(inbox, limit, now);
     }
 
     /** Ticks keep to their period, and those that were missed are skipped. */
     private void schedule(Parts.Ticker ticker, long last) {
         long period = ticker.period().toNanos();
-        long due = last + ((scheduler.nanoTime() - last) / period + 1) * period;
+        long due = last + ((environment.now() - last) / period + 1) * period;
         timers.at(due, () -> {
             // Ticks go on under backpressure, but only until their own emits would have to wait.
-            if (router.backlog() < MOST_BUFFERED / 2) {
+            if (router.backlog() < Router.MOST_BUFFERED / 2) {
                 tick(ticker);
             }
             schedule(ticker, due);
@@ -41,23 +57,12 @@ final class BoltTask extends Task {
 
     private void tick(Parts.Ticker ticker) {
         try {
-            ticker.step().run(new Call(this));
+            ticker.step().run(dispatcher.callWithoutInput());
         } catch (Throwable e) {
-            log.warn(
-                    "tick",
-                    Failure.survivable(e),
-                    () -> "Task %d of '%s' failed in the tick %s".formatted(index, component.name(), ticker.name()));
+            environment
+                    .log()
+                    .warn("tick", Failure.survivable(e), () -> environment + " failed in the tick " + ticker.name());
         }
-    }
-
-    @Override
-    int work(int limit, long now) {
-        return dispatcher.run(limit, now);
-    }
-
-    @Override
-    long nextDue() {
-        return dispatcher.nextDue();
     }
 
     @Override
@@ -66,18 +71,22 @@ final class BoltTask extends Task {
     }
 
     @Override
-    int queued() {
+    public int queued() {
         return mailbox.size() + dispatcher.unfinished();
-    }
-
-    @Override
-    Dispatcher dispatcher() {
-        return dispatcher;
     }
 
     @Override
     void sweep() {
         mailbox.sweep(envelope -> !envelope.isLive());
         super.sweep();
+    }
+
+    @Override
+    void forEachTuple(BiConsumer<TupleView, Whereabouts.State> visitor) {
+        super.forEachTuple(visitor);
+        mailbox.sweep(envelope -> {
+            visitor.accept(new TupleView(envelope, environment.task()), Whereabouts.State.QUEUED);
+            return false;
+        });
     }
 }

@@ -3,6 +3,7 @@ package dev.kedge.internal.engine;
 import dev.kedge.Emitter;
 import dev.kedge.TaskContext;
 import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Keys;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
@@ -15,16 +16,14 @@ import org.jspecify.annotations.Nullable;
  * stage may keep it.
  */
 public final class Call {
-
     /** The most emits that are held back. */
-    public static final int OUTBOX_LIMIT = 10_000;
+    public static final int OUTBOX_LIMIT = Router.MOST_BUFFERED;
 
-    final Task task;
-    final Emits emits;
+    private final Delivery.Owner owner;
+    private final Outbox outbox;
 
     /** Null for a tick. */
-    @Nullable
-    Port port;
+    private @Nullable Port port;
 
     /** What plain emits descend from: the input, or a stand-in for a batch that is made when it is needed. */
     private @Nullable Envelope source;
@@ -39,52 +38,112 @@ public final class Call {
     private boolean late;
 
     /** A tick, or a call to {@link #reuse}. */
-    Call(Task task) {
-        this.task = task;
-        this.emits = new Emits(this);
+    Call(Delivery.Owner owner, Router router) {
+        this.owner = owner;
+        this.outbox = new Outbox(this, owner, router);
     }
 
-    Call(Task task, List<Delivery> inputs) {
-        this(task);
+    Call(Delivery.Owner owner, Router router, List<Delivery> inputs) {
+        this(owner, router);
         this.inputs = inputs;
         this.port = inputs.get(0).port;
         this.source = port.handler.batching() == null ? inputs.get(0).envelope : null;
-        inputs.forEach(input -> input.call = this);
     }
 
     void reuse(Port nextPort, Envelope input) {
         port = nextPort;
         source = input;
         inputs = null;
-        emits.reset();
+        outbox.reset();
     }
 
     /** Runs the step, and leaves the call open to emits only if that returns a stage. */
     @Nullable
-    CompletionStage<?> run(Handler handler) throws Throwable {
-        if (handler.mode() != Handler.Mode.STAGE) {
-            emits.confineTo(Thread.currentThread());
-            try {
-                return handler.step().run(this);
-            } finally {
-                emits.confineTo(null);
-            }
+    CompletionStage<?> run() throws Throwable {
+        Handler handler = handler();
+        if (handler.mode() == Handler.Mode.STAGE) {
+            outbox.share();
+            return handler.step().run(this);
         }
-        emits.share();
-        return handler.step().run(this);
+        outbox.confineTo(Thread.currentThread());
+        try {
+            return handler.step().run(this);
+        } finally {
+            outbox.confineTo(null);
+        }
+    }
+
+    /** Refuses further emits, and makes the earlier ones visible to this thread. */
+    void close() {
+        outbox.close();
+    }
+
+    /** Sends what it has emitted and acks its first input, or throws and does neither. */
+    void sendAndAckFirst() {
+        outbox.sendAndAck(inputs == null ? source() : inputs.get(0).envelope);
+    }
+
+    /** Tells its ledger, if it has one, that it is over. */
+    void unload() {
+        Ledger ledger = handler().ledger();
+        if (ledger != null) {
+            ledger.unload(this);
+        }
+    }
+
+    /** Counts the attempt for each input, and shares its time among them. */
+    void count(long nanos) {
+        List<Delivery> all = inputs();
+        for (Delivery input : all) {
+            input.port.stats.countAttempt();
+            input.port.stats.addExecuteNanos(nanos / all.size());
+        }
+    }
+
+    void countSkipped() {
+        port().stats.countSkipped(duplicate, late);
+    }
+
+    boolean isTick() {
+        return port == null;
+    }
+
+    /** Not for a tick. */
+    Port port() {
+        return Objects.requireNonNull(port);
     }
 
     /** Not for a tick. */
     Handler handler() {
-        return Objects.requireNonNull(port).handler;
+        return port().handler;
+    }
+
+    Envelope source() {
+        if (source == null) {
+            source = MultiAnchor.of(
+                    inputs().stream().map(input -> input.envelope).toList());
+        }
+        return source;
+    }
+
+    /** The input of a plain call. Other threads may read it, inexactly. */
+    @Nullable
+    Envelope sourceIfMade() {
+        return source;
+    }
+
+    /** The inputs of which the application may have a reference. */
+    @Nullable
+    List<Delivery> inputsIfMade() {
+        return inputs;
     }
 
     public Component component() {
-        return task.component;
+        return owner.task().definition();
     }
 
     public TaskContext context() {
-        return task;
+        return owner.task();
     }
 
     /** The value of the one input. */
@@ -105,12 +164,6 @@ public final class Call {
         return false;
     }
 
-    /** The input of a plain call. Other threads may read it, inexactly. */
-    @Nullable
-    Envelope sourceIfMade() {
-        return source;
-    }
-
     public Delivery input() {
         return inputs().get(0);
     }
@@ -121,87 +174,75 @@ public final class Call {
             if (port == null) {
                 return List.of();
             }
-            Delivery input = new Delivery(task, port, source());
-            input.call = this;
+            // A plain call runs only while no tuple waits in a lane, so it comes before all that will.
+            Delivery input = new Delivery(owner, port, source(), 0);
+            input.startAttempt(this);
             inputs = List.of(input);
         }
         return inputs;
     }
 
-    /** The inputs of which the application may have a reference. */
-    @Nullable
-    List<Delivery> inputsIfMade() {
-        return inputs;
-    }
-
-    Envelope source() {
-        if (source == null) {
-            source = Junction.of(inputs().stream().map(input -> input.envelope).toList());
-        }
-        return source;
-    }
-
     /** The emitter of the stream at this position among the component's. */
     public Emitter<Object> emitter(int stream) {
         if (emitters == null) {
-            emitters = new CallEmitter[task.streams.length];
+            emitters = new CallEmitter[component().streams().size()];
         }
         CallEmitter emitter = emitters[stream];
         if (emitter == null) {
-            emitter = new CallEmitter(this, stream, null, EmitOptions.PLAIN);
+            emitter = new CallEmitter(outbox, stream, null, EmitOptions.PLAIN);
             emitters[stream] = emitter;
         }
         return emitter;
     }
 
     public void emit(int stream, Object value) {
-        emits.emit(stream, value, null, EmitOptions.PLAIN);
+        outbox.emit(stream, value, null, EmitOptions.PLAIN);
     }
 
     /** Emits again what an earlier attempt's {@link Emission} recorded. */
     public void emit(int stream, Object value, EmitOptions options) {
-        emits.emit(stream, value, null, options);
+        outbox.emit(stream, value, null, options);
+    }
+
+    /** Emits a value anchored to one input of a batch. */
+    public void emitFor(Delivery input, int stream, Object value) {
+        outbox.emit(stream, value, List.of(input), EmitOptions.PLAIN);
     }
 
     /** Gives what is emitted from now on the ids that it would have if the one input had this path. */
     public void emitUnder(String path) {
         Envelope input = input().envelope;
-        source = path.equals(input.id()) ? input : Junction.named(path, input);
-    }
-
-    /** Emits a value anchored to one input of a batch. */
-    public void emitFor(Delivery input, int stream, Object value) {
-        emits.emit(stream, value, List.of(input), EmitOptions.PLAIN);
+        source = path.equals(input.id()) ? input : MultiAnchor.named(path, input);
     }
 
     /** How many values the attempt has emitted and not discarded. Those that were sent at once do not count. */
     public int emitCount() {
-        return emits.count();
+        return outbox.count();
     }
 
     /** Takes back the emits after the first {@code count}, as far as they are still held, and frees their ids. */
     public void discardEmitsFrom(int count) {
-        emits.discardFrom(count);
+        outbox.discardFrom(count);
     }
 
     /** What the attempt has emitted so far. */
     public List<Emission> emissions() {
-        return emits.outbox.toList();
+        return outbox.held();
     }
 
     /** For a spout's reader: sets the {@linkplain Keys canonical} key of what it emits from now on. */
     public void keyEmitsBy(@Nullable Object canonicalKey) {
-        emits.keyBy(canonicalKey);
+        outbox.keyBy(canonicalKey);
     }
 
     /** Sets the trace of what is emitted from now on, and adds annotations to it. */
     public void carry(Baggage more) {
-        emits.carry(more);
+        outbox.carry(more);
     }
 
     /** Whether it has been given a trace to {@link #carry}. */
     public boolean isTraced() {
-        return emits.isTraced();
+        return outbox.isTraced();
     }
 
     /** The handler's {@code State} argument. */
@@ -230,19 +271,5 @@ public final class Call {
     /** Counts the input as late, if the call is committed. */
     public void markLate() {
         late = true;
-    }
-
-    /** Counts the attempt for each input, and shares its time among them. */
-    void count(long nanos) {
-        List<Delivery> all = inputs();
-        for (Delivery input : all) {
-            input.port.stats.executed++;
-            input.port.stats.executeNanos += nanos / all.size();
-        }
-    }
-
-    void countMarks(InputStats stats) {
-        stats.duplicates += duplicate ? 1 : 0;
-        stats.late += late ? 1 : 0;
     }
 }

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
 /** An emitter of one call and stream. */
 final class CallEmitter implements Emitter<Object> {
 
-    private final Call call;
+    private final Outbox outbox;
     private final int stream;
     private final @Nullable List<Delivery> anchors;
     private final EmitOptions options;
 
     /** @param anchors null for the call's inputs */
-    CallEmitter(Call call, int stream, @Nullable List<Delivery> anchors, EmitOptions options) {
-        this.call = call;
+    CallEmitter(Outbox outbox, int stream, @Nullable List<Delivery> anchors, EmitOptions options) {
+        this.outbox = outbox;
         this.stream = stream;
         this.anchors = anchors;
         this.options = options;
@@ -26,7 +26,7 @@ final class CallEmitter implements Emitter<Object> {
 
     @Override
     public void emit(Object value) {
-        call.emits.emit(stream, value, anchors, options);
+        outbox.emit(stream, value, anchors, options);
     }
 
     @Override
@@ -39,21 +39,13 @@ final class CallEmitter implements Emitter<Object> {
         if (tuples.isEmpty()) {
             return unanchored();
         }
-        List<Delivery> own = tuples.stream().distinct().map(this::own).toList();
-        return new CallEmitter(call, stream, own, new EmitOptions(true, options.task(), options.annotations()));
-    }
-
-    private Delivery own(Tuple tuple) {
-        if (tuple instanceof Delivery delivery && delivery.task == call.task) {
-            return delivery;
-        }
-        throw new IllegalArgumentException(
-                "'" + call.task.component.name() + "' can anchor only to tuples that the same task received");
+        List<Delivery> own = tuples.stream().distinct().map(outbox::anchor).toList();
+        return new CallEmitter(outbox, stream, own, new EmitOptions(true, options.task(), options.annotations()));
     }
 
     @Override
     public Emitter<Object> unanchored() {
-        return new CallEmitter(call, stream, null, new EmitOptions(false, options.task(), options.annotations()));
+        return new CallEmitter(outbox, stream, null, new EmitOptions(false, options.task(), options.annotations()));
     }
 
     @Override
@@ -61,7 +53,8 @@ final class CallEmitter implements Emitter<Object> {
         if (task < 0) {
             throw new IllegalArgumentException("Tasks are numbered from 0, so there is no task " + task);
         }
-        return new CallEmitter(call, stream, anchors, new EmitOptions(options.anchored(), task, options.annotations()));
+        return new CallEmitter(
+                outbox, stream, anchors, new EmitOptions(options.anchored(), task, options.annotations()));
     }
 
     @Override
@@ -69,6 +62,6 @@ final class CallEmitter implements Emitter<Object> {
         Map<String, String> more = new Baggage(options.annotations(), null)
                 .with(Map.of(name, value))
                 .annotations();
-        return new CallEmitter(call, stream, anchors, new EmitOptions(options.anchored(), options.task(), more));
+        return new CallEmitter(outbox, stream, anchors, new EmitOptions(options.anchored(), options.task(), more));
     }
 }

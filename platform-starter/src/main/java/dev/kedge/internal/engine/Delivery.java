@@ -1,66 +1,150 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.Keys;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A tuple that has reached its task, over all its attempts there. A plain call that succeeds needs none. */
+/**
+ * A tuple that has reached its task, over all its attempts there. A plain call that succeeds needs none.
+ *
+ * <p>It is open until it is acked, failed or timed out. While it is open it waits, is {@linkplain #startAttempt in a
+ * call}, or is {@linkplain #holdUntil held}. {@link TupleOutcomes} decides each transition.
+ */
 public final class Delivery extends TupleView {
-
     enum Status {
         OPEN,
         ACKED,
         FAILED,
-        /** Timed out. What the bolt does with it afterwards is ignored. */
-        EXPIRED
+        /** What the bolt does with it afterwards is ignored. */
+        TIMED_OUT
     }
 
-    final Task task;
+    /** The task that a tuple has reached. Any thread may call it, unless a method says otherwise. */
+    interface Owner {
+        TaskEnvironment task();
+
+        void ack(Delivery tuple);
+
+        void fail(Delivery tuple, Throwable cause);
+
+        /** Gives the action those of the anchors that have not timed out, none of which can end until it returns. */
+        void whileOpen(List<Delivery> anchors, Consumer<List<Delivery>> action);
+
+        /** For the task's thread. */
+        void defer(long nanos, Runnable action);
+    }
+
+    final Owner owner;
     final Port port;
 
-    /** Written under the router's lock. */
-    volatile Status status = Status.OPEN;
-
-    /** When it times out, while a bolt holds it. */
-    volatile long deadline = Scheduler.NEVER;
-
-    /** The attempt that is running. */
-    volatile @Nullable Call call;
-
-    /** Its failed calls. The task's thread writes this and the fields below. */
-    volatile int retries;
-
-    RetryRules.Tally tally = RetryRules.Tally.NONE;
-
-    /** How often its ledger has refused its call. */
-    int conflicts;
-
     /** Its place in the order of arrival. */
-    long sequence;
+    final long sequence;
 
-    Lanes.@Nullable Lane lane;
+    private volatile Status status = Status.OPEN;
+    private volatile long deadline = Scheduler.NEVER;
+    private volatile @Nullable Call call;
 
-    /** Its neighbours by arrival, among all that are in the task's lanes. */
-    @Nullable
-    Delivery older;
+    /** The task's thread writes these four. */
+    private volatile int retries;
 
-    @Nullable
-    Delivery newer;
+    private RetryRules.Tally failures = RetryRules.Tally.NONE;
+    private int conflicts;
+    private int batchLimit = Integer.MAX_VALUE;
 
-    /** The largest group that it may run in, which shrinks while a failure is narrowed down. */
-    int groupLimit = Integer.MAX_VALUE;
-
+    /** Guarded by this. */
     private int @Nullable [] emitted;
 
-    Delivery(Task task, Port port, Envelope envelope) {
-        super(envelope, task.index);
-        this.task = task;
+    Delivery(Owner owner, Port port, Envelope envelope, long sequence) {
+        super(envelope, owner.task().task());
+        this.owner = owner;
         this.port = port;
+        this.sequence = sequence;
+    }
+
+    void startAttempt(Call attempt) {
+        call = attempt;
+    }
+
+    /** Its call is over, or will not be made. */
+    void endAttempt() {
+        call = null;
+        deadline = Scheduler.NEVER;
+    }
+
+    /** Starts its message timeout. */
+    void holdUntil(long time) {
+        deadline = time;
+    }
+
+    /** Ends an attempt that will be made again, with its emits numbered from the start. */
+    synchronized void requeue() {
+        endAttempt();
+        emitted = null;
+    }
+
+    /** Counts a failed call. Until it succeeds, it runs with at most this many others, itself included. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the task's thread writes it.
+    void retryInBatchesOf(int limit) {
+        retries++;
+        batchLimit = limit;
+    }
+
+    RetryRules.Tally countFailure(RetryRules.Kind kind, long now) {
+        failures = failures.plus(kind, now);
+        return failures;
+    }
+
+    int countConflict() {
+        return ++conflicts;
+    }
+
+    /** Ends it for good. Needs its owner's lock. */
+    void settle(Status outcome) {
+        status = outcome;
+    }
+
+    Status status() {
+        return status;
+    }
+
+    boolean isOpen() {
+        return status == Status.OPEN;
+    }
+
+    /** When it times out, or {@link Scheduler#NEVER} unless it is held. */
+    long deadline() {
+        return deadline;
+    }
+
+    /** The attempt that is running. */
+    @Nullable
+    Call call() {
+        return call;
+    }
+
+    /** The largest batch that it may run in, which shrinks while a failure is narrowed down. */
+    int batchLimit() {
+        return batchLimit;
+    }
+
+    /** Numbers what is anchored to this tuple alone, per stream. */
+    synchronized int nextIndex(int stream) {
+        if (emitted == null) {
+            emitted = new int[owner.task().definition().streams().size()];
+        }
+        return emitted[stream]++;
+    }
+
+    synchronized void forgetEmit(int stream) {
+        Objects.requireNonNull(emitted)[stream]--;
     }
 
     /** The component that it has reached. */
     public String component() {
-        return task.component.name();
+        return owner.task().component();
     }
 
     public Object payload() {
@@ -97,24 +181,7 @@ public final class Delivery extends TupleView {
 
     /** Has the task run an action between calls, after at least this long. Only for the task's thread. */
     public void defer(long nanos, Runnable action) {
-        task.timers.at(task.scheduler.nanoTime() + nanos, action);
-    }
-
-    /** Numbers what is anchored to this tuple alone, per stream. */
-    synchronized int nextIndex(int stream) {
-        if (emitted == null) {
-            emitted = new int[task.component.streams().size()];
-        }
-        return emitted[stream]++;
-    }
-
-    synchronized void forgetEmit(int stream) {
-        Objects.requireNonNull(emitted)[stream]--;
-    }
-
-    /** Makes the next attempt number its emits from the start. */
-    synchronized void forgetEmits() {
-        emitted = null;
+        owner.defer(nanos, action);
     }
 
     @Override
@@ -124,31 +191,32 @@ public final class Delivery extends TupleView {
 
     @Override
     public boolean isLive() {
-        return status == Status.OPEN && super.isLive();
+        return isOpen() && super.isLive();
     }
 
     @Override
     public void ack() {
         requireManual("ack");
-        task.settlement.ack(this);
+        owner.ack(this);
     }
 
     @Override
     public void fail() {
-        fail(new IllegalStateException("'" + task.component.name() + "' failed the tuple"));
+        fail(new IllegalStateException("'" + component() + "' failed the tuple"));
     }
 
     @Override
     public void fail(Throwable cause) {
         requireManual("fail");
-        task.settlement.fail(this, Objects.requireNonNull(cause, "cause"));
+        owner.fail(this, Objects.requireNonNull(cause, "cause"));
     }
 
     @Override
     public void resetTimeout() {
         requireManual("resetTimeout");
         if (deadline != Scheduler.NEVER) {
-            deadline = task.scheduler.nanoTime() + task.limits.messageTimeout().toNanos();
+            holdUntil(
+                    owner.task().now() + owner.task().limits().messageTimeout().toNanos());
         }
     }
 
@@ -156,7 +224,7 @@ public final class Delivery extends TupleView {
         if (port.handler.mode() != Handler.Mode.MANUAL) {
             throw new IllegalStateException(
                     "'%s' called %s() on a tuple that Kedge acks; set manualAck = true on its @Input"
-                            .formatted(task.component.name(), method));
+                            .formatted(component(), method));
         }
     }
 }

@@ -5,11 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which of a task's tuples runs next, and with which others. While no lane is open, a plain handler runs
- * straight from the queue, and a sink's tuples join the {@link Shipments}; everything else goes through the {@link
+ * straight from the queue, and a sink's tuples join the {@link PendingSends}; everything else goes through the {@link
  * Lanes} first. The task's thread owns it.
  */
 final class Dispatcher {
@@ -19,16 +22,18 @@ final class Dispatcher {
 
     private static final int FEWEST_WAITING = 100_000;
 
-    private final Task task;
+    private final TaskEnvironment task;
+    private final Router router;
+    private final Pass pass;
     private final Port[] ports;
-    private final Inlet inlet;
+
     private final Lanes lanes;
-    private final Verdicts verdicts;
-    private final Commits commits;
-    private final Attempts attempts;
-    private final Shipments shipments;
-    private final Map<Port, Group> groupOf = new HashMap<>();
-    private final List<Group> groups;
+    private final TupleOutcomes outcomes;
+    private final StateCommitter committer;
+    private final CallRunner calls;
+    private final PendingSends sends;
+    private final Map<Port, PendingBatch> batchOf = new HashMap<>();
+    private final List<PendingBatch> pendingBatches;
     private final int slots;
     private final int mostWaiting;
     private final int mostUntracked;
@@ -41,40 +46,44 @@ final class Dispatcher {
     /** A new one for each run is young, which makes writing to it cheap, and keeps no payload while the task idles. */
     private @Nullable Call plain;
 
-    interface Inlet {
-        @Nullable
-        Envelope take();
-    }
-
-    Dispatcher(Task task, List<Port> ports, Inlet inlet) {
+    Dispatcher(
+            TaskEnvironment task,
+            List<Port> ports,
+            Router router,
+            Pass pass,
+            Timers timers,
+            Observer observer,
+            Runnable wakeTask) {
         this.task = task;
+        this.router = router;
+        this.pass = pass;
         this.ports = ports.toArray(Port[]::new);
-        this.inlet = inlet;
-        this.lanes = new Lanes(task.timers);
-        this.verdicts = new Verdicts(task, lanes);
-        this.commits = new Commits(task, verdicts);
-        this.attempts = new Attempts(task, lanes, verdicts, commits);
-        this.shipments = new Shipments(task, lanes, verdicts);
-        int concurrency = task.component.concurrency();
+        this.lanes = new Lanes(timers);
+        this.outcomes = new TupleOutcomes(task, router, lanes, timers, observer);
+        this.committer = new StateCommitter(task.scheduler(), lanes, outcomes);
+        this.calls = new CallRunner(task, outcomes, committer, wakeTask);
+        this.sends = new PendingSends(wakeTask, lanes, outcomes);
+        int concurrency = task.definition().concurrency();
         int gathered = concurrency;
-        Group round = Group.round();
-        Map<Handler, Group> batches = new HashMap<>();
+        PendingBatch round = PendingBatch.round();
+        Map<Handler, PendingBatch> batches = new HashMap<>();
         for (Port port : ports) {
             Handler.Batching batching = port.handler.batching();
             if (batching != null) {
-                groupOf.put(port, batches.computeIfAbsent(port.handler, handler -> Group.batch(batching)));
+                batchOf.put(port, batches.computeIfAbsent(port.handler, handler -> PendingBatch.batch(batching)));
                 gathered = (int) Math.min(Integer.MAX_VALUE / 2, gathered + (long) batching.size() * concurrency);
             } else if (port.handler.ledger() != null && port.handler.mode() == Handler.Mode.AUTO && concurrency == 1) {
-                groupOf.put(port, round);
+                batchOf.put(port, round);
             }
         }
-        this.groups = ports.stream()
-                .map(groupOf::get)
+        this.pendingBatches = ports.stream()
+                .map(batchOf::get)
                 .filter(Objects::nonNull)
                 .distinct()
                 .toList();
-        this.mostUntracked = task.limits.queueSize() + gathered;
-        this.mostWaiting = Math.max(FEWEST_WAITING, WAITING_PER_QUEUED * task.limits.queueSize()) + gathered;
+        this.mostUntracked = task.limits().queueSize() + gathered;
+        this.mostWaiting =
+                Math.max(FEWEST_WAITING, WAITING_PER_QUEUED * task.limits().queueSize()) + gathered;
         this.slots = slotsFor(ports, concurrency);
     }
 
@@ -84,16 +93,16 @@ final class Dispatcher {
     }
 
     /** Takes up to {@code limit} steps, and returns how many. */
-    int run(int limit, long now) {
-        attempts.conclude(now);
-        shipments.conclude(now);
-        if (task.router.backlog() > 0) {
+    int run(Supplier<@Nullable Envelope> inbox, int limit, long now) {
+        calls.collect(now);
+        sends.collect(now);
+        if (router.backlog() > 0) {
             return 0;
         }
         int steps = 0;
         boolean starved = false;
         // The first step is always taken: a task whose ticks or commits use up every pass must still get on.
-        for (; steps < limit && attempts.running() < slots && (!task.shouldYield() || steps == 0); steps++) {
+        for (; steps < limit && calls.running() < slots && (!pass.isCutShort() || steps == 0); steps++) {
             Delivery next = lanes.size() == 0 ? null : lanes.peek();
             if (next != null) {
                 time(null);
@@ -101,62 +110,60 @@ final class Dispatcher {
                 start(next, now);
                 continue;
             }
-            Envelope envelope = hasRoom() ? inlet.take() : null;
+            Envelope envelope = hasRoom() ? inbox.get() : null;
             if (envelope == null) {
                 starved = true;
                 break;
             }
             if (envelope.isLive()) {
-                Port port = ports[envelope.link == null ? 0 : envelope.link.port];
+                Port port = ports[envelope.route == null ? 0 : envelope.route.port];
                 if (port.direct && lanes.size() == 0) {
                     if (plain == null) {
-                        plain = new Call(task);
+                        plain = callWithoutInput();
                     }
                     runPlain(plain, port, envelope);
                 } else if (port.handler.mode() == Handler.Mode.SINK && lanes.size() == 0) {
-                    ship(lanes.bypass(new Delivery(task, port, envelope)), now);
+                    send(outcomes.receive(port, envelope), now);
                 } else {
-                    lanes.add(new Delivery(task, port, envelope));
+                    lanes.add(outcomes.receive(port, envelope));
                 }
             }
         }
         time(null);
         plain = null;
-        shipments.follow();
-        return groups.isEmpty() ? steps : steps + launchDue(now, starved);
+        sends.follow();
+        return pendingBatches.isEmpty() ? steps : steps + launchDue(now, starved);
     }
 
     private boolean hasRoom() {
-        return unfinished() < mostWaiting && lanes.untracked() + shipments.untracked() < mostUntracked;
+        return unfinished() < mostWaiting && lanes.untracked() + sends.untracked() < mostUntracked;
     }
 
-    private void ship(Delivery tuple, long now) {
-        Call call = new Call(task, List.of(tuple));
+    private void send(Delivery tuple, long now) {
+        Call call = outcomes.start(List.of(tuple));
         plain = call;
-        shipments.send(call, now);
+        sends.send(call, now);
         plain = null;
     }
 
     private void runPlain(Call call, Port port, Envelope envelope) {
         time(port);
-        port.stats.executed++;
+        port.stats.countAttempt();
         call.reuse(port, envelope);
         try {
-            call.run(port.handler);
-            verdicts.release(call, port, envelope);
+            call.run();
+            outcomes.release(call);
         } catch (Throwable e) {
-            lanes.add(call.input());
-            lanes.peek();
-            lanes.take(null);
-            verdicts.failed(call.inputs(), e);
+            lanes.restore(call.input());
+            outcomes.failed(call.inputs(), e);
         }
     }
 
     private void time(@Nullable Port port) {
         if (port != timed) {
-            long now = task.scheduler.nanoTime();
+            long now = task.now();
             if (timed != null) {
-                timed.stats.executeNanos += now - timedFrom;
+                timed.stats.addExecuteNanos(now - timedFrom);
             }
             timed = port;
             timedFrom = now;
@@ -164,8 +171,8 @@ final class Dispatcher {
     }
 
     private void start(Delivery next, long now) {
-        Group group = groupOf.get(next.port);
-        if (lanes.sharedWith(next) instanceof Group earlier && earlier != group) {
+        PendingBatch batch = batchOf.get(next.port);
+        if (lanes.sharedWith(next) instanceof PendingBatch earlier && earlier != batch) {
             launch(earlier);
         } else if (!next.isLive()) {
             lanes.take(lanes.sharedWith(next));
@@ -173,36 +180,36 @@ final class Dispatcher {
         } else if (next.port.handler.mode() == Handler.Mode.SINK) {
             lanes.take(null);
             lanes.done(next);
-            ship(next, now);
-        } else if (group == null) {
+            send(next, now);
+        } else if (batch == null) {
             lanes.take(null);
-            attempts.start(List.of(next));
-        } else if (group.hasRoomFor(next)) {
-            lanes.take(group);
-            group.add(next, now);
-            if (group.isFull()) {
-                launch(group);
+            calls.start(List.of(next));
+        } else if (batch.hasRoomFor(next)) {
+            lanes.take(batch);
+            batch.add(next, now);
+            if (batch.isFull()) {
+                launch(batch);
             }
         } else {
-            launch(group);
+            launch(batch);
         }
     }
 
     private int launchDue(long now, boolean starved) {
         int launched = 0;
-        for (Group group : groups) {
-            boolean early = starved && (group.isImpatient() || (task.isDraining() && !group.isEmpty()));
-            if ((early || group.due() <= now) && attempts.running() < slots) {
-                launch(group);
+        for (PendingBatch batch : pendingBatches) {
+            boolean early = starved && (batch.isImpatient() || (task.run().isDraining() && !batch.isEmpty()));
+            if ((early || batch.due() <= now) && calls.running() < slots) {
+                launch(batch);
                 launched++;
             }
         }
         return launched;
     }
 
-    private void launch(Group group) {
+    private void launch(PendingBatch batch) {
         List<Delivery> live = new ArrayList<>();
-        for (Delivery member : group.drain()) {
+        for (Delivery member : batch.drain()) {
             lanes.stopSharing(member);
             if (member.isLive()) {
                 live.add(member);
@@ -213,19 +220,19 @@ final class Dispatcher {
         if (live.isEmpty()) {
             return;
         }
-        if (group.isRound()) {
-            group.pace(live.size(), commits.runRound(live));
+        if (batch.isRound()) {
+            batch.resize(live.size(), committer.runRound(live));
         } else {
-            attempts.start(live);
+            calls.start(live);
         }
     }
 
     /** When it has something to do, if nothing arrives. */
     long nextDue() {
-        long due = attempts.nextDue();
-        if (attempts.running() < slots && task.router.backlog() == 0) {
-            for (Group group : groups) {
-                due = Math.min(due, group.due());
+        long due = calls.nextDue();
+        if (calls.running() < slots && router.backlog() == 0) {
+            for (PendingBatch batch : pendingBatches) {
+                due = Math.min(due, batch.due());
             }
         }
         return due;
@@ -233,29 +240,41 @@ final class Dispatcher {
 
     void sweep() {
         lanes.sweep();
-        attempts.sweep();
+        calls.sweep();
     }
 
     /** The tuples taken from the queue and not finished. Other threads may read it, inexactly. */
     int unfinished() {
-        return lanes.size() + shipments.size();
+        return lanes.size() + sends.size();
     }
 
-    /** The tuple of the plain call that is running. Other threads may read it, inexactly. */
-    @Nullable
-    Envelope runningPlainly() {
+    /** For a tick, or for what a spout emits untracked. */
+    Call callWithoutInput() {
+        return new Call(outcomes, router);
+    }
+
+    /** Shows each tuple that has been taken from the queue and is not finished. Any thread. */
+    void forEachTuple(BiConsumer<TupleView, Whereabouts.State> visitor) {
         Call call = plain;
-        return call == null ? null : call.sourceIfMade();
+        Envelope running = call == null ? null : call.sourceIfMade();
+        if (running != null) {
+            visitor.accept(new TupleView(running, task.task()), Whereabouts.State.RUNNING);
+        }
+        Stream.concat(lanes.snapshot().stream(), sends.snapshot().stream())
+                .forEach(tuple -> visitor.accept(tuple, stateOf(tuple)));
+        calls.held().stream()
+                .filter(tuple -> tuple.isLive() && tuple.port.handler.mode() == Handler.Mode.MANUAL)
+                .forEach(tuple -> visitor.accept(tuple, Whereabouts.State.HELD));
     }
 
-    /** The tuples that are in lanes or shipments. Any thread. */
-    List<Delivery> inHand() {
-        List<Delivery> all = lanes.snapshot();
-        all.addAll(shipments.snapshot());
-        return all;
+    private static Whereabouts.State stateOf(Delivery tuple) {
+        if (tuple.call() != null) {
+            return Whereabouts.State.RUNNING;
+        }
+        return tuple.isRetry() ? Whereabouts.State.RETRYING : Whereabouts.State.WAITING;
     }
 
-    Attempts attempts() {
-        return attempts;
+    CallRunner calls() {
+        return calls;
     }
 }

@@ -4,47 +4,74 @@ import org.jspecify.annotations.Nullable;
 
 /** One emitted value, with what it inherits, before it is routed. A call that is reused reuses these too. */
 public final class Emission {
+    public static final int ANY_TASK = EmitOptions.ANY_TASK;
+    private static final Envelope NO_PARENT = MultiAnchor.at(0);
 
-    public static final int ANY_TASK = -1;
-
-    private static final Envelope NO_PARENT = Junction.at(0);
-
-    int stream;
-    Object value = NO_PARENT;
-    Ancestor parent = NO_PARENT;
+    private int stream;
+    private Object value = NO_PARENT;
+    private Ancestor parent = NO_PARENT;
 
     /** As {@link Envelope#tracked}. */
-    @Nullable
-    Object tracked;
+    private @Nullable Object tracked;
 
-    @Nullable
-    Object key;
+    private @Nullable Object key;
+    private Baggage baggage = Baggage.NONE;
+    private int index;
+    private EmitOptions options = EmitOptions.PLAIN;
 
-    Baggage baggage = Baggage.NONE;
-    int index;
-    int task = ANY_TASK;
-
-    /** How it was emitted, when that was not the plain way. */
-    EmitOptions options = EmitOptions.PLAIN;
-
-    void inherit(Envelope from) {
-        parent = from;
-        tracked = from.tracked;
-        key = from.key;
-        baggage = from.baggage;
+    /** @param position its place among what has been emitted for this anchor on this stream */
+    void set(Envelope anchor, int position, int onStream, Object emitted, EmitOptions given) {
+        parent = anchor;
+        tracked = given.anchored() ? anchor.tracked : null;
+        key = anchor.key;
+        baggage = anchor.baggage;
+        index = position;
+        stream = onStream;
+        value = emitted;
+        options = given;
     }
 
-    void apply(EmitOptions given) {
-        options = given;
-        task = given.task();
-        baggage = baggage.with(given.annotations());
-        if (!given.anchored()) {
-            tracked = null;
+    /** Makes it the only tuple of a new tree, on the first stream. */
+    @SuppressWarnings("ReferenceEquality") // It only saves a write.
+    void asRootOf(Tree tree, Object emitted, Baggage carried) {
+        value = emitted;
+        parent = tree;
+        tracked = tree;
+        if (baggage != carried) {
+            baggage = carried;
         }
     }
 
-    Envelope toEnvelope(Link link, @Nullable Object routedKey, int routedIndex) {
-        return new Envelope(value, routedKey, tracked, link, parent, baggage, routedIndex);
+    void keyBy(@Nullable Object canonicalKey) {
+        key = canonicalKey;
+    }
+
+    /** Adds what its call carries, and then the emitter's own annotations. */
+    void carry(@Nullable Baggage ofCall) {
+        baggage = (ofCall == null ? baggage : ofCall.joining(baggage)).with(options.annotations());
+    }
+
+    Envelope toEnvelope(Route route, @Nullable Object routedKey, int routedIndex) {
+        return new Envelope(value, routedKey, tracked, route, parent, baggage, routedIndex);
+    }
+
+    boolean descendsFrom(@Nullable Envelope anchor) {
+        return parent == anchor;
+    }
+
+    /** Its tree, unless it has none or several. */
+    @Nullable
+    Tree tree() {
+        return tracked instanceof Tree tree ? tree : null;
+    }
+
+    @Nullable
+    Object key() {
+        return key;
+    }
+
+    int index() {
+        return index;
     }
 
     /** The position of its stream among the component's. */

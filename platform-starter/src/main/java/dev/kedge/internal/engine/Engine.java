@@ -69,10 +69,10 @@ public final class Engine {
         if (current == null) {
             return Phase.STOPPED;
         }
-        if (current.isDraining()) {
+        if (current.state().isDraining()) {
             return Phase.DRAINING;
         }
-        return current.isCatchingUp() ? Phase.CATCHING_UP : Phase.RUNNING;
+        return current.state().isCatchingUp() ? Phase.CATCHING_UP : Phase.RUNNING;
     }
 
     public void pause(String spout) {
@@ -104,7 +104,7 @@ public final class Engine {
     private void wakeSpouts() {
         Run current = run;
         if (current != null) {
-            current.wakeSpouts();
+            current.wake();
         }
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A tuple on its way to one task. One is made for every edge that a value travels, so it is kept to 48 bytes: what is
- * the same for all the tuples of a sender and edge is in the {@link Link}. It does not change once it is queued.
+ * the same for all the tuples of a sender and edge is in the {@link Route}. It does not change once it is queued.
  */
 sealed class Envelope implements Ancestor {
 
@@ -22,7 +22,7 @@ sealed class Envelope implements Ancestor {
     final @Nullable Object tracked;
 
     /** Null for a message that a spout has yet to read, and for a stand-in parent. */
-    final @Nullable Link link;
+    final @Nullable Route route;
 
     final Ancestor parent;
     final Baggage baggage;
@@ -31,20 +31,20 @@ sealed class Envelope implements Ancestor {
     private final int index;
 
     /** Its share of each tree's XOR. */
-    long edgeId;
+    private long edgeId;
 
     Envelope(
             Object value,
             @Nullable Object key,
             @Nullable Object tracked,
-            @Nullable Link link,
+            @Nullable Route route,
             Ancestor parent,
             Baggage baggage,
             int index) {
         this.value = value;
         this.key = key;
         this.tracked = tracked;
-        this.link = link;
+        this.route = route;
         this.parent = parent;
         this.baggage = baggage;
         this.index = index;
@@ -53,6 +53,15 @@ sealed class Envelope implements Ancestor {
     static Envelope root(
             Ancestor parent, @Nullable Object tracked, @Nullable Object key, Baggage baggage, Object value) {
         return new Envelope(value, key, tracked, null, parent, baggage, 0);
+    }
+
+    /** Before it is queued. */
+    void assignEdgeId(long id) {
+        edgeId = id;
+    }
+
+    long edgeId() {
+        return edgeId;
     }
 
     List<Tree> trees() {
@@ -72,7 +81,7 @@ sealed class Envelope implements Ancestor {
 
     @Override
     public String id() {
-        return link == null ? parent.id() : link.idOf(parent.id(), index);
+        return route == null ? parent.id() : route.idOf(parent.id(), index);
     }
 
     /** A copy that a custom grouping sent to one of the tasks that it chose. */
@@ -80,7 +89,7 @@ sealed class Envelope implements Ancestor {
         private final int position;
 
         Copy(Envelope tuple, int position) {
-            super(tuple.value, tuple.key, tuple.tracked, tuple.link, tuple.parent, tuple.baggage, tuple.index);
+            super(tuple.value, tuple.key, tuple.tracked, tuple.route, tuple.parent, tuple.baggage, tuple.index);
             this.position = position;
         }
 
@@ -92,7 +101,7 @@ sealed class Envelope implements Ancestor {
 
     @Override
     public long eventTime() {
-        Fields.Field time = link == null ? null : link.timeField;
+        Fields.Field time = route == null ? null : route.timeField;
         return time == null ? parent.eventTime() : EventTimes.toMillis(time, time.read(value));
     }
 

@@ -18,7 +18,9 @@ import org.slf4j.LoggerFactory;
  */
 final class FailureLog {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+    /** All of the engine logs under one name, which users set levels on. */
+    static final Logger LOG = LoggerFactory.getLogger("dev.kedge.internal.engine.Engine");
+
     private static final long QUIET_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int MOST_ORIGINS = 3;
 

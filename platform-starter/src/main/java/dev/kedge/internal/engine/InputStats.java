@@ -5,14 +5,35 @@ package dev.kedge.internal.engine;
 public final class InputStats {
 
     private final long[] failed = new long[Failure.Reason.values().length];
-    long acked;
-    long executed;
-    long executeNanos;
-    long duplicates;
-    long late;
-    long conflicts;
+    private long acked;
+    private long executed;
+    private long executeNanos;
+    private long duplicates;
+    private long late;
+    private long conflicts;
 
     InputStats() {}
+
+    void countAttempt() {
+        executed++;
+    }
+
+    void addExecuteNanos(long nanos) {
+        executeNanos += nanos;
+    }
+
+    void countAck() {
+        acked++;
+    }
+
+    void countSkipped(boolean wasDuplicate, boolean wasLate) {
+        duplicates += wasDuplicate ? 1 : 0;
+        late += wasLate ? 1 : 0;
+    }
+
+    void countConflict() {
+        conflicts++;
+    }
 
     void countFailure(Failure.Reason reason) {
         failed[reason.ordinal()]++;

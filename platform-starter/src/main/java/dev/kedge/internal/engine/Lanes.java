@@ -1,12 +1,12 @@
 package dev.kedge.internal.engine;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +20,13 @@ final class Lanes {
 
     private final Timers timers;
     private final Map<Object, Lane> open = new HashMap<>();
+    /** Every tuple that is waiting or taken. Other threads read its keys. */
+    private final Map<Delivery, Lane> members = new ConcurrentHashMap<>();
+
     private final PriorityQueue<Lane> ready = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.rank));
-    private long arrivals;
+
     private int size;
     private int untracked;
-    private @Nullable Delivery oldest;
-    private @Nullable Delivery newest;
 
     static final class Lane {
 
@@ -67,15 +68,9 @@ final class Lanes {
     }
 
     void add(Delivery delivery) {
-        Lane lane = join(bypass(delivery));
+        Lane lane = join(delivery);
         lane.waiting.add(delivery);
         review(lane);
-    }
-
-    /** Gives a tuple its place in the order of arrival and no lane, so that it can be {@linkplain #restore restored}. */
-    Delivery bypass(Delivery delivery) {
-        delivery.sequence = arrivals++;
-        return delivery;
     }
 
     /** Puts a tuple that is in no lane into its own, as one that has been taken. */
@@ -86,8 +81,8 @@ final class Lanes {
     private Lane join(Delivery delivery) {
         Object key = delivery.envelope.key;
         Lane lane = open.computeIfAbsent(key == null ? delivery : key, Lane::new);
-        delivery.lane = lane;
-        enlist(delivery);
+        members.put(delivery, lane);
+        count(delivery, 1);
         return lane;
     }
 
@@ -129,10 +124,8 @@ final class Lanes {
     }
 
     void done(Delivery taken) {
-        Lane lane = laneOf(taken);
+        Lane lane = remove(taken);
         lane.taken--;
-        taken.lane = null;
-        strike(taken);
         review(lane);
     }
 
@@ -164,7 +157,7 @@ final class Lanes {
             lane.waiting.removeIf(delivery -> {
                 boolean dead = !delivery.isLive();
                 if (dead) {
-                    strike(delivery);
+                    remove(delivery);
                 }
                 return dead;
             });
@@ -186,41 +179,14 @@ final class Lanes {
         }
     }
 
-    /** The tuples that are waiting or taken, oldest first. Other threads may ask, and may get only the first few. */
+    /** The tuples that are waiting or taken. Any thread. */
     List<Delivery> snapshot() {
-        List<Delivery> all = new ArrayList<>();
-        int most = size;
-        for (Delivery next = oldest; next != null && all.size() < most; next = next.newer) {
-            all.add(next);
-        }
-        return all;
+        return List.copyOf(members.keySet());
     }
 
-    private void enlist(Delivery delivery) {
-        count(delivery, 1);
-        delivery.older = newest;
-        if (newest == null) {
-            oldest = delivery;
-        } else {
-            newest.newer = delivery;
-        }
-        newest = delivery;
-    }
-
-    private void strike(Delivery delivery) {
+    private Lane remove(Delivery delivery) {
         count(delivery, -1);
-        if (delivery.older == null) {
-            oldest = delivery.newer;
-        } else {
-            delivery.older.newer = delivery.newer;
-        }
-        if (delivery.newer == null) {
-            newest = delivery.older;
-        } else {
-            delivery.newer.older = delivery.older;
-        }
-        delivery.older = null;
-        delivery.newer = null;
+        return Objects.requireNonNull(members.remove(delivery));
     }
 
     private void count(Delivery delivery, int change) {
@@ -228,7 +194,7 @@ final class Lanes {
         untracked += delivery.envelope.tracked == null ? change : 0;
     }
 
-    static Lane laneOf(Delivery delivery) {
-        return Objects.requireNonNull(delivery.lane);
+    Lane laneOf(Delivery delivery) {
+        return Objects.requireNonNull(members.get(delivery));
     }
 }

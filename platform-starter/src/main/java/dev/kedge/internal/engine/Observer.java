@@ -15,7 +15,7 @@ public interface Observer {
      */
     default void completed(String spout, long nanos) {}
 
-    /** An attempt failed. The task's router is locked, so the tuple may only be looked at. */
+    /** An attempt failed. The task's tuples are locked, so the tuple may only be looked at. */
     default void failed(Delivery tuple, Failure failure) {}
 
     /** A tuple was acked. Plain calls are reported only if their step asked for its {@linkplain Call#input input}. */

@@ -22,22 +22,22 @@ final class OpenTrees {
             slots = Arrays.copyOf(slots, size * 2);
             free = IntStream.range(0, size * 2).toArray();
         }
-        tree.slot = free[size++];
-        slots[tree.slot] = tree;
+        tree.moveTo(free[size++]);
+        slots[tree.slot()] = tree;
     }
 
     boolean contains(Tree tree) {
-        return slots[tree.slot] == tree;
+        return slots[tree.slot()] == tree;
     }
 
     void replace(Tree tree, Tree successor) {
-        successor.slot = tree.slot;
-        slots[tree.slot] = successor;
+        successor.moveTo(tree.slot());
+        slots[tree.slot()] = successor;
     }
 
     void remove(Tree tree) {
-        slots[tree.slot] = null;
-        free[--size] = tree.slot;
+        slots[tree.slot()] = null;
+        free[--size] = tree.slot();
     }
 
     List<Tree> snapshot() {

@@ -1,108 +1,209 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.CustomGrouping;
+import dev.kedge.Grouping;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.EventTimes;
+import dev.kedge.internal.graph.Fields;
+import dev.kedge.internal.graph.Stream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.function.Consumer;
+import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that leaves a task: it routes emissions, keeps the trees' XORs right, and buffers tuples and completed
  * trees until they are flushed.
  *
- * <p>Every method needs {@link #lock}. The task's own thread takes it once per call; so do threads that ack or emit for
- * a manual bolt, and the watchdog, which flushes for a task that is stuck in a call.
+ * <p>Thread-safe. The task's thread takes the lock once per call; so do threads that ack or emit for a manual bolt, and
+ * the watchdog. Outside a pass nothing else would flush, so what such a thread does is flushed at once.
  */
 final class Router {
+    /** The most tuples that a task's emits may be ahead of their receivers. */
+    static final int MOST_BUFFERED = 10_000;
 
-    final SpinLock lock = new SpinLock();
-
-    private final Runnable wakeTask;
-    private final SplittableRandom random;
+    private final SpinLock lock = new SpinLock();
+    private final TaskEnvironment task;
     private final TaskStats stats;
-    private final @Nullable Consumer<Emission> onSent;
+    private final Pass pass;
+    private final @Nullable Tap tap;
+    private final Runnable wakeTask;
+    private final Runnable waitForRoom;
+    private final SplittableRandom random;
+    private final Stream[] streams;
+
+    /** By stream, for a spout that names one. */
+    private final Fields.@Nullable Field[] timeFields;
+
+    private final List<Outlet<Envelope>> outlets = new ArrayList<>();
     private final List<Outlet<?>> unflushed = new ArrayList<>();
-    private final Map<SpoutTask<?>, Outlet<Tree>> completions = new HashMap<>();
-    private Link[][] links = {};
-    private @Nullable SpoutTask<?> lastSpout;
+    private final Map<Tree.Owner, Outlet<Tree>> completions = new HashMap<>();
+    private Partitioner[][] byStream = {};
+    private Tree.@Nullable Owner lastOwner;
     private @Nullable Outlet<Tree> lastCompletions;
+
+    /** How many tuples are waiting here, whether or not their mailboxes have room. */
     private int buffered;
 
     /** Renewed by each flush: the tasks' old objects share lines of the collector's card table, and young ones do not. */
     private Staging staging = new Staging();
 
-    /** How many tuples the last flush found no room for. Read without the lock. */
     private volatile int backlog;
 
-    Router(Runnable wakeTask, SplittableRandom random, TaskStats stats, @Nullable Consumer<Emission> onSent) {
-        this.onSent = onSent;
+    Router(TaskEnvironment task, Pass pass, @Nullable Tap tap, Runnable wakeTask, Runnable waitForRoom) {
+        this.task = task;
+        this.stats = task.stats();
+        this.pass = pass;
+        this.tap = tap;
         this.wakeTask = wakeTask;
-        this.random = random;
-        this.stats = stats;
+        this.waitForRoom = waitForRoom;
+        this.random = task.scheduler().newRandom();
+        this.streams = task.definition().streams().toArray(Stream[]::new);
+        this.timeFields = Arrays.stream(streams)
+                .map(stream -> Route.fieldOf(stream, task.definition().timeField()))
+                .toArray(Fields.Field[]::new);
     }
 
-    <T> Outlet<T> outletTo(Mailbox<T> mailbox) {
+    /** Before the task starts. */
+    void connect(Function<String, List<Mailbox<Envelope>>> mailboxes, Function<Edge, CustomGrouping> groupings) {
+        // Edges between the same two tasks share an outlet, which keeps their tuples in order.
+        Map<String, List<Outlet<Envelope>>> byTarget = new LinkedHashMap<>();
+        Function<String, List<Outlet<Envelope>>> open =
+                target -> mailboxes.apply(target).stream().map(this::outletTo).toList();
+        byStream = Arrays.stream(streams)
+                .map(stream -> task.topology().outputsOf(task.component()).stream()
+                        .filter(edge -> edge.stream().equals(stream.name()))
+                        .map(edge -> new Partitioner(
+                                task.topology(),
+                                edge,
+                                task.task(),
+                                byTarget.computeIfAbsent(edge.target(), open),
+                                edge.grouping() == Grouping.CUSTOM ? groupings.apply(edge) : null))
+                        .toArray(Partitioner[]::new))
+                .toArray(Partitioner[][]::new);
+        byTarget.values().forEach(outlets::addAll);
+    }
+
+    private <T> Outlet<T> outletTo(Mailbox<T> mailbox) {
         return new Outlet<>(mailbox, wakeTask, unflushed);
     }
 
-    /** @param byStream the links of each of the component's streams */
-    void connect(Link[][] byStream) {
-        links = byStream;
+    Stream stream(int position) {
+        return streams[position];
     }
 
-    long newEdgeId() {
-        long id = random.nextLong();
-        return id == 0 ? 1 : id;
+    int streamCount() {
+        return streams.length;
     }
 
-    /** Sends a new tree's only emission. */
+    /** Refuses a value that does not belong on the stream, as it is emitted. */
+    void check(int stream, Object value) {
+        streams[stream].check(value);
+        if (tap != null) {
+            tap.emitted(task.definition(), streams[stream], value);
+        }
+    }
+
+    /** Sends a new tree's only emission. For the task's thread. */
     void sendRoot(Tree tree, Emission emission) {
-        stage(emission);
-        count(emission);
-        long rootId = newEdgeId();
-        tree.begin(rootId);
-        dispatch(tree, rootId);
-    }
-
-    /** Sends the emissions and acks the input. If routing throws, neither has happened. */
-    void sendAndAck(Outbox outbox, Envelope input) {
-        stage(outbox);
-        dispatch(input.tracked, input.edgeId);
-    }
-
-    /** Sends emissions whose anchors stay unacked. If routing throws, none is sent. */
-    void send(Outbox outbox) {
-        stage(outbox);
-        dispatch(null, 0);
-    }
-
-    private void stage(Outbox outbox) {
-        for (int i = 0; i < outbox.size(); i++) {
-            stage(outbox.get(i));
-        }
-        for (int i = 0; i < outbox.size(); i++) {
-            count(outbox.get(i));
+        lock.lock();
+        try {
+            stage(emission);
+            count(emission);
+            long rootId = newEdgeId();
+            tree.begin(rootId);
+            dispatch(tree, rootId);
+        } finally {
+            lock.unlock();
         }
     }
 
-    private void count(Emission emission) {
-        stats.emitted[emission.stream]++;
-        if (onSent != null) {
-            onSent.accept(emission);
+    /** Sends the first emissions of the array and acks the input, or throws and does neither. For the task's thread. */
+    void sendAndAck(Emission[] emissions, int count, Envelope input) {
+        lock.lock();
+        try {
+            stage(emissions, count);
+            dispatch(input.tracked, input.edgeId());
+            if (buffered >= MOST_BUFFERED) {
+                pass.cutShort();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Sends all of these emissions, or throws and sends none. Their anchors must stay unacked until it returns. */
+    void send(Emission[] emissions, int count) {
+        lock.lock();
+        try {
+            stage(emissions, count);
+            dispatch(null, 0);
+            if (!pass.isOnThisThread() || buffered >= MOST_BUFFERED) {
+                flushOutlets();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** @param tracked as {@link Envelope#tracked} */
+    void ack(@Nullable Object tracked, long edgeId) {
+        lock.lock();
+        try {
+            xorOut(tracked, edgeId);
+            if (!pass.isOnThisThread()) {
+                flushOutlets();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void stage(Emission[] emissions, int count) {
+        for (int i = 0; i < count; i++) {
+            stage(emissions[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            count(emissions[i]);
         }
     }
 
     private void stage(Emission emission) {
         try {
-            for (Link link : links[emission.stream]) {
-                link.route(emission, staging);
+            Fields.Field timeField = timeFields[emission.stream()];
+            if (timeField != null) {
+                noteTime(emission, timeField);
+            }
+            for (Partitioner partitioner : byStream[emission.stream()]) {
+                partitioner.route(emission, staging);
             }
         } catch (Throwable e) {
-            staging.discard();
+            staging = new Staging();
             throw e;
+        }
+    }
+
+    /** A tuple whose event time is null moves no time. It fails only where a time is asked of it. */
+    private static void noteTime(Emission emission, Fields.Field field) {
+        Object time = field.read(emission.value());
+        Tree tree = emission.tree();
+        if (time != null && tree != null) {
+            tree.noteTime(EventTimes.toMillis(field, time));
+        }
+    }
+
+    private void count(Emission emission) {
+        stats.countEmit(emission.stream());
+        if (tap != null) {
+            tap.sent(task.definition(), streams[emission.stream()], emission.value());
         }
     }
 
@@ -110,54 +211,79 @@ final class Router {
     private void dispatch(@Nullable Object ackedTrees, long ackedId) {
         Envelope heir = null;
         long share = ackedId;
-        for (int i = 0; i < staging.size(); i++) {
+        for (int i = 0; i < staging.size; i++) {
             Envelope child = staging.get(i);
             if (child.tracked == null) {
                 continue;
             }
             if (child.tracked == ackedTrees) {
                 if (heir != null) {
-                    heir.edgeId = newEdgeId();
-                    share ^= heir.edgeId;
+                    heir.assignEdgeId(newEdgeId());
+                    share ^= heir.edgeId();
                 }
                 heir = child;
             } else {
-                child.edgeId = newEdgeId();
-                child.trees().forEach(tree -> tree.add(child.edgeId));
+                child.assignEdgeId(newEdgeId());
+                child.trees().forEach(tree -> tree.add(child.edgeId()));
             }
         }
         if (heir == null) {
-            ack(ackedTrees, share);
+            xorOut(ackedTrees, share);
         } else {
-            heir.edgeId = share;
+            heir.assignEdgeId(share);
         }
-        buffered += staging.size();
+        buffered += staging.size;
         staging.send();
     }
 
-    void ack(@Nullable Object tracked, long edgeId) {
+    private long newEdgeId() {
+        long id = random.nextLong();
+        return id == 0 ? 1 : id;
+    }
+
+    private void xorOut(@Nullable Object tracked, long edgeId) {
         if (tracked instanceof Tree tree) {
             if (tree.ack(edgeId)) {
-                completionsOf(tree.spout).add(tree);
+                completionsOf(tree.owner).add(tree);
             }
         } else if (tracked != null) {
             for (Tree tree : (Tree[]) tracked) {
-                ack(tree, edgeId);
+                xorOut(tree, edgeId);
             }
         }
     }
 
-    private Outlet<Tree> completionsOf(SpoutTask<?> spout) {
+    private Outlet<Tree> completionsOf(Tree.Owner owner) {
         Outlet<Tree> outlet = lastCompletions;
-        if (outlet == null || spout != lastSpout) {
-            outlet = completions.computeIfAbsent(spout, each -> outletTo(each.completed));
+        if (outlet == null || owner != lastOwner) {
+            outlet = completions.computeIfAbsent(owner, each -> outletTo(each.completed()));
             lastCompletions = outlet;
-            lastSpout = spout;
+            lastOwner = owner;
         }
         return outlet;
     }
 
     void flush() {
+        lock.lock();
+        try {
+            flushOutlets();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Does nothing if the lock is taken, since its holder may be stuck in a grouping. */
+    void tryFlush() {
+        if (lock.tryLock()) {
+            try {
+                flushOutlets();
+            } finally {
+                lock.unlock();
+            }
+        }
+    }
+
+    private void flushOutlets() {
         if (unflushed.isEmpty()) {
             return;
         }
@@ -184,16 +310,62 @@ final class Router {
         }
     }
 
-    /** How many tuples are waiting here, whether or not their mailboxes have room. */
-    int buffered() {
-        return buffered;
-    }
-
+    /** How many tuples the last flush found no room for. */
     int backlog() {
         return backlog;
     }
 
+    /** Holds up a call that emits faster than its receivers take. The caller must hold no lock. */
+    void awaitRoom() {
+        while (backlog >= MOST_BUFFERED && task.scheduler().isThreaded()) {
+            if (task.run().isStopped()) {
+                throw new CancellationException("The topology has stopped");
+            }
+            waitForRoom.run();
+            flush();
+        }
+    }
+
+    /** Lets go of buffered tuples whose trees have ended. */
     void sweep() {
-        Arrays.stream(links).flatMap(Arrays::stream).forEach(Link::sweep);
+        lock.lock();
+        try {
+            outlets.forEach(outlet -> outlet.sweep(envelope -> !envelope.isLive()));
+            if (!pass.isOnThisThread()) {
+                flushOutlets();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Envelopes that are routed but not yet sent, so that a call's emits leave all together or not at all. */
+    private static final class Staging implements BiConsumer<Envelope, Outlet<Envelope>> {
+        private @Nullable Envelope[] envelopes = new Envelope[2];
+        private @Nullable Object[] outlets = new Object[2];
+        private int size;
+
+        @Override
+        public void accept(Envelope envelope, Outlet<Envelope> outlet) {
+            if (size == envelopes.length) {
+                envelopes = Arrays.copyOf(envelopes, size * 2);
+                outlets = Arrays.copyOf(outlets, size * 2);
+            }
+            envelopes[size] = envelope;
+            outlets[size++] = outlet;
+        }
+
+        Envelope get(int index) {
+            return Objects.requireNonNull(envelopes[index]);
+        }
+
+        @SuppressWarnings("unchecked") // Only accept puts.
+        void send() {
+            for (int i = 0; i < size; i++) {
+                ((Outlet<Envelope>) Objects.requireNonNull(outlets[i])).add(get(i));
+                envelopes[i] = null;
+            }
+            size = 0;
+        }
     }
 }

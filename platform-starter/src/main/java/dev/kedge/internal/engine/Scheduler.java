@@ -37,6 +37,11 @@ public interface Scheduler {
 
         /** The job's last act, on its own thread. */
         default void finish() {}
+
+        /** Whether it must get its turn even while virtual threads keep every carrier busy. */
+        default boolean needsPlatformThread() {
+            return false;
+        }
     }
 
     /** Runs one job. All methods may be called from any thread. */

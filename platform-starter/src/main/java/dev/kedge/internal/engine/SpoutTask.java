@@ -1,61 +1,59 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.Origin;
-import dev.kedge.internal.graph.Component;
-import dev.kedge.internal.graph.EventTimes;
-import dev.kedge.internal.graph.Fields;
+import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A task of a spout. It opens a tree for each of its feed's messages; its {@link Outcomes} close them. */
+/** A task of a spout. It polls its feed and launches a tree for each message; {@link TreeOutcomes} follows them from there. */
 final class SpoutTask<M> extends Task implements Intake<M> {
-
-    /** Trees whose XOR has reached zero. They are bounded by the number that are open. */
-    final Mailbox<Tree> completed;
-
-    final Outcomes<M> outcomes;
-    final Probes probes = new Probes(this);
-
     private final Feed<M> feed;
     private final RetryRules retry;
-    private final SplittableRandom jitter;
-    private final OpenTrees open = new OpenTrees();
+    private final boolean hasReader;
+    private final SplittableRandom random;
+    private final TreeSampler sampler;
+    private final TreeOutcomes<M> trees;
+
+    /** The roots that wait for the spout's reader. */
     private final Deque<Envelope> unread = new ArrayDeque<>();
-    private final Deque<Tree> replays = new ArrayDeque<>();
-    private final @Nullable Dispatcher reader;
-    private final Fields.@Nullable Field[] timeFields;
+
+    private final Supplier<@Nullable Envelope> inbox = unread::poll;
     private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** A new one for each poll is young, which makes writing to it cheap. */
     private Emission root = new Emission();
+
     private volatile boolean opened;
-    private long admitted;
     private int allowance;
     private long now;
-    private long wallTime;
+
+    /** The event time that a new tree starts with. */
+    private long admittedAt;
+
     private long pollDue;
     private int pollFailures;
     private volatile boolean drainSeen;
 
-    SpoutTask(Run run, Component component, int index, Strand strand, Parts.OfSpout<M> parts) {
-        super(run, component, index, strand);
-        this.completed = new Mailbox<>(Integer.MAX_VALUE, strand::wake);
+    SpoutTask(TaskEnvironment environment, TaskChain chain, Observer observer, Parts.OfSpout<M> parts) {
+        super(environment, chain, observer, portsOf(environment, parts.reader()));
         this.feed = parts.feed();
         this.retry = parts.retry();
-        this.jitter = scheduler.newRandom();
-        this.outcomes = new Outcomes<>(this, feed, retry, jitter);
-        this.timeFields = Arrays.stream(streams)
-                .map(stream -> Link.fieldOf(stream, component.timeField()))
-                .toArray(Fields.Field[]::new);
-        Handler handler = parts.reader();
-        this.reader = handler == null
-                ? null
-                : new Dispatcher(
-                        this, List.of(new Port(null, handler, stats.inputs().get(0), 1)), unread::poll);
+        this.hasReader = parts.reader() != null;
+        this.random = environment.scheduler().newRandom();
+        this.sampler = new TreeSampler(environment.component(), observer);
+        this.trees = new TreeOutcomes<>(environment, parts, sampler, timers, this::post, chain::wake);
+    }
+
+    private static List<Port> portsOf(TaskEnvironment environment, @Nullable Handler reader) {
+        return reader == null
+                ? List.of()
+                : List.of(new Port(null, reader, environment.stats().inputs().get(0), 1));
     }
 
     @Override
@@ -65,11 +63,11 @@ final class SpoutTask<M> extends Task implements Intake<M> {
             opened = true;
             feed.open(this);
         }
-        boolean draining = isDraining();
-        int steps = Math.max(outcomes.takeCompleted(now) ? 1 : 0, launchReplays(limit));
+        boolean draining = environment.run().isDraining();
+        int steps = Math.max(trees.closeCompleted(now) ? 1 : 0, launchReplays(limit));
         allowance = isHalted() || router.backlog() > 0
                 ? 0
-                : Math.min(limit - unread.size(), limits.maxPending() - open.size());
+                : Math.min(limit - unread.size(), environment.limits().maxPending() - trees.size());
         int allowed = allowance;
         if (pollFailures == 0 || now >= pollDue) {
             poll();
@@ -77,11 +75,13 @@ final class SpoutTask<M> extends Task implements Intake<M> {
         steps = Math.max(steps, allowed - allowance);
         allowance = 0;
         drainSeen = draining;
-        return reader == null ? steps : Math.max(steps, reader.run(limit, now));
+        return hasReader ? Math.max(steps, dispatcher.run(inbox, limit, now)) : steps;
     }
 
     private void poll() {
-        wallTime = scheduler.currentTimeMillis();
+        admittedAt = environment.definition().timeField() == null
+                ? environment.scheduler().currentTimeMillis()
+                : Feed.NO_TIME;
         root = new Emission();
         boolean hadRoom = room() > 0;
         try {
@@ -89,130 +89,92 @@ final class SpoutTask<M> extends Task implements Intake<M> {
             pollDue = delay >= Scheduler.NEVER - now ? Scheduler.NEVER : now + delay;
             pollFailures = 0;
             // With no room, the feed has not been asked for a message, so it has not shown that it has recovered.
-            if (hadRoom && stats.pollFailure != null) {
-                stats.pollFailure = null;
+            if (hadRoom) {
+                environment.stats().pollSucceeded();
             }
         } catch (Throwable e) {
-            stats.pollFailure = e;
-            stats.inputs().get(0).countFailure(Failure.Reason.EXCEPTION);
-            pollDue = scheduler.nanoTime() + retry.delay(++pollFailures, jitter);
-            log.warn(
-                    "poll",
-                    Failure.survivable(e),
-                    () -> "Task %d of '%s' failed to get its next message; it will try again"
-                            .formatted(index, component.name()));
+            environment.stats().pollFailed(e);
+            pollDue = environment.now() + retry.delay(++pollFailures, random);
+            environment
+                    .log()
+                    .warn(
+                            "poll",
+                            Failure.survivable(e),
+                            () -> environment + " failed to get its next message; it will try again");
         }
     }
 
     @Override
     public int room() {
-        return shouldYield() ? 0 : Math.max(0, allowance);
+        return pass.isCutShort() ? 0 : Math.max(0, allowance);
     }
 
     @Override
     public void admit(M message, @Nullable Object orderKey) {
-        launch(openTree(message, null), orderKey);
+        allowance--;
+        launch(trees.open(message, null, now, admittedAt), orderKey);
     }
 
     @Override
     public void emit(M message, Object value) {
-        launch(openTree(message, streams[0].check(value)), null);
+        router.stream(0).check(value);
+        allowance--;
+        launch(trees.open(message, value, now, admittedAt), null);
     }
 
     @Override
     public void emitUntracked(Object value) {
         allowance--;
-        new Call(this).emit(0, value);
+        dispatcher.callWithoutInput().emit(0, value);
     }
 
-    private Tree openTree(M message, @Nullable Object value) {
-        allowance--;
-        Tree tree = new Tree(
-                this, message, value, admitted++, now, component.timeField() == null ? wallTime : Feed.NO_TIME);
-        open.add(tree);
-        probes.opened(tree);
-        return tree;
-    }
-
-    @SuppressWarnings("ReferenceEquality") // It only saves a write.
     private void launch(Tree tree, @Nullable Object orderKey) {
         Object value = tree.value;
-        Baggage baggage = probes.baggageOf(tree);
+        Baggage baggage = sampler.baggageOf(tree);
         if (value == null) {
             Envelope envelope = Envelope.root(tree, tree, orderKey, baggage, tree.message);
-            envelope.edgeId = jitter.nextLong() | 1;
-            tree.begin(envelope.edgeId);
+            envelope.assignEdgeId(random.nextLong() | 1);
+            tree.begin(envelope.edgeId());
             unread.add(envelope);
             return;
         }
-        root.value = value;
-        root.parent = tree;
-        root.tracked = tree;
-        if (root.baggage != baggage) {
-            root.baggage = baggage;
-        }
         try {
-            noteEmit(root);
-            router.lock.lock();
-            try {
-                router.sendRoot(tree, root);
-            } finally {
-                router.lock.unlock();
-            }
+            root.asRootOf(tree, value, baggage);
+            router.sendRoot(tree, root);
         } catch (Throwable e) {
-            outcomes.unroutable(tree, Failure.survivable(e));
+            trees.unroutable(tree, Failure.survivable(e));
         }
     }
 
-    /** Runs a replay as soon as the receivers have room, so that replays cannot pile up in front of a blocked bolt. */
-    void relaunch(Tree successor) {
-        replays.add(successor);
-    }
-
+    /** A replay waits until the receivers have room, so that replays cannot pile up in front of a blocked bolt. */
     private int launchReplays(int limit) {
         int launched = 0;
-        for (; launched < limit && !replays.isEmpty() && router.backlog() == 0; launched++) {
-            Tree successor = replays.remove();
-            if (successor.isLive()) {
-                launch(successor, null);
+        for (Tree replay;
+                launched < limit && router.backlog() == 0 && (replay = trees.nextReplay()) != null;
+                launched++) {
+            if (replay.isLive()) {
+                launch(replay, null);
             }
         }
         return launched;
     }
 
-    /** A tuple whose event time is null moves no time. It fails only where a time is asked of it. */
-    @Override
-    void noteEmit(Emission emission) {
-        Fields.Field field = timeFields[emission.stream];
-        Object time = field == null ? null : field.read(emission.value);
-        if (field != null && time != null && emission.tracked instanceof Tree tree) {
-            tree.time = Math.max(tree.time, EventTimes.toMillis(field, time));
-        }
-    }
-
     @Override
     public void revoke(Predicate<M> which) {
-        int before = open.size();
-        for (Tree tree : open.snapshot()) {
-            if (which.test(messageOf(tree))) {
-                outcomes.revoke(tree);
-            }
-        }
-        if (open.size() < before) {
+        if (trees.revoke(which)) {
             unread.removeIf(envelope -> !envelope.isLive());
-            replays.removeIf(tree -> !tree.isLive());
-            run.sweep();
+            environment.run().sweep();
         }
     }
 
     @Override
     public void caughtUp() {
-        run.caughtUp(this);
+        environment.run().caughtUp(environment.component(), environment.task());
     }
 
     @Override
     public boolean isHalted() {
-        return run.isHalted(component);
+        return environment.run().isHalted(environment.definition());
     }
 
     @Override
@@ -221,11 +183,11 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     }
 
     @Override
-    void finish() {
+    public void finish() {
         if (opened) {
-            outcomes.takeCompleted(scheduler.nanoTime());
+            trees.closeCompleted(environment.now());
         }
-        open.snapshot().forEach(Tree::end);
+        openTrees().forEach(Tree::end);
         closeFeed();
     }
 
@@ -235,19 +197,29 @@ final class SpoutTask<M> extends Task implements Intake<M> {
             try {
                 feed.close();
             } catch (RuntimeException e) {
-                log.warn("close", e, () -> "Task %d of '%s' failed to close".formatted(index, component.name()));
+                environment.log().warn("close", e, () -> environment + " failed to close");
             }
         }
     }
 
+    /** As {@link TreeOutcomes#giveUp}. */
+    boolean giveUp(Origin record) {
+        return trees.giveUp(record);
+    }
+
+    /** Any thread. */
+    List<Tree> openTrees() {
+        return trees.snapshot();
+    }
+
     @Override
     long nextDue() {
-        return reader == null ? pollDue : Math.min(pollDue, reader.nextDue());
+        return hasReader ? Math.min(pollDue, super.nextDue()) : pollDue;
     }
 
     @Override
     boolean isEmpty() {
-        return open.size() == 0;
+        return trees.size() == 0;
     }
 
     @Override
@@ -256,48 +228,28 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     }
 
     @Override
-    int queued() {
-        return reader == null ? 0 : Math.max(0, unread.size()) + reader.unfinished();
+    public int queued() {
+        return Math.max(0, unread.size()) + dispatcher.unfinished();
     }
 
     @Override
-    @Nullable
-    Dispatcher dispatcher() {
-        return reader;
+    public int pending() {
+        return trees.size();
     }
 
-    OpenTrees open() {
-        return open;
+    @Override
+    public long oldestNanos() {
+        long time = environment.now();
+        return time - openTrees().stream().mapToLong(tree -> tree.firstRead).reduce(time, Math::min);
     }
 
-    @SuppressWarnings("unchecked") // Only admit and emit make trees.
-    M messageOf(Tree tree) {
-        return (M) tree.message;
-    }
-
-    String idOf(Tree tree) {
-        return feed.id(messageOf(tree));
-    }
-
-    Origin originOf(Tree tree) {
-        return feed.origin(messageOf(tree), tree.sequence);
-    }
-
-    List<Origin> originsOf(Tree tree) {
-        return feed.origins(messageOf(tree), tree.sequence);
-    }
-
-    int sourceTaskOf(Tree tree) {
-        return feed.sourceTask(messageOf(tree));
-    }
-
-    long eventTimeOf(Tree tree) {
-        feed.requireTimestamp(messageOf(tree));
-        return timestampOf(tree);
-    }
-
-    long timestampOf(Tree tree) {
-        long timestamp = feed.timestamp(messageOf(tree));
-        return timestamp == Feed.NO_TIME ? tree.time : timestamp;
+    @Override
+    public List<TaskStats.OpenRecord> openRecords() {
+        List<Tree> open = openTrees();
+        long time = environment.now();
+        return open.stream()
+                .map(tree -> new TaskStats.OpenRecord(
+                        tree.origin(), Duration.ofNanos(time - tree.firstRead), tree.lastFailure()))
+                .toList();
     }
 }

@@ -110,7 +110,7 @@ public final class ThreadScheduler implements Scheduler {
 
         ThreadWorker(String name, Job job) {
             this.job = job;
-            this.thread = (platform != null && job instanceof Watchdog ? platform : threads)
+            this.thread = (platform != null && job.needsPlatformThread() ? platform : threads)
                     .apply(name)
                     .newThread(this::loop);
             thread.setName(name);

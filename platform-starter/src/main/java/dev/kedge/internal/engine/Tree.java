@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * Nothing may be XORed in except on behalf of a tuple that is still unacked.
  *
  * <p>A replay is a new tree, so that late acks of the old one reach nothing. One is made for every record, so it is kept
- * to 64 bytes: all that concerns failure is in {@link Trouble}.
+ * to 64 bytes: all that concerns failure is in {@link Failures}.
  */
 final class Tree implements Ancestor {
 
     private static final VarHandle XOR = xorHandle();
 
-    final SpoutTask<?> spout;
+    final Owner owner;
     final Object message;
 
     /** The root tuple's value, when the feed emitted it without a reader. */
@@ -32,32 +32,44 @@ final class Tree implements Ancestor {
     final long firstRead;
 
     /** The spout's thread owns these two. */
-    int slot;
+    private int slot;
 
-    long time;
+    private long time;
 
     @SuppressWarnings("UnusedVariable") // Reached through XOR.
     private long xor;
 
-    private volatile @Nullable Trouble trouble;
+    private volatile @Nullable Failures failures;
 
-    /**
-     * @param replays the failures that ended this record's earlier trees
-     * @param last the latest failure of any of its tuples
-     * @param condemnedBy why the record is dead-lettered once its other tuples are done
-     * @param ended whether what its tuples do no longer matters
-     */
-    record Trouble(
-            RetryRules.Tally replays,
-            @Nullable Failure last,
-            @Nullable Failure condemnedBy,
-            boolean ended) {
+    /** The spout task that opened a tree. Any thread may call it. */
+    interface Owner {
+        /** Where a tree goes when its XOR has reached zero. */
+        Mailbox<Tree> completed();
 
-        static final Trouble NONE = new Trouble(RetryRules.Tally.NONE, null, null, false);
+        /** Gives the record of a tree that has ended a new tree, at the given time. */
+        void replay(Tree tree, RetryRules.Tally replays, Failure failure, long due);
+
+        String idOf(Tree tree);
+
+        Origin originOf(Tree tree);
+
+        List<Origin> originsOf(Tree tree);
+
+        int sourceTaskOf(Tree tree);
+
+        long eventTimeOf(Tree tree);
     }
 
-    Tree(SpoutTask<?> spout, Object message, @Nullable Object value, long sequence, long firstRead, long time) {
-        this.spout = spout;
+    private record Failures(
+            RetryRules.Tally replays,
+            @Nullable Failure last,
+            @Nullable Failure givenUpFor,
+            boolean ended) {
+        static final Failures NONE = new Failures(RetryRules.Tally.NONE, null, null, false);
+    }
+
+    Tree(Owner owner, Object message, @Nullable Object value, long sequence, long firstRead, long time) {
+        this.owner = owner;
         this.message = message;
         this.value = value;
         this.sequence = sequence;
@@ -67,8 +79,8 @@ final class Tree implements Ancestor {
 
     /** The tree that replays this one's record. */
     Tree successor(RetryRules.Tally replays, Failure failure) {
-        Tree next = new Tree(spout, message, value, sequence, firstRead, time);
-        next.trouble = new Trouble(replays, failure, null, false);
+        Tree next = new Tree(owner, message, value, sequence, firstRead, time);
+        next.failures = new Failures(replays, failure, null, false);
         return next;
     }
 
@@ -86,48 +98,87 @@ final class Tree implements Ancestor {
         return (long) XOR.getVolatile(this) == edgeId || (long) XOR.getAndBitwiseXor(this, edgeId) == edgeId;
     }
 
+    /** False once what its tuples do no longer matters. */
     boolean isLive() {
-        Trouble now = trouble;
+        Failures now = failures;
         return now == null || !now.ended();
     }
 
-    Trouble trouble() {
-        Trouble now = trouble;
-        return now == null ? Trouble.NONE : now;
-    }
-
     synchronized void note(Failure failure) {
-        Trouble was = trouble();
-        trouble = new Trouble(was.replays(), failure, was.condemnedBy(), was.ended());
+        Failures was = failures();
+        failures = new Failures(was.replays(), failure, was.givenUpFor(), was.ended());
     }
 
-    /** The first failure to condemn a record is the one in its dead letter. */
-    synchronized void condemn(Failure failure) {
-        Trouble was = trouble();
-        trouble = new Trouble(
-                was.replays(), failure, Objects.requireNonNullElse(was.condemnedBy(), failure), was.ended());
+    /** Has the record dead-lettered once its other tuples are done. The first such failure is the one in its letter. */
+    synchronized void giveUp(Failure failure) {
+        Failures was = failures();
+        failures = new Failures(
+                was.replays(), failure, Objects.requireNonNullElse(was.givenUpFor(), failure), was.ended());
     }
 
     /** Returns whether it was live until now. */
     synchronized boolean end() {
-        Trouble was = trouble();
-        trouble = new Trouble(was.replays(), was.last(), was.condemnedBy(), true);
+        Failures was = failures();
+        failures = new Failures(was.replays(), was.last(), was.givenUpFor(), true);
         return !was.ended();
+    }
+
+    /** The failures that ended this record's earlier trees. */
+    RetryRules.Tally replays() {
+        return failures().replays();
+    }
+
+    /** The latest failure of any of its tuples. */
+    @Nullable
+    Failure lastFailure() {
+        return failures().last();
+    }
+
+    @Nullable
+    Failure givenUpFor() {
+        return failures().givenUpFor();
+    }
+
+    private Failures failures() {
+        Failures now = failures;
+        return now == null ? Failures.NONE : now;
+    }
+
+    /** Its place among its spout's {@link OpenTrees}. */
+    int slot() {
+        return slot;
+    }
+
+    void moveTo(int freeSlot) {
+        slot = freeSlot;
+    }
+
+    /** The newest event time that the spout has emitted for it; for a spout with no time field, when it was admitted. */
+    long time() {
+        return time;
+    }
+
+    void noteTime(long eventTime) {
+        time = Math.max(time, eventTime);
+    }
+
+    Origin origin() {
+        return owner.originOf(this);
     }
 
     @Override
     public String id() {
-        return spout.idOf(this);
+        return owner.idOf(this);
     }
 
     @Override
     public long eventTime() {
-        return spout.eventTimeOf(this);
+        return owner.eventTimeOf(this);
     }
 
     @Override
     public List<Origin> origins() {
-        return spout.originsOf(this);
+        return owner.originsOf(this);
     }
 
     private static VarHandle xorHandle() {

@@ -21,8 +21,8 @@ class TupleView implements Tuple {
         this.targetTask = targetTask;
     }
 
-    private Link link() {
-        return Objects.requireNonNull(envelope.link, "A record that has not been read came by no edge");
+    private Route route() {
+        return Objects.requireNonNull(envelope.route, "A record that has not been read came by no edge");
     }
 
     @Override
@@ -32,19 +32,19 @@ class TupleView implements Tuple {
 
     @Override
     public String sourceComponent() {
-        return link().edge.declared().source();
+        return route().edge.declared().source();
     }
 
     @Override
     public String sourceStream() {
-        return link().edge.declared().stream();
+        return route().edge.declared().stream();
     }
 
     @Override
     public int sourceTask() {
-        return link().edge.relays() != null && envelope.tracked instanceof Tree tree
-                ? tree.spout.sourceTaskOf(tree)
-                : link().sourceTask;
+        return route().edge.relays() != null && envelope.tracked instanceof Tree tree
+                ? tree.owner.sourceTaskOf(tree)
+                : route().sourceTask;
     }
 
     @Override
@@ -71,19 +71,19 @@ class TupleView implements Tuple {
     public int attempt() {
         int replays = 0;
         for (Tree tree : envelope.trees()) {
-            replays = Math.max(replays, tree.trouble().replays().failures());
+            replays = Math.max(replays, tree.replays().failures());
         }
         return 1 + replays;
     }
 
     @Override
     public List<String> fields() {
-        return link().stream.fields().names();
+        return route().stream.fields().names();
     }
 
     @Override
     public List<@Nullable Object> values() {
-        return link().stream.fields().valuesOf(envelope.value);
+        return route().stream.fields().valuesOf(envelope.value);
     }
 
     @Override
@@ -96,7 +96,7 @@ class TupleView implements Tuple {
 
     @Override
     public @Nullable Object get(String field) {
-        return link().stream.fields().get(field).read(envelope.value);
+        return route().stream.fields().get(field).read(envelope.value);
     }
 
     @Override
@@ -157,7 +157,7 @@ class TupleView implements Tuple {
     }
 
     private IllegalStateException notDelivered() {
-        return new IllegalStateException("The grouping of '" + link().edge.target() + "' may only look at a tuple");
+        return new IllegalStateException("The grouping of '" + route().edge.target() + "' may only look at a tuple");
     }
 
     /** Leaves out the payload and key, which may be private. */

@@ -8,7 +8,6 @@ import java.util.concurrent.TimeUnit;
 
 /** Looks at the tasks from outside: it flushes for one that is stuck in a call, and reports a call that runs too long. */
 final class Watchdog implements Scheduler.Job {
-
     private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Scheduler scheduler;
@@ -23,34 +22,32 @@ final class Watchdog implements Scheduler.Job {
     }
 
     @Override
+    public boolean needsPlatformThread() {
+        return true;
+    }
+
+    @Override
     public long runOnce() {
         long now = scheduler.nanoTime();
         for (Task task : tasks) {
-            long since = task.busySince();
-            Thread thread = task.passThread();
-            if (now - since >= PERIOD / 2 && thread != null) {
-                task.hurry();
-                reportIfOverdue(task, thread, since, now);
-            }
-            Dispatcher dispatcher = task.dispatcher();
-            if (dispatcher != null) {
-                dispatcher.attempts().pooled().forEach((pooled, began) -> reportIfOverdue(task, pooled, began, now));
-            }
+            task.hurryIfBusySince(now - PERIOD / 2);
+            task.forEachBusyThread((thread, since) -> reportIfOverdue(task.environment(), thread, since, now));
         }
         return PERIOD;
     }
 
-    private void reportIfOverdue(Task task, Thread thread, long since, long now) {
-        if (task.stats.death() == null
-                && now - since > task.limits.messageTimeout().toNanos()
+    private void reportIfOverdue(TaskEnvironment task, Thread thread, long since, long now) {
+        if (task.stats().death() == null
+                && now - since > task.limits().messageTimeout().toNanos()
                 && !Objects.equals(reported.put(thread, since), since)) {
             Throwable stack = new Throwable("The stack of " + thread.getName());
             stack.setStackTrace(thread.getStackTrace());
-            task.log.warn(
-                    "overdue",
-                    stack,
-                    () -> "Task %d of '%s' has been in one call for %d ms; it is left to run"
-                            .formatted(task.index, task.component.name(), TimeUnit.NANOSECONDS.toMillis(now - since)));
+            task.log()
+                    .warn(
+                            "overdue",
+                            stack,
+                            () -> "%s has been in one call for %d ms; it is left to run"
+                                    .formatted(task, TimeUnit.NANOSECONDS.toMillis(now - since)));
         }
     }
 }

@@ -45,7 +45,7 @@ final class OnceStep implements Step {
             repeat(applied, attempt, call);
             return null;
         }
-        if (attempt.identity.tuple() == Identity.UNSTABLE) {
+        if (isKeyed(attempt) && ledger.emits.storesInputs()) {
             call.emitUnder(TupleIds.pinned(call.input().path()));
         }
         List<Attempt.Place> open =

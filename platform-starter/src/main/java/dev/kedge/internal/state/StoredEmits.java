@@ -109,6 +109,11 @@ final class StoredEmits {
         this.bolt = bolt;
     }
 
+    /** Whether the path of a keyed call's input is stored with its emits. */
+    boolean storesInputs() {
+        return behindMerge;
+    }
+
     /** @param keyed the call's input, if its mark stands for a business key */
     @Nullable
     String write(List<Emission> emissions, @Nullable Delivery keyed) {

@@ -97,7 +97,7 @@ class BackpressureTest {
         rig.bolt("blocked").from("clock").stage(call -> unblocked);
         rig.advance(ofSeconds(10));
 
-        assertThat(rig.stats("clock", 0).emitted(0)).isBetween(100L, (long) Task.MOST_BUFFERED);
+        assertThat(rig.stats("clock", 0).emitted(0)).isBetween(100L, (long) Router.MOST_BUFFERED);
     }
 
     @Test

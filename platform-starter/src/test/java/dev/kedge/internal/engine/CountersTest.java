@@ -87,12 +87,12 @@ class CountersTest {
     @Test
     void latenciesAreSampledPastTenThousandASecond() {
         List<Long> latencies = new ArrayList<>();
-        LatencySampler sampler = new LatencySampler("orders", completionsInto(latencies));
+        TreeSampler sampler = new TreeSampler("orders", completionsInto(latencies));
 
-        IntStream.range(0, 10_000 + 10 * 256).forEach(i -> sampler.offer(0, 0));
+        IntStream.range(0, 10_000 + 10 * 256).forEach(i -> sampler.completed(new Tree(null, this, null, 0, 0, 0), 0));
         assertThat(latencies).hasSize(10_010);
 
-        sampler.offer(ofSeconds(1).toNanos(), 0);
+        sampler.completed(new Tree(null, this, null, 0, 0, 0), ofSeconds(1).toNanos());
         assertThat(latencies).hasSize(10_011);
     }
 

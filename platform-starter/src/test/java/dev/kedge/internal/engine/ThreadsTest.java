@@ -85,10 +85,13 @@ class ThreadsTest {
     @Test
     void tuplesGetOnThoughASlowTickUsesUpEveryPass() {
         CountDownLatch ticking = new CountDownLatch(1);
+        RigBolt leaf = rig.bolt("leaf").from("bolt");
         rig.bolt("bolt").from("orders").tick(Duration.ofNanos(1), tick -> {
             ticking.countDown();
-            // Every pass is cut short by the watchdog before it has taken a tuple.
-            rig.scheduler().await(tick.task::shouldYield, ofSeconds(5));
+            // The emit arrives when the watchdog cuts the pass short, which is before it has taken a tuple.
+            int before = leaf.calls().size();
+            tick.emit(0, new Item(null, "tick"));
+            rig.scheduler().await(() -> leaf.calls().size() > before, ofSeconds(5));
         });
         rig.runUntil(() -> ticking.getCount() == 0);
         orders.sendMany(3);

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
@@ -11,7 +12,7 @@ import java.util.function.Consumer;
  * one does not touch this list, which is scanned when a timeout may be due or when it has doubled. The task's thread
  * owns it.
  */
-final class Holds {
+final class TupleTimeouts {
 
     private static final int SMALLEST_SCAN = 16;
 
@@ -24,22 +25,22 @@ final class Holds {
     private int scanAtSize = SMALLEST_SCAN;
     private long nextDue = Scheduler.NEVER;
 
-    Holds(Duration timeout, Consumer<Delivery> onTimeout) {
+    TupleTimeouts(Duration timeout, Consumer<Delivery> onTimeout) {
         this.timeout = timeout.toNanos();
         this.onTimeout = onTimeout;
     }
 
     void add(Delivery delivery, long now) {
-        if (delivery.status == Delivery.Status.OPEN) {
-            delivery.deadline = now + timeout;
+        if (delivery.isOpen()) {
+            delivery.holdUntil(now + timeout);
             held.add(delivery);
             nextDue = Math.min(nextDue, now + timeout);
         }
     }
 
-    /** Other threads may copy it, and then find gaps and tuples that are settled. */
-    List<Delivery> held() {
-        return held;
+    /** Any thread. Some may be missed, and some are settled. */
+    List<Delivery> snapshot() {
+        return new ArrayList<>(held).stream().filter(Objects::nonNull).toList();
     }
 
     long nextDue() {
@@ -62,10 +63,10 @@ final class Holds {
         long earliest = Scheduler.NEVER;
         // A tuple whose stage failed and that is running again is listed twice.
         for (Delivery delivery : new LinkedHashSet<>(scanned)) {
-            long deadline = delivery.deadline;
+            long deadline = delivery.deadline();
             // A stage keeps its slot until it completes or times out, even if its trees have ended.
-            boolean forgotten = delivery.call == null && !delivery.isLive();
-            if (forgotten || delivery.status != Delivery.Status.OPEN || deadline == Scheduler.NEVER) {
+            boolean forgotten = delivery.call() == null && !delivery.isLive();
+            if (forgotten || !delivery.isOpen() || deadline == Scheduler.NEVER) {
                 continue;
             }
             if (deadline <= now) {

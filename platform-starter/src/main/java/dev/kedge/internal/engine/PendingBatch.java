@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Tuples that are being gathered to run together: a handler's batch, or a ledger's round. */
-final class Group {
+final class PendingBatch {
 
     private static final int LARGEST_ROUND = 1000;
     private static final Duration LONGEST_GATHERING = Duration.ofMillis(20);
@@ -17,19 +17,19 @@ final class Group {
     private int limit;
     private long due = Scheduler.NEVER;
 
-    private Group(int size, Duration maxWait, boolean round) {
+    private PendingBatch(int size, Duration maxWait, boolean round) {
         this.size = size;
         this.maxWait = maxWait.toNanos();
         this.round = round;
         this.limit = size;
     }
 
-    static Group batch(Handler.Batching batching) {
-        return new Group(batching.size(), batching.maxWait(), false);
+    static PendingBatch batch(Handler.Batching batching) {
+        return new PendingBatch(batching.size(), batching.maxWait(), false);
     }
 
-    static Group round() {
-        return new Group(LARGEST_ROUND, LONGEST_GATHERING, true);
+    static PendingBatch round() {
+        return new PendingBatch(LARGEST_ROUND, LONGEST_GATHERING, true);
     }
 
     boolean isRound() {
@@ -37,13 +37,13 @@ final class Group {
     }
 
     /** Sizes the next round by the last, so that a slow handler does not have many tuples loaded for each that it runs. */
-    void pace(int gathered, int reached) {
+    void resize(int gathered, int reached) {
         size = Math.min(LARGEST_ROUND, 2 * (reached < gathered ? Math.max(1, reached) : size));
         limit = size;
     }
 
     boolean hasRoomFor(Delivery delivery) {
-        return members.size() < Math.min(limit, delivery.groupLimit);
+        return members.size() < Math.min(limit, delivery.batchLimit());
     }
 
     boolean isFull() {
@@ -52,7 +52,7 @@ final class Group {
 
     void add(Delivery delivery, long now) {
         members.add(delivery);
-        limit = Math.min(limit, delivery.groupLimit);
+        limit = Math.min(limit, delivery.batchLimit());
         due = Math.min(due, now + maxWait);
     }
 
@@ -62,7 +62,7 @@ final class Group {
 
     /** Whether it should run as soon as no more tuples are at hand: a round does, and a batch that has failed before. */
     boolean isImpatient() {
-        return !members.isEmpty() && (round || members.get(0).retries > 0);
+        return !members.isEmpty() && (round || members.get(0).isRetry());
     }
 
     boolean isEmpty() {

@@ -10,30 +10,32 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** Takes calls through their {@link Ledger}, so that nothing is released before it is durable. The task's thread owns it. */
-final class Commits {
+final class StateCommitter {
 
     /** A round stops after this long, so that a slow handler's effects are committed soon. */
     private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Task task;
-    private final Verdicts verdicts;
+    private final Scheduler scheduler;
+    private final Lanes lanes;
+    private final TupleOutcomes outcomes;
     private final List<Call> uncommitted = new ArrayList<>();
 
     private record Thrown(Call call, Throwable cause) {}
 
-    Commits(Task task, Verdicts verdicts) {
-        this.task = task;
-        this.verdicts = verdicts;
+    StateCommitter(Scheduler scheduler, Lanes lanes, TupleOutcomes outcomes) {
+        this.scheduler = scheduler;
+        this.lanes = lanes;
+        this.outcomes = outcomes;
     }
 
     /** Runs one call for each tuple, in order, and commits them together. Says how many it had time for. */
     int runRound(List<Delivery> inputs) {
         List<Call> calls =
-                inputs.stream().map(input -> new Call(task, List.of(input))).toList();
+                inputs.stream().map(input -> outcomes.start(List.of(input))).toList();
         try {
             return runRound(inputs, calls);
         } finally {
-            calls.forEach(Commits::unload);
+            calls.forEach(Call::unload);
         }
     }
 
@@ -41,39 +43,39 @@ final class Commits {
         try {
             ledgerOf(calls).load(calls);
         } catch (Throwable e) {
-            verdicts.failed(inputs, e);
+            outcomes.failed(inputs, e);
             return inputs.size();
         }
         List<Call> succeeded = new ArrayList<>(calls.size());
         Map<Lanes.Lane, Thrown> failures = new LinkedHashMap<>();
-        long began = task.scheduler.nanoTime();
+        long began = scheduler.nanoTime();
         long now = began;
         int reached = 0;
         for (Call call : calls) {
-            Lanes.Lane lane = Lanes.laneOf(call.input());
+            Lanes.Lane lane = lanes.laneOf(call.input());
             boolean inTime = now - began <= LONGEST_ROUND;
             reached += inTime ? 1 : 0;
             if (failures.containsKey(lane) || !inTime) {
-                verdicts.putBack(call.input(), 0);
+                outcomes.putBack(call.input(), 0);
                 continue;
             }
             long startedAt = now;
             try {
-                call.run(call.handler());
+                call.run();
                 succeeded.add(call);
             } catch (Throwable e) {
                 failures.put(lane, new Thrown(call, e));
             }
-            now = task.scheduler.nanoTime();
+            now = scheduler.nanoTime();
             call.count(now - startedAt);
         }
         // A call may have failed because of what an earlier one did, so its failure counts only if that stands.
         boolean committed = commit(succeeded);
         for (Thrown failure : failures.values()) {
             if (committed) {
-                verdicts.failed(failure.call().inputs(), failure.cause());
+                outcomes.failed(failure.call().inputs(), failure.cause());
             } else {
-                verdicts.putBack(failure.call().input(), 0);
+                outcomes.putBack(failure.call().input(), 0);
             }
         }
         return reached;
@@ -90,10 +92,10 @@ final class Commits {
             uncommitted.clear();
             // These ran apart, so a tuple that is under suspicion is committed apart.
             commit(calls.stream()
-                    .filter(call -> call.input().groupLimit == Integer.MAX_VALUE)
+                    .filter(call -> call.input().batchLimit() == Integer.MAX_VALUE)
                     .toList());
-            calls.stream().filter(call -> call.input().call == call).forEach(call -> commit(List.of(call)));
-            calls.forEach(Commits::unload);
+            calls.stream().filter(call -> call.input().call() == call).forEach(call -> commit(List.of(call)));
+            calls.forEach(Call::unload);
         }
     }
 
@@ -104,28 +106,21 @@ final class Commits {
         try {
             ledgerOf(calls).commit(calls);
         } catch (Throwable e) {
-            verdicts.failed(
+            outcomes.failed(
                     calls.stream().flatMap(call -> call.inputs().stream()).toList(), e);
             return false;
         }
         // A key's tuples that follow one whose emits could not be routed must not overtake its retry.
         Set<Lanes.Lane> stalled = new HashSet<>();
         for (Call call : calls) {
-            Lanes.Lane lane = Lanes.laneOf(call.input());
+            Lanes.Lane lane = lanes.laneOf(call.input());
             if (stalled.contains(lane)) {
-                call.inputs().forEach(input -> verdicts.putBack(input, 0));
-            } else if (!verdicts.succeeded(call)) {
+                call.inputs().forEach(input -> outcomes.putBack(input, 0));
+            } else if (!outcomes.succeeded(call)) {
                 stalled.add(lane);
             }
         }
         return true;
-    }
-
-    static void unload(Call call) {
-        Ledger ledger = call.handler().ledger();
-        if (ledger != null) {
-            ledger.unload(call);
-        }
     }
 
     private static Ledger ledgerOf(List<Call> calls) {

@@ -6,68 +6,47 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
-import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One sending task's end of an edge: it gives each tuple its key, and chooses its tasks. Guarded by the router's lock. */
-final class Link {
-
-    /** A multicast tuple's index has its task in the low bits, so that its copies have different ids. */
-    private static final int TASK_BITS = 8;
-
-    final Edge edge;
-    final Stream stream;
-    final int sourceTask;
-
-    /** The position of the edge among its target's inputs. */
-    final int port;
-
-    /** The field that sets the event time, on a spout's link. */
-    final Fields.@Nullable Field timeField;
-
+final class Partitioner {
+    private final Route route;
+    private final Edge edge;
     private final List<Outlet<Envelope>> outlets;
     private final @Nullable Function<Object, Object> keyReader;
     private final @Nullable CustomGrouping custom;
     private final Grouping grouping;
     private final int tasks;
     private final boolean paired;
-    private final boolean multicast;
     private final long[] sent;
     private int turn;
 
-    Link(
+    Partitioner(
             Topology topology,
             Edge edge,
             int sourceTask,
             List<Outlet<Envelope>> outlets,
             @Nullable CustomGrouping custom) {
-        Component source = topology.component(edge.source());
+        this.route = new Route(topology, edge, sourceTask);
         this.edge = edge;
-        this.stream = topology.streamOf(edge);
-        this.sourceTask = sourceTask;
-        this.port = topology.inputsOf(edge.target()).indexOf(edge);
-        this.timeField = fieldOf(stream, source.timeField());
         this.outlets = outlets;
         this.custom = custom;
         this.grouping = edge.grouping();
         this.tasks = outlets.size();
         this.paired = isPaired(topology, edge);
-        this.multicast = grouping == Grouping.ALL || grouping == Grouping.CUSTOM;
         this.sent = new long[grouping == Grouping.PARTIAL_KEY ? tasks : 0];
         this.turn = sourceTask % tasks;
-        Fields.Field spoutKey = fieldOf(stream, source.keyField());
+        Fields.Field spoutKey =
+                Route.fieldOf(route.stream, topology.component(edge.source()).keyField());
         List<String> keyFields =
                 edge.groupBy().isEmpty() && spoutKey != null ? List.of(spoutKey.name()) : edge.groupBy();
-        this.keyReader = keyFields.isEmpty() ? null : stream.fields().keyReader(keyFields);
-    }
-
-    static Fields.@Nullable Field fieldOf(Stream stream, @Nullable String name) {
-        return name == null ? null : stream.fields().find(name).orElse(null);
+        this.keyReader = keyFields.isEmpty() ? null : route.stream.fields().keyReader(keyFields);
     }
 
     /** Whether each sending task feeds only the receiving task with the same number. */
@@ -78,35 +57,40 @@ final class Link {
                 && source.parallelism() == topology.component(edge.target()).parallelism();
     }
 
-    /** Stages an envelope for each task that gets the emission. */
-    void route(Emission emission, Staging staging) {
+    /** Gives the receiver an envelope and an outlet for each task that gets the emission. */
+    void route(Emission emission, BiConsumer<Envelope, Outlet<Envelope>> receiver) {
         Object key = keyOf(emission);
-        if (!multicast) {
-            staging.add(emission.toEnvelope(this, key, emission.index), outlets.get(choose(key, emission.task)));
+        if (!route.multicast) {
+            receiver.accept(
+                    emission.toEnvelope(route, key, emission.index()),
+                    outlets.get(choose(key, emission.options().task())));
             return;
         }
         int[] chosen = custom == null
                 ? IntStream.range(0, tasks).toArray()
-                : custom.chooseTasks(
-                        new TupleView(emission.toEnvelope(this, key, emission.index << TASK_BITS), -1), tasks);
+                : custom.chooseTasks(new TupleView(copyFor(0, emission, key), -1), tasks);
         int position = 0;
         for (int task : Arrays.stream(chosen).distinct().toArray()) {
-            Envelope copy = emission.toEnvelope(this, key, emission.index << TASK_BITS | task);
-            staging.add(custom == null ? copy : new Envelope.Copy(copy, position++), outlets.get(checked(task)));
+            Envelope copy = copyFor(task, emission, key);
+            receiver.accept(custom == null ? copy : new Envelope.Copy(copy, position++), outlets.get(checked(task)));
         }
+    }
+
+    private Envelope copyFor(int task, Emission emission, @Nullable Object key) {
+        return emission.toEnvelope(route, key, Route.multicastIndex(emission.index(), task));
     }
 
     private @Nullable Object keyOf(Emission emission) {
         if (grouping == Grouping.SHUFFLE || grouping == Grouping.LOCAL_OR_SHUFFLE) {
             return null;
         }
-        Object key = keyReader == null ? emission.key : keyReader.apply(emission.value);
+        Object key = keyReader == null ? emission.key() : keyReader.apply(emission.value());
         return edge.stateful() && (key == null || grouping == Grouping.GLOBAL) ? Keys.NULL : key;
     }
 
     private int choose(@Nullable Object key, int directTask) {
         if (grouping == Grouping.DIRECT) {
-            if (directTask == Emission.ANY_TASK) {
+            if (directTask == EmitOptions.ANY_TASK) {
                 throw new IllegalStateException("'%s' takes stream '%s' of '%s' with DIRECT, so emit it through toTask"
                         .formatted(edge.target(), edge.stream(), edge.source()));
             }
@@ -116,7 +100,7 @@ final class Link {
             return 0;
         }
         if (paired) {
-            return sourceTask;
+            return route.sourceTask;
         }
         if (key == null) {
             int task = turn;
@@ -140,18 +124,5 @@ final class Link {
                     .formatted(edge.source(), task, edge.target(), tasks - 1));
         }
         return task;
-    }
-
-    /** State knows tuples by this text, so its form must not change. */
-    String idOf(String parentId, int index) {
-        if (edge.relays() != null) {
-            return parentId;
-        }
-        String path = parentId + '/' + edge.source() + ':' + edge.stream() + ':';
-        return multicast ? path + (index >>> TASK_BITS) + '>' + (index & ((1 << TASK_BITS) - 1)) : path + index;
-    }
-
-    void sweep() {
-        outlets.forEach(outlet -> outlet.sweep(envelope -> !envelope.isLive()));
     }
 }

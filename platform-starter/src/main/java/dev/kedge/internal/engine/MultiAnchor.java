@@ -9,20 +9,20 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The ancestor of tuples that have several anchors, or none. No path names them, so they get a new id. */
-final class Junction implements Ancestor {
+final class MultiAnchor implements Ancestor {
 
     private final List<Envelope> anchors;
     private final long madeAt;
     private @Nullable String id;
 
-    private Junction(List<Envelope> anchors, long madeAt) {
+    private MultiAnchor(List<Envelope> anchors, long madeAt) {
         this.anchors = anchors;
         this.madeAt = madeAt;
     }
 
     /** A stand-in parent for what a tick emits. */
     static Envelope at(long time) {
-        return Envelope.root(new Junction(List.of(), time), null, null, Baggage.NONE, Junction.class);
+        return Envelope.root(new MultiAnchor(List.of(), time), null, null, Baggage.NONE, MultiAnchor.class);
     }
 
     /** A stand-in parent that belongs to all the anchors' trees, and keeps their key if they agree on one. */
@@ -40,14 +40,14 @@ final class Junction implements Ancestor {
             baggage = baggage.joining(anchor.baggage);
         }
         Object tracked = trees.isEmpty() ? null : trees.toArray(Tree[]::new);
-        return Envelope.root(new Junction(anchors, Feed.NO_TIME), tracked, key, baggage, Junction.class);
+        return Envelope.root(new MultiAnchor(anchors, Feed.NO_TIME), tracked, key, baggage, MultiAnchor.class);
     }
 
     /** A stand-in for one tuple, under another id. */
     static Envelope named(String id, Envelope anchor) {
-        Junction junction = new Junction(List.of(anchor), Feed.NO_TIME);
-        junction.id = id;
-        return Envelope.root(junction, anchor.tracked, anchor.key, anchor.baggage, anchor.value);
+        MultiAnchor multiAnchor = new MultiAnchor(List.of(anchor), Feed.NO_TIME);
+        multiAnchor.id = id;
+        return Envelope.root(multiAnchor, anchor.tracked, anchor.key, anchor.baggage, anchor.value);
     }
 
     List<Envelope> anchors() {

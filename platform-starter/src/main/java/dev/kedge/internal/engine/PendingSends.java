@@ -16,19 +16,19 @@ import org.jspecify.annotations.Nullable;
  * order; one that fails returns to its old place. Tuples that were given the same stage are followed as one. The task's
  * thread owns it; other threads only add to {@code answered}.
  */
-final class Shipments {
+final class PendingSends {
 
-    private final Task task;
+    private final Runnable wakeTask;
     private final Lanes lanes;
-    private final Verdicts verdicts;
-    private final IdentityHashMap<CompletionStage<?>, Shipment> byStage = new IdentityHashMap<>();
-    private final List<Shipment> unfollowed = new ArrayList<>();
-    private final Set<Shipment> followed = ConcurrentHashMap.newKeySet();
-    private final Queue<Shipment> answered = new ConcurrentLinkedQueue<>();
+    private final TupleOutcomes outcomes;
+    private final IdentityHashMap<CompletionStage<?>, Send> byStage = new IdentityHashMap<>();
+    private final List<Send> unfollowed = new ArrayList<>();
+    private final Set<Send> followed = ConcurrentHashMap.newKeySet();
+    private final Queue<Send> answered = new ConcurrentLinkedQueue<>();
     private int size;
     private int untracked;
 
-    private static final class Shipment {
+    private static final class Send {
 
         final CompletionStage<?> stage;
         final long sentAt;
@@ -39,16 +39,16 @@ final class Shipments {
         @Nullable
         Throwable failure;
 
-        Shipment(CompletionStage<?> stage, long sentAt) {
+        Send(CompletionStage<?> stage, long sentAt) {
             this.stage = stage;
             this.sentAt = sentAt;
         }
     }
 
-    Shipments(Task task, Lanes lanes, Verdicts verdicts) {
-        this.task = task;
+    PendingSends(Runnable wakeTask, Lanes lanes, TupleOutcomes outcomes) {
+        this.wakeTask = wakeTask;
         this.lanes = lanes;
-        this.verdicts = verdicts;
+        this.outcomes = outcomes;
     }
 
     /** Sends the call's tuple, which is in no lane. */
@@ -56,19 +56,19 @@ final class Shipments {
         Delivery tuple = call.input();
         CompletionStage<?> stage;
         try {
-            stage = Objects.requireNonNull(call.run(call.handler()), "A sink returned no stage");
+            stage = Objects.requireNonNull(call.run(), "A sink returned no stage");
         } catch (Throwable e) {
-            tuple.port.stats.executed++;
+            tuple.port.stats.countAttempt();
             fail(tuple, e);
             return;
         }
-        Shipment shipment = byStage.get(stage);
-        if (shipment == null) {
-            shipment = new Shipment(stage, now);
-            byStage.put(stage, shipment);
-            unfollowed.add(shipment);
+        Send send = byStage.get(stage);
+        if (send == null) {
+            send = new Send(stage, now);
+            byStage.put(stage, send);
+            unfollowed.add(send);
         }
-        shipment.tuples.add(tuple);
+        send.tuples.add(tuple);
         count(tuple, 1);
     }
 
@@ -77,39 +77,39 @@ final class Shipments {
         if (unfollowed.isEmpty()) {
             return;
         }
-        for (Shipment shipment : unfollowed) {
-            byStage.remove(shipment.stage);
-            followed.add(shipment);
-            shipment.stage.whenComplete((result, failure) -> {
-                shipment.failure = failure;
-                answered.add(shipment);
-                task.wake();
+        for (Send send : unfollowed) {
+            byStage.remove(send.stage);
+            followed.add(send);
+            send.stage.whenComplete((result, failure) -> {
+                send.failure = failure;
+                answered.add(send);
+                wakeTask.run();
             });
         }
         unfollowed.clear();
     }
 
     /** Acks what has been confirmed, and retries or gives up what has been refused. */
-    void conclude(long now) {
-        for (Shipment shipment = answered.poll(); shipment != null; shipment = answered.poll()) {
-            followed.remove(shipment);
-            for (Delivery tuple : shipment.tuples) {
+    void collect(long now) {
+        for (Send send = answered.poll(); send != null; send = answered.poll()) {
+            followed.remove(send);
+            for (Delivery tuple : send.tuples) {
                 count(tuple, -1);
-                tuple.port.stats.executed++;
-                tuple.port.stats.executeNanos += Math.max(0, now - shipment.sentAt);
+                tuple.port.stats.countAttempt();
+                tuple.port.stats.addExecuteNanos(Math.max(0, now - send.sentAt));
             }
-            if (shipment.failure == null) {
-                verdicts.confirmed(shipment.tuples);
+            if (send.failure == null) {
+                outcomes.confirmed(send.tuples);
             } else {
-                Throwable cause = Failure.unwrapped(shipment.failure);
-                shipment.tuples.forEach(tuple -> fail(tuple, cause));
+                Throwable cause = Failure.unwrapped(send.failure);
+                send.tuples.forEach(tuple -> fail(tuple, cause));
             }
         }
     }
 
     private void fail(Delivery tuple, Throwable cause) {
         lanes.restore(tuple);
-        verdicts.failed(List.of(tuple), cause);
+        outcomes.failed(List.of(tuple), cause);
     }
 
     private void count(Delivery tuple, int change) {
@@ -129,6 +129,6 @@ final class Shipments {
 
     /** Any thread. */
     List<Delivery> snapshot() {
-        return followed.stream().flatMap(shipment -> shipment.tuples.stream()).toList();
+        return followed.stream().flatMap(send -> send.tuples.stream()).toList();
     }
 }

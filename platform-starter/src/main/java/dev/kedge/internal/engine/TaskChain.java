@@ -1,32 +1,31 @@
 package dev.kedge.internal.engine;
 
-import dev.kedge.internal.graph.Component;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** One worker, and the tasks that share it: a task, followed by those that are paired with it. */
-final class Strand implements Scheduler.Job {
-
-    private final List<Task> tasks = new ArrayList<>();
-    private final Scheduler.Worker worker;
+final class TaskChain implements Scheduler.Job {
+    private final List<Member> tasks = new ArrayList<>();
     private final String name;
+    private final Scheduler.Worker worker;
     private final Scheduler.Pool relief;
     private boolean dead;
 
-    Strand(Scheduler scheduler, Component first, int index) {
-        this.name = nameOf(first, index);
+    interface Member extends Scheduler.Job {
+        /** Something that it shares a thread with has thrown, and none of them will run again. */
+        void die(Throwable cause);
+    }
+
+    TaskChain(Scheduler scheduler, String name) {
+        this.name = name;
         this.worker = scheduler.worker(name, this);
         this.relief = scheduler.pool(name + "-paired");
     }
 
-    static String nameOf(Component component, int index) {
-        return "kedge-" + component.name() + "-" + index;
-    }
-
     /** Tasks are added upstream first. */
-    void add(Task task) {
+    void add(Member task) {
         tasks.add(task);
     }
 
@@ -42,9 +41,13 @@ final class Strand implements Scheduler.Job {
         worker.wake();
     }
 
+    void interrupt() {
+        worker.interrupt();
+        relief.shutDown();
+    }
+
     @Override
     public long runOnce() {
-
         try {
             return dead ? Scheduler.NEVER : runFrom(0);
         } catch (Throwable e) {
@@ -58,24 +61,16 @@ final class Strand implements Scheduler.Job {
      * Lets the tasks downstream of one that waits for room make some, and returns whether they have more to do. They run
      * on another thread while this one waits, because the sender's call may have bound a transaction to this one.
      */
-    boolean runAfter(Task waiting) {
+    boolean runAfter(Member waiting) {
         int next = tasks.indexOf(waiting) + 1;
-        if (next == tasks.size()) {
-            return false;
-        }
         try {
-            return CompletableFuture.supplyAsync(() -> runFrom(next) == 0, relief::execute)
-                    .join();
+            return next < tasks.size()
+                    && CompletableFuture.supplyAsync(() -> runFrom(next) == 0, relief::execute)
+                            .join();
         } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
+            Failure.survivable(Failure.unwrapped(e));
             throw e;
         }
-    }
-
-    void shutDown() {
-        relief.shutDown();
     }
 
     private long runFrom(int first) {
@@ -88,6 +83,6 @@ final class Strand implements Scheduler.Job {
 
     @Override
     public void finish() {
-        tasks.forEach(Task::finish);
+        tasks.forEach(Member::finish);
     }
 }
