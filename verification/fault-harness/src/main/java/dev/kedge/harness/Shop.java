@@ -140,7 +140,7 @@ public final class Shop implements AutoCloseable {
     /** Starts a replica from another build of the example, and returns at once. */
     public BootProcess launch(Path jar) {
         List<String> jvmOptions = new ArrayList<>(ChildJvm.QUICK_START);
-        jvmOptions.add("-Xmx256m");
+        jvmOptions.add("-Xmx" + System.getProperty("harness.heap", "512m"));
         Path logFile = logs.resolve("replica-" + ++launched + ".log");
         BootProcess replica = BootProcess.start(jar, Loopback.freePort(), properties, jvmOptions, logFile);
         replicas.add(replica);

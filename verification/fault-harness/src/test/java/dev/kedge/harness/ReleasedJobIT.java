@@ -79,7 +79,8 @@ class ReleasedJobIT {
 
         // Only the release's marks keep these from being counted twice, or from being late.
         Traffic.send(shop, folded);
-        new Traffic(shop, unread, 0).finish();
+        Traffic.send(shop, unread);
+        Traffic.endInput(shop, unread.get(unread.size() - 1));
 
         Audit audit = new Audit(shop, workload);
         assertAll(
