@@ -1,6 +1,7 @@
 package dev.kedge.internal.kafka;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +23,8 @@ final class BroadcastMembership implements Membership {
     private final Runnable onCaughtUp;
     private final Set<TopicPartition> assigned = new HashSet<>();
 
-    /** Where the partitions ended when all the topics were first seen. */
-    private @Nullable Map<TopicPartition, Long> goals;
+    /** Where each claim's log ended when it was first asked. A log that is recreated or truncated has a new claim. */
+    private final Map<Claim, Long> goals = new HashMap<>();
 
     private boolean caughtUp;
 
@@ -48,7 +49,15 @@ final class BroadcastMembership implements Membership {
             List<TopicPartition> added = survey.ends().keySet().stream()
                     .filter(each -> isOwn(each) && !assigned.contains(each))
                     .toList();
-            if (assigned.addAll(added)) {
+            // A topic may be recreated with fewer partitions.
+            List<TopicPartition> gone = assigned.stream()
+                    .filter(each -> survey.topics().containsKey(each.topic()) && !survey.ends().containsKey(each))
+                    .toList();
+            if (!added.isEmpty() || !gone.isEmpty()) {
+                assigned.addAll(added);
+                gone.forEach(assigned::remove);
+                positions.unassigned(gone);
+                claims.end(claims.of(gone));
                 consumer.assign(assigned);
                 positions.assigned(added);
             }
@@ -65,11 +74,15 @@ final class BroadcastMembership implements Membership {
     }
 
     private void checkGoals() {
-        Map<TopicPartition, Long> ends = goals == null ? consumer.endOffsets(assigned, PATIENCE) : goals;
-        goals = ends;
-        if (positions.arePlaced()
-                && claims.all().stream()
-                        .allMatch(claim -> claim.reached.offset() >= ends.getOrDefault(claim.partition, 0L))) {
+        if (!positions.arePlaced()) {
+            return;
+        }
+        if (!goals.keySet().containsAll(claims.all())) {
+            Map<TopicPartition, Long> ends = consumer.endOffsets(assigned, PATIENCE);
+            claims.all().forEach(claim -> goals.putIfAbsent(claim, Positions.offsetIn(ends, claim.partition)));
+        }
+        if (claims.all().stream().allMatch(claim -> claim.reached.offset() >= goals.getOrDefault(claim, 0L))) {
+            goals.clear();
             caughtUp = true;
             onCaughtUp.run();
         }

@@ -5,6 +5,7 @@ import dev.kedge.internal.engine.Progress;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,9 +25,11 @@ record Checkpoint(long offset, long eventTime, long lastDated, FutureTimes futur
     private static final String VERSION = "kedge/1";
     private static final String UNKNOWN = "-";
     private static final String FUTURE = "future";
+    private static final String EPOCH = "epoch";
     private static final Pattern METADATA = Pattern.compile(VERSION + " (-|-?\\d{1,18}) (-|\\d{1,18})( .*)?");
     private static final Pattern FIELD = Pattern.compile(" ([^ =]+)=([^ ]+)");
     private static final Pattern TIME = Pattern.compile("\\d{1,18}");
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
     Checkpoint {
         fields = Map.copyOf(fields);
@@ -55,6 +58,28 @@ record Checkpoint(long offset, long eventTime, long lastDated, FutureTimes futur
     @Nullable
     String field(String name) {
         return fields.get(name);
+    }
+
+    Optional<Integer> number(String name) {
+        return Optional.ofNullable(field(name)).filter(NUMBER.asMatchPredicate()).map(Integer::valueOf);
+    }
+
+    /**
+     * The epoch of the record at the offset or before it. It is a field, and not the commit's own epoch, because a
+     * consumer acts on that at once, before anyone has checked that it is an epoch of this topic.
+     */
+    Optional<Integer> leaderEpoch() {
+        return number(EPOCH);
+    }
+
+    Checkpoint withLeaderEpoch(Optional<Integer> epoch) {
+        return with(EPOCH, epoch.map(String::valueOf).orElse(null));
+    }
+
+    /** At a position in a log whose offsets are not this one's. The event times still hold. */
+    Checkpoint movedTo(OffsetAndMetadata position) {
+        return new Checkpoint(position.offset(), eventTime, Progress.NONE, future, fields)
+                .withLeaderEpoch(position.leaderEpoch());
     }
 
     /** @param value null to leave the field out */

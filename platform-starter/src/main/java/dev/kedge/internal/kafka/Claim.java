@@ -2,10 +2,13 @@ package dev.kedge.internal.kafka;
 
 import dev.kedge.internal.engine.Progress;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +22,9 @@ final class Claim {
      * Records from one poll.
      *
      * @param next the offset to fetch after them, which is past any transaction markers
+     * @param leaderEpoch that of the record or marker at or before that offset
      */
-    record Fetched(List<ConsumerRecord<byte[], byte[]>> records, long next, long bytes) {}
+    record Fetched(List<ConsumerRecord<byte[], byte[]>> records, long next, Optional<Integer> leaderEpoch, long bytes) {}
 
     final TopicPartition partition;
 
@@ -65,7 +69,15 @@ final class Claim {
 
     final long start;
 
-    Claim(TopicPartition partition, Checkpoint start, boolean replays) {
+    private final Map<String, String> fields;
+    private TopicIdentity topic;
+    private Optional<Integer> fetchedEpoch;
+
+    /** @param fields what each of its commits carries, beside the topic's id */
+    Claim(TopicPartition partition, Checkpoint start, boolean replays, TopicIdentity topic, Map<String, String> fields) {
+        this.topic = topic;
+        this.fields = Map.copyOf(fields);
+        this.fetchedEpoch = start.leaderEpoch();
         this.partition = partition;
         this.replays = replays;
         this.open = new OpenRecords(start);
@@ -74,9 +86,38 @@ final class Claim {
         this.fetchedTo = start.offset();
     }
 
-    /** For the poll thread. */
+    /** A new claim of the same log. For the poll thread, as are the next five. */
+    Claim successorAt(Checkpoint from) {
+        return new Claim(partition, from, replays, topic, fields);
+    }
+
+    TopicIdentity topic() {
+        return topic;
+    }
+
+    /** Takes the id if it had none, and says whether the topic is still its own. */
+    boolean identifyAs(TopicIdentity current) {
+        topic = topic.isKnown() ? topic : current;
+        return !topic.differsFrom(current);
+    }
+
+    /** What it has reached, as it is to be committed. */
+    Checkpoint checkpoint() {
+        Checkpoint checkpoint = topic.stamp(reached);
+        for (Map.Entry<String, String> field : fields.entrySet()) {
+            checkpoint = checkpoint.with(field.getKey(), field.getValue());
+        }
+        return checkpoint;
+    }
+
+    /** Where to seek to. With the epoch, the consumer notices if the log has been truncated below it. */
+    OffsetAndMetadata fetchPosition() {
+        return new OffsetAndMetadata(fetchedTo, fetchedEpoch, "");
+    }
+
     void deliver(Fetched fetched) {
         fetchedTo = fetched.next();
+        fetchedEpoch = fetched.leaderEpoch();
         inboxBytes.addAndGet(fetched.bytes());
         inbox.add(fetched);
     }

@@ -77,7 +77,7 @@ final class Commits {
     private static Map<Claim, Checkpoint> newsOf(Collection<Claim> claims) {
         Map<Claim, Checkpoint> news = new HashMap<>();
         for (Claim claim : claims) {
-            Checkpoint reached = claim.reached;
+            Checkpoint reached = claim.checkpoint();
             if (!reached.equals(claim.committed)) {
                 news.put(claim, reached);
             }

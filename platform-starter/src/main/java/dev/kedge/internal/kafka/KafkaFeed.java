@@ -133,7 +133,7 @@ final class KafkaFeed implements Feed<KafkaMessage> {
             }
             claim.cursor = 0;
             claim.changed = true;
-            claim.open.skipTo(batch.next());
+            claim.open.skipTo(batch.next(), batch.leaderEpoch());
             claim.inbox.remove();
             claim.inboxBytes.addAndGet(-batch.bytes());
             claims.wakePoller();

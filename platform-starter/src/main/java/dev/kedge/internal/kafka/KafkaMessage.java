@@ -4,6 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.TraceHeaders;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -19,6 +20,8 @@ public final class KafkaMessage implements TraceHeaders {
 
     /** Its place in the claim's partition, which for a replayed dead letter is not the record's offset. */
     final long offset;
+
+    final Optional<Integer> leaderEpoch;
 
     /** The record's, kept here because by the time its tree ends the record has left the processor's cache. */
     final long timestamp;
@@ -42,6 +45,7 @@ public final class KafkaMessage implements TraceHeaders {
     KafkaMessage(Claim claim, ConsumerRecord<byte[], byte[]> fetched) {
         this.claim = claim;
         this.offset = fetched.offset();
+        this.leaderEpoch = fetched.leaderEpoch();
         this.size = sizeOf(fetched);
         this.record = claim.replays ? DeadLetterFormat.original(fetched) : fetched;
         this.timestamp = record.timestamp();

@@ -3,6 +3,7 @@ package dev.kedge.internal.kafka;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Progress;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +23,14 @@ final class OpenRecords {
     private int added;
 
     private long position;
+    private Optional<Integer> leaderEpoch;
     private long eventTime;
     private long lastDated;
     private FutureTimes future;
 
     OpenRecords(Checkpoint start) {
         this.position = start.offset();
+        this.leaderEpoch = start.leaderEpoch();
         this.eventTime = start.eventTime();
         this.lastDated = start.lastDated();
         this.future = start.future();
@@ -45,11 +48,15 @@ final class OpenRecords {
         count++;
         bytes += message.size;
         position = message.offset + 1;
+        leaderEpoch = message.leaderEpoch;
     }
 
     /** Says that the log holds no further record below this offset. */
-    void skipTo(long offset) {
-        position = Math.max(position, offset);
+    void skipTo(long offset, Optional<Integer> epoch) {
+        if (offset > position) {
+            position = offset;
+            leaderEpoch = epoch;
+        }
     }
 
     /** @param time what the record is {@linkplain Progress#creditedTime credited} with, or {@link Progress#NONE} */
@@ -86,7 +93,8 @@ final class OpenRecords {
 
     Checkpoint checkpoint() {
         future = future.after(eventTime);
-        return new Checkpoint(first == null ? position : first.offset, eventTime, lastDated, future, Map.of());
+        return new Checkpoint(first == null ? position : first.offset, eventTime, lastDated, future, Map.of())
+.withLeaderEpoch(first == null ? leaderEpoch : first.leaderEpoch);
     }
 
     @Nullable

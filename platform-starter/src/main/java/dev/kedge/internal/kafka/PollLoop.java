@@ -113,7 +113,7 @@ final class PollLoop implements KafkaFeed.Poller {
         Commits commits = new Commits(consumer, subscription.spout(), settings.commitInterval(), troubles);
         try {
             Positions positions =
-                    new Positions(consumer, subscription, claims, clients.offsetReset(subscription), lostOffsets);
+                    new Positions(consumer, subscription, claims, surveyor.catalog(), clients.offsetReset(subscription), lostOffsets);
             Membership membership = subscription.groupId() == null
                     ? new BroadcastMembership(consumer, subscription, task, claims, positions, intake::caughtUp)
                     : new GroupMembership(

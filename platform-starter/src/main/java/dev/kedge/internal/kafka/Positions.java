@@ -9,51 +9,59 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.LogTruncationException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Decides where each partition is read from: when it is assigned, and when the log turns out not to be what it was.
  * The consumer never resets an offset by itself, because it would do so silently. The poll thread owns it.
+ *
+ * <p>An offset means something only in one log. So a claim and its commits name their topic by its id, and their place
+ * in its history by the leader epoch. The id is asked for before the first fetch: if the topic is recreated later, what
+ * the claim reads and commits goes under the old id, and is read again, but nothing is skipped.
  */
 final class Positions {
 
+    static final Duration PATIENCE = Duration.ofSeconds(2);
+
     private static final Logger LOG = LoggerFactory.getLogger(Positions.class);
-    private static final Duration PATIENCE = Duration.ofSeconds(2);
-    private static final String BY_DURATION = "by_duration:";
+    private static final String CLUSTER = "cluster";
 
     private final Consumer<byte[], byte[]> consumer;
     private final Subscription subscription;
     private final Claims claims;
-    private final String reset;
-    private final LongAdder lost;
+    private final TopicCatalog catalog;
+    private final OffsetReset reset;
+    private final LostOffsets lost;
 
     /** Assigned, and paused until their offsets are known. */
     private final Set<TopicPartition> unplaced = new HashSet<>();
 
-    private final Map<String, Sighting> topicIds = new HashMap<>();
-
-    /** When a partition was last found too short, and read again from its start. */
-    private final Map<TopicPartition, Long> startedOverAt = new HashMap<>();
-
-    private record Sighting(Uuid id, long at) {}
+    /** By {@link System#nanoTime}. An older survey may show a claim's topic as it was before. */
+    private long placedAt = System.nanoTime();
 
     /** @param reset the application's {@code auto.offset.reset} */
     Positions(
-            Consumer<byte[], byte[]> consumer, Subscription subscription, Claims claims, String reset, LongAdder lost) {
+            Consumer<byte[], byte[]> consumer,
+            Subscription subscription,
+            Claims claims,
+            TopicCatalog catalog,
+            String reset,
+            LongAdder lost) {
         this.consumer = consumer;
         this.subscription = subscription;
         this.claims = claims;
-        this.reset = subscription.groupId() == null ? "earliest" : reset;
-        this.lost = lost;
+        this.catalog = catalog;
+        this.reset = new OffsetReset(consumer, subscription, catalog, reset);
+        this.lost = new LostOffsets(subscription.spout(), lost);
     }
 
     void assigned(Collection<TopicPartition> partitions) {
@@ -61,63 +69,90 @@ final class Positions {
         unplaced.addAll(partitions);
     }
 
+    /** Call it before their claims end. */
     void unassigned(Collection<TopicPartition> partitions) {
         unplaced.removeAll(partitions);
+        lost.revoked(claims.of(partitions));
     }
 
     boolean arePlaced() {
         return unplaced.isEmpty();
     }
 
-    /** Makes claims of newly assigned partitions. If the broker does not answer, it throws and can be called again. */
+    /**
+     * Makes claims of newly assigned partitions, as far as they exist. If the broker does not answer, it throws and can
+     * be called again.
+     */
     void place() {
         if (unplaced.isEmpty()) {
             return;
         }
+        // Commits are read first, so that none can name a newer topic than the description does.
         Map<TopicPartition, OffsetAndMetadata> commits =
                 subscription.groupId() == null ? Map.of() : consumer.committed(unplaced, PATIENCE);
-        List<TopicPartition> fresh =
-                unplaced.stream().filter(each -> commits.get(each) == null).toList();
-        Map<TopicPartition, Long> firsts = fresh.isEmpty() ? Map.of() : consumer.beginningOffsets(fresh, PATIENCE);
+        Map<String, TopicDescription> topics = describe(unplaced);
+        String cluster = subscription.groupId() == null ? "" : catalog.cluster();
         List<Claim> placed = new ArrayList<>();
-        for (TopicPartition partition : unplaced) {
-            OffsetAndMetadata commit = commits.get(partition);
-            if (commit == null) {
-                long first = offsetIn(firsts, partition);
-                long start = isReplay(partition) ? first : resetOffset(partition, first);
-                placed.add(new Claim(partition, Checkpoint.at(start), isReplay(partition)));
-            } else {
-                Claim claim = new Claim(partition, Checkpoint.of(commit), isReplay(partition));
-                claim.committed = claim.reached;
+        for (TopicDescription topic : topics.values()) {
+            TopicIdentity identity = TopicIdentity.of(topic);
+            startsIn(topic, commits, cluster).forEach((partition, start) -> {
+                Map<String, String> fields = new HashMap<>(Map.of(CLUSTER, cluster));
+                start.number(OffsetReset.FIELD).ifPresent(scope -> fields.put(OffsetReset.FIELD, scope.toString()));
+                Claim claim = new Claim(partition, start, isReplay(partition), identity, fields);
+                OffsetAndMetadata commit = commits.get(partition);
+                claim.committed = commit != null && commit.offset() == start.offset() ? Checkpoint.of(commit) : null;
                 placed.add(claim);
-            }
+            });
         }
-        unplaced.clear();
-        begin(placed);
+        if (!placed.isEmpty()) {
+            placedAt = System.nanoTime();
+            placed.forEach(claim -> unplaced.remove(claim.partition));
+            begin(placed);
+        }
     }
 
-    private long resetOffset(TopicPartition partition, long first) {
-        if (reset.equals("earliest")) {
-            return first;
+    private Map<TopicPartition, Checkpoint> startsIn(
+            TopicDescription topic, Map<TopicPartition, OffsetAndMetadata> commits, String cluster) {
+        Map<TopicPartition, Checkpoint> starts = new HashMap<>();
+        List<TopicPartition> fresh = new ArrayList<>();
+        for (TopicPartition partition : Answers.partitionsOf(List.of(topic))) {
+            OffsetAndMetadata commit = commits.get(partition);
+            if (commit != null) {
+                starts.put(partition, resume(partition, commit, TopicIdentity.of(topic), cluster));
+            } else if (unplaced.contains(partition)) {
+                fresh.add(partition);
+            }
         }
-        if (reset.equals("none")) {
-            throw new IllegalStateException("The group '%s' has no offset for %s, and auto.offset.reset is none"
-                    .formatted(subscription.groupId(), partition));
+        if (!fresh.isEmpty()) {
+            int scope = reset.scopeIn(topic);
+            Map<TopicPartition, Long> firsts = consumer.beginningOffsets(fresh, PATIENCE);
+            fresh.forEach(each -> starts.put(each, reset.startOf(each, offsetIn(firsts, each), scope)));
         }
-        long end = offsetIn(consumer.endOffsets(List.of(partition), PATIENCE), partition);
-        if (!reset.startsWith(BY_DURATION)) {
-            return end;
+        return starts;
+    }
+
+    private Checkpoint resume(TopicPartition partition, OffsetAndMetadata commit, TopicIdentity topic, String cluster) {
+        Checkpoint checkpoint = Checkpoint.of(commit);
+        TopicIdentity named = TopicIdentity.of(commit);
+        if (!named.differsFrom(topic)) {
+            // An epoch of another topic could be higher than any of this one, and the consumer would wait for it.
+            return named.isKnown() && topic.isKnown() ? checkpoint : checkpoint.withLeaderEpoch(commit.leaderEpoch());
         }
-        long since = System.currentTimeMillis()
-                - Duration.parse(reset.substring(BY_DURATION.length())).toMillis();
-        OffsetAndTimestamp found =
-                consumer.offsetsForTimes(Map.of(partition, since), PATIENCE).get(partition);
-        return found == null ? end : found.offset();
+        if (!cluster.equals(checkpoint.field(CLUSTER))) {
+            // A mirror has translated the offset, and copied the metadata as it was.
+            return checkpoint.movedTo(commit);
+        }
+        LOG.warn(
+                "'{}' reads {} from its start, because the group's offset {} is from an earlier topic of that name",
+                subscription.spout(),
+                partition,
+                commit.offset());
+        return Checkpoint.at(0);
     }
 
     private void begin(List<Claim> begun) {
         for (Claim claim : begun) {
-            consumer.seek(claim.partition, claim.start);
+            consumer.seek(claim.partition, claim.fetchPosition());
             consumer.resume(List.of(claim.partition));
         }
         claims.add(begun);
@@ -126,63 +161,91 @@ final class Positions {
     /** Goes on from the nearest offset that skips no record. */
     void recover(OffsetOutOfRangeException failure) {
         Map<TopicPartition, Long> firsts = consumer.beginningOffsets(failure.partitions(), PATIENCE);
-        for (Claim claim : claims.of(failure.partitions())) {
+        identify(claims.of(failure.partitions()), describe(failure.partitions()));
+        for (Claim claim : stillAssigned(claims.of(failure.partitions()))) {
             long wanted = offsetIn(failure.offsetOutOfRangePartitions(), claim.partition);
             long first = offsetIn(firsts, claim.partition);
             if (wanted < first) {
-                LOG.error(
-                        "'{}' has lost {} offsets of {}: it was at {}, but the log now starts at {}",
-                        subscription.spout(),
-                        first - wanted,
-                        claim.partition,
-                        wanted,
-                        first);
-                lost.add(first - wanted);
-                consumer.seek(claim.partition, first);
-                ReadAhead.skip(claim, first);
-                claims.wakeSpout();
+                lost.add(claim.partition, wanted, first, "the log now starts at " + first);
+                skip(claim, first);
+            } else if (failure instanceof LogTruncationException truncation) {
+                truncated(claim, wanted, truncation.divergentOffsets().get(claim.partition));
             } else {
-                OffsetAndMetadata diverged = failure instanceof LogTruncationException truncation
-                        ? truncation.divergentOffsets().get(claim.partition)
-                        : null;
-                long from = diverged == null ? first : Math.min(diverged.offset(), claim.reached.offset());
-                restart(claim, from, "its log ends before offset " + wanted);
-                if (from == first) {
-                    startedOverAt.put(claim.partition, System.nanoTime());
-                }
+                restart(claim, Checkpoint.at(first), "its log ends before offset " + wanted);
             }
         }
     }
 
-    /** Starts over on a topic that was recreated, which may already have grown past the old offsets. */
-    void follow(Survey survey) {
-        // Nothing is left of a deleted topic once its partitions are revoked, and its successor is placed as any other.
-        topicIds.keySet()
-                .removeIf(topic -> !survey.topics().containsKey(topic)
-                        && claims.all().stream()
-                                .noneMatch(claim -> claim.partition.topic().equals(topic)));
-        survey.topics().forEach((topic, description) -> {
-            Sighting before = topicIds.get(topic);
-            if (before != null && !before.id().equals(description.topicId())) {
-                for (Claim claim : claims.all()) {
-                    boolean startedOver = startedOverAt.getOrDefault(claim.partition, before.at()) - before.at() > 0;
-                    if (claim.partition.topic().equals(topic) && !startedOver) {
-                        restart(claim, 0, "the topic was recreated");
-                    }
-                }
-            }
-            topicIds.put(topic, new Sighting(description.topicId(), survey.askedAt()));
-        });
+    private void truncated(Claim claim, long wanted, @Nullable OffsetAndMetadata diverged) {
+        if (diverged == null) {
+            LOG.warn(
+                    "'{}' goes on at offset {} of {}, though the broker cannot tell whether the log was truncated",
+                    subscription.spout(),
+                    wanted,
+                    claim.partition);
+            skip(claim, wanted);
+            return;
+        }
+        Checkpoint reached = claim.reached;
+        lost.add(claim.partition, Math.max(diverged.offset(), reached.offset()), wanted, "the log was truncated");
+        restart(
+                claim,
+                reached.offset() < diverged.offset() ? reached : reached.movedTo(diverged),
+                "its log was truncated from offset %d or more to %d".formatted(wanted, diverged.offset()));
     }
 
-    private void restart(Claim claim, long offset, String reason) {
+    private void skip(Claim claim, long to) {
+        ReadAhead.skip(claim, to);
+        consumer.seek(claim.partition, claim.fetchPosition());
+        claims.wakeSpout();
+    }
+
+    /** Notices a topic that was recreated, which may already have grown past the old offsets. */
+    void follow(Survey survey) {
+        lost.see(survey, claims.all());
+        if (survey.askedAt() - placedAt > 0) {
+            identify(claims.all(), survey.topics());
+        }
+    }
+
+    /** Ends the claims whose topic has another id now, and has their partitions placed again. */
+    private void identify(Collection<Claim> some, Map<String, TopicDescription> topics) {
+        List<Claim> outdated = new ArrayList<>();
+        for (Claim claim : stillAssigned(some)) {
+            TopicDescription topic = topics.get(claim.partition.topic());
+            if (topic != null && !claim.identifyAs(TopicIdentity.of(topic))) {
+                outdated.add(claim);
+            }
+        }
+        if (!outdated.isEmpty()) {
+            List<TopicPartition> partitions =
+                    outdated.stream().map(claim -> claim.partition).toList();
+            LOG.warn("'{}' starts over on {}, because the topic was recreated", subscription.spout(), partitions);
+            claims.end(outdated);
+            outdated.forEach(lost::topicDeleted);
+            assigned(partitions);
+        }
+    }
+
+    /** A KIP-848 consumer can lose a partition a moment before it says so. */
+    private List<Claim> stillAssigned(Collection<Claim> some) {
+        Set<TopicPartition> assignment = consumer.assignment();
+        return some.stream().filter(claim -> assignment.contains(claim.partition)).toList();
+    }
+
+    private Map<String, TopicDescription> describe(Collection<TopicPartition> partitions) {
+        return catalog.describe(
+                partitions.stream().map(TopicPartition::topic).distinct().toList());
+    }
+
+    private void restart(Claim claim, Checkpoint from, String reason) {
         LOG.warn(
                 "'{}' reads {} again from offset {}, because {}",
                 subscription.spout(),
                 claim.partition,
-                offset,
+                from.offset(),
                 reason);
-        begin(List.of(new Claim(claim.partition, Checkpoint.at(offset), claim.replays)));
+        begin(List.of(claim.successorAt(from)));
     }
 
     private boolean isReplay(TopicPartition partition) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -108,9 +109,7 @@ final class ReadAhead {
             List<ConsumerRecord<byte[], byte[]>> records = polled.records(claim.partition);
             OffsetAndMetadata position = positions.get(claim.partition);
             if (position != null || !records.isEmpty()) {
-                long next = position != null
-                        ? position.offset()
-                        : records.get(records.size() - 1).offset() + 1;
+                OffsetAndMetadata next = position != null ? position : after(records.get(records.size() - 1));
                 room -= deliver(claim, records, next, Math.max(NEVER_TRIMMED, room));
             }
         }
@@ -118,23 +117,27 @@ final class ReadAhead {
     }
 
     /** Keeps what there is room for, and has the rest fetched again. Returns the bytes kept. */
-    private long deliver(Claim claim, List<ConsumerRecord<byte[], byte[]>> records, long next, long room) {
+    private long deliver(Claim claim, List<ConsumerRecord<byte[], byte[]>> records, OffsetAndMetadata next, long room) {
         long bytes = BATCH_BYTES;
         for (int i = 0; i < records.size(); i++) {
             ConsumerRecord<byte[], byte[]> record = records.get(i);
             if (bytes >= room || PollCap.isCut(record)) {
-                consumer.seek(claim.partition, record.offset());
-                claim.deliver(new Claim.Fetched(List.copyOf(records.subList(0, i)), record.offset(), bytes));
+                claim.deliver(new Claim.Fetched(List.copyOf(records.subList(0, i)), record.offset(), record.leaderEpoch(), bytes));
+                consumer.seek(claim.partition, claim.fetchPosition());
                 return bytes;
             }
             bytes += KafkaMessage.sizeOf(record);
         }
-        claim.deliver(new Claim.Fetched(records, next, bytes));
+        claim.deliver(new Claim.Fetched(records, next.offset(), next.leaderEpoch(), bytes));
         return bytes;
+    }
+
+    private static OffsetAndMetadata after(ConsumerRecord<?, ?> record) {
+        return new OffsetAndMetadata(record.offset() + 1, record.leaderEpoch(), "");
     }
 
     /** Moves a claim past offsets that are no longer in the log. */
     static void skip(Claim claim, long to) {
-        claim.deliver(new Claim.Fetched(List.of(), to, BATCH_BYTES));
+        claim.deliver(new Claim.Fetched(List.of(), to, Optional.empty(), BATCH_BYTES));
     }
 }

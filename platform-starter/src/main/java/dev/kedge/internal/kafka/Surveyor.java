@@ -34,6 +34,7 @@ final class Surveyor implements Progress, AutoCloseable {
 
     private final Subscription subscription;
     private final Supplier<Admin> admin;
+    private final TopicCatalog catalog;
     private final Runnable renewReplayGroup;
     private final String servers;
     private final TroubleLog troubles;
@@ -55,6 +56,7 @@ final class Surveyor implements Progress, AutoCloseable {
             TroubleLog troubles) {
         this.subscription = subscription;
         this.admin = admin;
+        this.catalog = TopicCatalog.of(admin);
         this.renewReplayGroup = renewReplayGroup;
         this.servers = servers;
         this.troubles = troubles;
@@ -66,6 +68,10 @@ final class Surveyor implements Progress, AutoCloseable {
         if (started.compareAndSet(false, true)) {
             thread.start();
         }
+    }
+
+    TopicCatalog catalog() {
+        return catalog;
     }
 
     /** It is kept through an outage. */
@@ -109,7 +115,7 @@ final class Surveyor implements Progress, AutoCloseable {
     private void ask(Admin broker) {
         long askedAt = System.currentTimeMillis() - 1;
         long askedAtNanos = System.nanoTime();
-        Map<String, TopicDescription> topics = Answers.describe(broker, subscription.topics());
+        Map<String, TopicDescription> topics = catalog.describe(subscription.topics());
         List<TopicPartition> sources = Answers.partitionsOf(topics.values());
         describeReplayTopic(broker, topics);
         // Commits are read before ends, so that a partition never seems caught up when it is not.
@@ -127,7 +133,7 @@ final class Surveyor implements Progress, AutoCloseable {
             Map<TopicPartition, Long> starts = Answers.offsets(broker, sources, OffsetSpec.earliest());
             List<Partition> partitions = new ArrayList<>();
             sources.forEach(each -> partitions.add(progressOf(
-                    each, commits.get(each), Positions.offsetIn(starts, each), Positions.offsetIn(ends, each))));
+                    each, commitIn(topics.get(each.topic()), commits.get(each)), Positions.offsetIn(starts, each), Positions.offsetIn(ends, each))));
             missing.forEach(topic -> partitions.add(progressOf(new TopicPartition(topic, 0), null, 0, 0)));
             reading = new Reading(askedAt, List.copyOf(partitions));
         }
@@ -162,9 +168,15 @@ final class Surveyor implements Progress, AutoCloseable {
         }
     }
 
+    /** A commit to an earlier topic of the same name says nothing of this one. */
+    private static @Nullable OffsetAndMetadata commitIn(@Nullable TopicDescription topic, @Nullable OffsetAndMetadata commit) {
+        return topic == null || commit == null || TopicIdentity.of(topic).differsFrom(TopicIdentity.of(commit)) ? null : commit;
+    }
+
     private static Partition progressOf(
             TopicPartition partition, @Nullable OffsetAndMetadata commit, long start, long end) {
-        Checkpoint checkpoint = commit == null ? Checkpoint.at(start) : Checkpoint.of(commit);
+        // Behind a commit that is past the end, the log has records that nobody has read.
+        Checkpoint checkpoint = commit == null || commit.offset() > end ? Checkpoint.at(start) : Checkpoint.of(commit);
         return new Partition(
                 partition.toString(),
                 Math.max(start, checkpoint.offset()),

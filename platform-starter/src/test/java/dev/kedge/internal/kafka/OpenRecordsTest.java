@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -23,7 +24,7 @@ class OpenRecordsTest {
 
     private static final long NONE = Progress.NONE;
 
-    private final Claim claim = new Claim(new TopicPartition("t", 0), Checkpoint.at(0), false);
+    private final Claim claim = new Claim(new TopicPartition("t", 0), Checkpoint.at(0), false, new TopicIdentity(null), Map.of());
 
     private KafkaMessage add(long offset) {
         KafkaMessage message = new KafkaMessage(claim, new ConsumerRecord<>("t", 0, offset, null, null));
@@ -60,7 +61,7 @@ class OpenRecordsTest {
         for (int step = 0; step < 600 || !open.isEmpty(); step++) {
             if (step < 600 && random.nextInt(10) == 0) {
                 next += random.nextLong(1, 1L << 40);
-                claim.open.skipTo(next);
+                claim.open.skipTo(next, Optional.empty());
             } else if (step < 600 && (open.isEmpty() || random.nextDouble() < adding)) {
                 next += random.nextInt(3);
                 open.add(add(next++));

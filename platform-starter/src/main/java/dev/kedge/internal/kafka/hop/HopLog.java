@@ -1,6 +1,7 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.kafka.Answers;
+import dev.kedge.internal.kafka.TopicIdentity;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -25,13 +26,14 @@ record HopLog(List<Span> spans) {
                 Answers.await(admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata());
         Map<TopicPartition, Long> starts = Answers.offsets(admin, partitions, OffsetSpec.earliest());
         Map<TopicPartition, Long> ends = Answers.offsets(admin, partitions, OffsetSpec.latest());
+        TopicIdentity identity = TopicIdentity.of(description);
         return new HopLog(partitions.stream()
                 .map(partition -> {
                     long start = starts.getOrDefault(partition, 0L);
                     long end = ends.getOrDefault(partition, start);
                     OffsetAndMetadata commit = commits.get(partition);
-                    // A commit past the end is from an earlier topic of this name.
-                    long committed = commit == null || commit.offset() > end ? start : Math.max(start, commit.offset());
+                    // A commit past the end is from another log too, though it may not say so.
+                    long committed = commit == null || commit.offset() > end || identity.differsFrom(TopicIdentity.of(commit)) ? start : Math.max(start, commit.offset());
                     return new Span(partition, start, committed, end);
                 })
                 .toList());

@@ -6,7 +6,6 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -105,7 +104,7 @@ final class Parcel {
                 key,
                 frame,
                 whole.headers(),
-                Optional.empty());
+                whole.leaderEpoch());
     }
 
     private static boolean isSound(byte[] value) {
