@@ -51,7 +51,8 @@ final class BroadcastMembership implements Membership {
                     .toList();
             // A topic may be recreated with fewer partitions.
             List<TopicPartition> gone = assigned.stream()
-                    .filter(each -> survey.topics().containsKey(each.topic()) && !survey.ends().containsKey(each))
+                    .filter(each -> survey.topics().containsKey(each.topic())
+                            && !survey.ends().containsKey(each))
                     .toList();
             if (!added.isEmpty() || !gone.isEmpty()) {
                 assigned.addAll(added);

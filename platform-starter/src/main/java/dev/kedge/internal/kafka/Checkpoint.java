@@ -61,7 +61,9 @@ record Checkpoint(long offset, long eventTime, long lastDated, FutureTimes futur
     }
 
     Optional<Integer> number(String name) {
-        return Optional.ofNullable(field(name)).filter(NUMBER.asMatchPredicate()).map(Integer::valueOf);
+        return Optional.ofNullable(field(name))
+                .filter(NUMBER.asMatchPredicate())
+                .map(Integer::valueOf);
     }
 
     /**

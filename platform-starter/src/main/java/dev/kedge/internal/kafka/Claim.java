@@ -24,7 +24,8 @@ final class Claim {
      * @param next the offset to fetch after them, which is past any transaction markers
      * @param leaderEpoch that of the record or marker at or before that offset
      */
-    record Fetched(List<ConsumerRecord<byte[], byte[]>> records, long next, Optional<Integer> leaderEpoch, long bytes) {}
+    record Fetched(
+            List<ConsumerRecord<byte[], byte[]>> records, long next, Optional<Integer> leaderEpoch, long bytes) {}
 
     final TopicPartition partition;
 
@@ -74,7 +75,12 @@ final class Claim {
     private Optional<Integer> fetchedEpoch;
 
     /** @param fields what each of its commits carries, beside the topic's id */
-    Claim(TopicPartition partition, Checkpoint start, boolean replays, TopicIdentity topic, Map<String, String> fields) {
+    Claim(
+            TopicPartition partition,
+            Checkpoint start,
+            boolean replays,
+            TopicIdentity topic,
+            Map<String, String> fields) {
         this.topic = topic;
         this.fields = Map.copyOf(fields);
         this.fetchedEpoch = start.leaderEpoch();

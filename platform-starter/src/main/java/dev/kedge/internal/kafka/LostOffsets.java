@@ -40,7 +40,8 @@ final class LostOffsets {
 
     void add(TopicPartition partition, long from, long to, String cause) {
         if (to > from) {
-            LOG.error("'{}' has lost {} offsets of {}, from {} on, because {}", spout, to - from, partition, from, cause);
+            LOG.error(
+                    "'{}' has lost {} offsets of {}, from {} on, because {}", spout, to - from, partition, from, cause);
             count.add(to - from);
         }
     }
@@ -71,7 +72,8 @@ final class LostOffsets {
         for (TopicDescription topic : survey.topics().values()) {
             TopicIdentity identity = TopicIdentity.of(topic);
             Answers.partitionsOf(List.of(topic))
-                    .forEach(each -> ends.put(new Log(identity, each), survey.ends().getOrDefault(each, 0L)));
+                    .forEach(each ->
+                            ends.put(new Log(identity, each), survey.ends().getOrDefault(each, 0L)));
         }
     }
 

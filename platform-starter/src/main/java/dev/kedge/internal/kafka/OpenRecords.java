@@ -94,7 +94,7 @@ final class OpenRecords {
     Checkpoint checkpoint() {
         future = future.after(eventTime);
         return new Checkpoint(first == null ? position : first.offset, eventTime, lastDated, future, Map.of())
-.withLeaderEpoch(first == null ? leaderEpoch : first.leaderEpoch);
+                .withLeaderEpoch(first == null ? leaderEpoch : first.leaderEpoch);
     }
 
     @Nullable

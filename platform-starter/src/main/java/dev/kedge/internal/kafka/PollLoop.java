@@ -112,8 +112,8 @@ final class PollLoop implements KafkaFeed.Poller {
         Consumer<byte[], byte[]> consumer = clients.spoutConsumer(subscription, task, cap);
         Commits commits = new Commits(consumer, subscription.spout(), settings.commitInterval(), troubles);
         try {
-            Positions positions =
-                    new Positions(consumer, subscription, claims, surveyor.catalog(), clients.offsetReset(subscription), lostOffsets);
+            Positions positions = new Positions(
+                    consumer, subscription, claims, surveyor.catalog(), clients.offsetReset(subscription), lostOffsets);
             Membership membership = subscription.groupId() == null
                     ? new BroadcastMembership(consumer, subscription, task, claims, positions, intake::caughtUp)
                     : new GroupMembership(

@@ -230,7 +230,9 @@ final class Positions {
     /** A KIP-848 consumer can lose a partition a moment before it says so. */
     private List<Claim> stillAssigned(Collection<Claim> some) {
         Set<TopicPartition> assignment = consumer.assignment();
-        return some.stream().filter(claim -> assignment.contains(claim.partition)).toList();
+        return some.stream()
+                .filter(claim -> assignment.contains(claim.partition))
+                .toList();
     }
 
     private Map<String, TopicDescription> describe(Collection<TopicPartition> partitions) {

@@ -122,7 +122,8 @@ final class ReadAhead {
         for (int i = 0; i < records.size(); i++) {
             ConsumerRecord<byte[], byte[]> record = records.get(i);
             if (bytes >= room || PollCap.isCut(record)) {
-                claim.deliver(new Claim.Fetched(List.copyOf(records.subList(0, i)), record.offset(), record.leaderEpoch(), bytes));
+                claim.deliver(new Claim.Fetched(
+                        List.copyOf(records.subList(0, i)), record.offset(), record.leaderEpoch(), bytes));
                 consumer.seek(claim.partition, claim.fetchPosition());
                 return bytes;
             }

@@ -133,7 +133,10 @@ final class Surveyor implements Progress, AutoCloseable {
             Map<TopicPartition, Long> starts = Answers.offsets(broker, sources, OffsetSpec.earliest());
             List<Partition> partitions = new ArrayList<>();
             sources.forEach(each -> partitions.add(progressOf(
-                    each, commitIn(topics.get(each.topic()), commits.get(each)), Positions.offsetIn(starts, each), Positions.offsetIn(ends, each))));
+                    each,
+                    commitIn(topics.get(each.topic()), commits.get(each)),
+                    Positions.offsetIn(starts, each),
+                    Positions.offsetIn(ends, each))));
             missing.forEach(topic -> partitions.add(progressOf(new TopicPartition(topic, 0), null, 0, 0)));
             reading = new Reading(askedAt, List.copyOf(partitions));
         }
@@ -169,8 +172,11 @@ final class Surveyor implements Progress, AutoCloseable {
     }
 
     /** A commit to an earlier topic of the same name says nothing of this one. */
-    private static @Nullable OffsetAndMetadata commitIn(@Nullable TopicDescription topic, @Nullable OffsetAndMetadata commit) {
-        return topic == null || commit == null || TopicIdentity.of(topic).differsFrom(TopicIdentity.of(commit)) ? null : commit;
+    private static @Nullable OffsetAndMetadata commitIn(
+            @Nullable TopicDescription topic, @Nullable OffsetAndMetadata commit) {
+        return topic == null || commit == null || TopicIdentity.of(topic).differsFrom(TopicIdentity.of(commit))
+                ? null
+                : commit;
     }
 
     private static Partition progressOf(

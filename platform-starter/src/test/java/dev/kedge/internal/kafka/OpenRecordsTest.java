@@ -24,7 +24,8 @@ class OpenRecordsTest {
 
     private static final long NONE = Progress.NONE;
 
-    private final Claim claim = new Claim(new TopicPartition("t", 0), Checkpoint.at(0), false, new TopicIdentity(null), Map.of());
+    private final Claim claim =
+            new Claim(new TopicPartition("t", 0), Checkpoint.at(0), false, new TopicIdentity(null), Map.of());
 
     private KafkaMessage add(long offset) {
         KafkaMessage message = new KafkaMessage(claim, new ConsumerRecord<>("t", 0, offset, null, null));

@@ -80,7 +80,8 @@ class TopicChangesTest extends OnABroker {
     void partitionsThatAppearUnderARunningGroupAreReadFromTheirStart(String protocol, String reset) {
         app.partitions(1).send(0, "old");
         commit(new OffsetAndMetadata(0));
-        App.Replica replica = with(protocol, reset).start(Probe.TextSpout.class, Probe.ProbeBolt.class, ConsumerTap.class);
+        App.Replica replica =
+                with(protocol, reset).start(Probe.TextSpout.class, Probe.ProbeBolt.class, ConsumerTap.class);
         app.awaitNoLag();
         ConsumerTap tap = replica.context().getBean(ConsumerTap.class);
 
@@ -225,7 +226,8 @@ class TopicChangesTest extends OnABroker {
     }
 
     private OffsetAndMetadata commit() {
-        return Answers.await(app.topics.admin().listConsumerGroupOffsets(app.group).partitionsToOffsetAndMetadata())
+        return Answers.await(
+                        app.topics.admin().listConsumerGroupOffsets(app.group).partitionsToOffsetAndMetadata())
                 .get(first);
     }
 

@@ -30,7 +30,8 @@ class TruncationTest {
 
     @Test
     void readingGoesOnWhereTheLogsDivergeWhetherTheApplicationWasStoppedOrRunning() throws IOException {
-        try (KafkaBroker broker = KafkaBroker.builder().property("log.dirs", data.toString()).start()) {
+        try (KafkaBroker broker =
+                KafkaBroker.builder().property("log.dirs", data.toString()).start()) {
             try {
                 for (String protocol : List.of("classic", "consumer")) {
                     readers.add(new Reader(broker, protocol, true, 1000));

@@ -33,7 +33,10 @@ record HopLog(List<Span> spans) {
                     long end = ends.getOrDefault(partition, start);
                     OffsetAndMetadata commit = commits.get(partition);
                     // A commit past the end is from another log too, though it may not say so.
-                    long committed = commit == null || commit.offset() > end || identity.differsFrom(TopicIdentity.of(commit)) ? start : Math.max(start, commit.offset());
+                    long committed =
+                            commit == null || commit.offset() > end || identity.differsFrom(TopicIdentity.of(commit))
+                                    ? start
+                                    : Math.max(start, commit.offset());
                     return new Span(partition, start, committed, end);
                 })
                 .toList());

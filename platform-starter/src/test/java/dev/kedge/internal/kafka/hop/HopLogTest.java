@@ -23,7 +23,8 @@ class HopLogTest {
     void aCommitFromAnEarlierTopicOfTheSameNameFinishesNothingSoNothingIsTrimmed() {
         List.of("a", "b", "c").forEach(value -> topics.send(hop, null, value));
 
-        assertThat(backlogAfterACommitOf(Answers.describe(topics.admin(), hop).topicId())).isEqualTo(1);
+        assertThat(backlogAfterACommitOf(Answers.describe(topics.admin(), hop).topicId()))
+                .isEqualTo(1);
         assertThat(backlogAfterACommitOf(Uuid.randomUuid())).isEqualTo(3);
     }
 
@@ -32,7 +33,8 @@ class HopLogTest {
                 Map.of(new TopicPartition(hop, 0), new OffsetAndMetadata(2, "kedge/1 - - topic=" + topic));
         await().atMost(Duration.ofSeconds(90))
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(topics.admin().alterConsumerGroupOffsets(hop, commit).all()));
+                .untilAsserted(() -> Answers.await(
+                        topics.admin().alterConsumerGroupOffsets(hop, commit).all()));
         return HopLog.of(topics.admin(), hop).backlog();
     }
 }
