@@ -154,8 +154,14 @@ autoscaling:
   keda:
     # A spout's group is <kedge.name>.<spout> unless it sets groupId; a hop's is <kedge.name>.__hop.<bolt>.
     consumerGroups: []
+    # The topics of each spout's group, as in: shop.orders: [orders]. Without them, lag counts from the group's first commit.
+    topics: {}
     # Uncommitted records per replica.
     lagThreshold: 10000
+    # A TriggerAuthentication of your own, as in {name: kafka-oauth}, in place of the TLS and SASL settings under kafka.
+    authenticationRef: {}
+    # More metadata for every trigger, as in {sasl: oauthbearer, tls: enable}. It wins over the chart's.
+    metadata: {}
 
 networkPolicy:
   enabled: false

@@ -15,3 +15,5 @@ autoscaling:
   maxReplicas: 12
   keda:
     consumerGroups: [shop.orders, shop.refunds, shop.__hop.gmv]
+    topics:
+      shop.orders: [orders]

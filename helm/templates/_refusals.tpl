@@ -18,6 +18,11 @@
 {{- if and (eq $autoscaling.mode "keda") (not (and $autoscaling.keda.consumerGroups $kafka.bootstrapServers)) }}
   {{- fail "KEDA reads lag from the brokers, so it needs autoscaling.keda.consumerGroups and kafka.bootstrapServers." }}
 {{- end }}
+{{- range $group, $topics := $autoscaling.keda.topics }}
+  {{- if not (has $group $autoscaling.keda.consumerGroups) }}
+    {{- fail (printf "autoscaling.keda.topics names %s, which is not in autoscaling.keda.consumerGroups." $group) }}
+  {{- end }}
+{{- end }}
 {{- if and (eq $autoscaling.mode "hpa") (not (or ((.Values.resources).requests).cpu ((.Values.resources).limits).cpu)) }}
   {{- fail "The HPA's target is a share of resources.requests.cpu, which is not set." }}
 {{- end }}

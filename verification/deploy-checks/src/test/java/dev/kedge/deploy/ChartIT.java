@@ -6,6 +6,8 @@ import static dev.kedge.deploy.Release.render;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import dev.kedge.testbed.Scratch;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +26,7 @@ class ChartIT {
             autoscaling: {mode: keda, keda: {consumerGroups: [a]}}      | needs distributed: true
             {distributed: true, autoscaling: {mode: keda}}              | needs autoscaling.keda.consumerGroups
             {distributed: true, autoscaling: {mode: hpa}, resources: null} | resources.requests.cpu
+            autoscaling: {keda: {topics: {a: [b]}}}                     | not in autoscaling.keda.consumerGroups
             autoscaling: {minReplicas: 0}                               | /autoscaling/minReplicas
             autoscaling: {minReplicas: 9}                               | is above autoscaling.maxReplicas
             replicas: 2                                                 | additional properties 'replicas'
@@ -143,6 +146,7 @@ class ChartIT {
                 type: kafka
                 authenticationRef: {name: shop}
                 metadata: {bootstrapServers: "kafka.kafka.svc:9093", consumerGroup: shop.orders, lagThreshold: "2000000",
+                  topic: orders, scaleToZeroOnInvalidOffset: "false",
                   offsetResetPolicy: earliest, excludePersistentLag: "true", version: "2.1.0", tls: enable, sasl: scram_sha512}
                 """));
         assertThat(release.spec("TriggerAuthentication").get("secretTargetRef")).isEqualTo(YAML.readTree("""
@@ -152,6 +156,48 @@ class ChartIT {
                 - {parameter: cert, name: kafka-client, key: tls.crt}
                 - {parameter: key, name: kafka-client, key: tls.key}
                 """));
+    }
+
+    @Test
+    void kedaCountsOnlyAGroupsOwnTopicsAlsoBeforeItsFirstCommit() {
+        JsonNode triggers = render("autoscaling: {keda: {topics: {shop.orders: [eu, us]}}}", "keda")
+                .spec("ScaledObject")
+                .get("triggers");
+
+        assertThat(triggers.findValues("metadata"))
+                .extracting(each -> Stream.of("consumerGroup", "topic", "offsetResetPolicy", "scaleToZeroOnInvalidOffset")
+                        .map(name -> each.path(name).asString("-"))
+                        .collect(Collectors.joining(" ")))
+                .containsExactly(
+                        "shop.orders eu earliest false",
+                        "shop.orders us earliest false",
+                        "shop.refunds - latest true",
+                        "shop.__hop.gmv shop.__hop.gmv earliest false");
+    }
+
+    @Test
+    void kedaLogsInByOAuthOrIamThroughAnAuthenticationOfYourOwn() {
+        Release release = render(
+                "autoscaling: {keda: {metadata: {saslTokenProvider: aws_msk_iam, awsRegion: eu-west-1}}}",
+                "secured",
+                "oauth");
+        JsonNode trigger = release.spec("ScaledObject").at("/triggers/0");
+
+        assertThat(release.kinds()).doesNotContain("TriggerAuthentication");
+        assertThat(trigger.get("authenticationRef")).isEqualTo(YAML.readTree("name: kafka-oauth"));
+        assertThat(trigger.get("metadata").properties())
+                .containsAll(YAML.readTree(
+                                "{sasl: oauthbearer, tls: enable, saslTokenProvider: aws_msk_iam, awsRegion: eu-west-1}")
+                        .properties());
+    }
+
+    @Test
+    void theNotesWarnIfKedaHasNoLoginWhereThePodsHaveOneOfTheirOwn() {
+        List<String> install = List.of("helm", "install", "shop", "helm", "--dry-run=client", "--values=helm/ci/oauth-values.yaml");
+        List<String> withoutLogin = Stream.concat(install.stream(), Stream.of("--set=autoscaling.keda.authenticationRef=null")).toList();
+
+        assertThat(new Program(install).awaitSuccess()).doesNotContain("KEDA cannot use");
+        assertThat(new Program(withoutLogin).awaitSuccess()).contains("KEDA cannot use");
     }
 
     @Test
