@@ -6,11 +6,11 @@ import static dev.kedge.deploy.Release.render;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.stream.Stream;
-import java.util.stream.Collectors;
 import dev.kedge.testbed.Scratch;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -165,9 +165,10 @@ class ChartIT {
                 .get("triggers");
 
         assertThat(triggers.findValues("metadata"))
-                .extracting(each -> Stream.of("consumerGroup", "topic", "offsetResetPolicy", "scaleToZeroOnInvalidOffset")
-                        .map(name -> each.path(name).asString("-"))
-                        .collect(Collectors.joining(" ")))
+                .extracting(
+                        each -> Stream.of("consumerGroup", "topic", "offsetResetPolicy", "scaleToZeroOnInvalidOffset")
+                                .map(name -> each.path(name).asString("-"))
+                                .collect(Collectors.joining(" ")))
                 .containsExactly(
                         "shop.orders eu earliest false",
                         "shop.orders us earliest false",
@@ -193,8 +194,11 @@ class ChartIT {
 
     @Test
     void theNotesWarnIfKedaHasNoLoginWhereThePodsHaveOneOfTheirOwn() {
-        List<String> install = List.of("helm", "install", "shop", "helm", "--dry-run=client", "--values=helm/ci/oauth-values.yaml");
-        List<String> withoutLogin = Stream.concat(install.stream(), Stream.of("--set=autoscaling.keda.authenticationRef=null")).toList();
+        List<String> install =
+                List.of("helm", "install", "shop", "helm", "--dry-run=client", "--values=helm/ci/oauth-values.yaml");
+        List<String> withoutLogin = Stream.concat(
+                        install.stream(), Stream.of("--set=autoscaling.keda.authenticationRef=null"))
+                .toList();
 
         assertThat(new Program(install).awaitSuccess()).doesNotContain("KEDA cannot use");
         assertThat(new Program(withoutLogin).awaitSuccess()).contains("KEDA cannot use");
