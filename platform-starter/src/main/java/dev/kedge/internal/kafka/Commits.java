@@ -1,14 +1,20 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.engine.CommitGuard;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RebalanceInProgressException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,16 +26,28 @@ final class Commits {
 
     private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
     private static final Duration LAST_COMMIT = Duration.ofSeconds(3);
+    private static final Duration LAST_TOKEN = Duration.ofSeconds(2);
 
     private final Consumer<byte[], byte[]> consumer;
+    private final CommitGuard guard;
     private final String spout;
     private final long interval;
     private final TroubleLog troubles;
     private long due;
     private boolean inFlight;
+    private @Nullable Prepared prepared;
 
-    Commits(Consumer<byte[], byte[]> consumer, String spout, Duration interval, TroubleLog troubles) {
+    /** Offsets that wait for their token, which was asked for after they were reached. */
+    private record Prepared(Map<Claim, Checkpoint> news, CompletableFuture<String> token) {}
+
+    Commits(
+            Consumer<byte[], byte[]> consumer,
+            CommitGuard guard,
+            String spout,
+            Duration interval,
+            TroubleLog troubles) {
         this.consumer = consumer;
+        this.guard = guard;
         this.spout = spout;
         this.interval = interval.toNanos();
         this.troubles = troubles;
@@ -38,17 +56,28 @@ final class Commits {
 
     void commitIfDue(Collection<Claim> claims) {
         long now = System.nanoTime();
-        if (inFlight || now - due < 0) {
-            return;
+        if (prepared == null && !inFlight && now - due >= 0) {
+            due = now + interval;
+            Map<Claim, Checkpoint> news = newsOf(claims);
+            if (news.isEmpty()) {
+                troubles.clear(this);
+            } else {
+                prepared = new Prepared(news, guard.token());
+            }
         }
-        due = now + interval;
-        Map<Claim, Checkpoint> news = newsOf(claims);
-        if (news.isEmpty()) {
-            troubles.clear(this);
-            return;
+        Prepared ready = prepared;
+        if (ready != null && ready.token().isDone()) {
+            prepared = null;
+            ready.news().keySet().removeIf(claim -> claim.ended);
+            if (!ready.news().isEmpty() && !ready.token().isCompletedExceptionally()) {
+                commit(ready.news(), ready.token().join());
+            }
         }
+    }
+
+    private void commit(Map<Claim, Checkpoint> news, String token) {
         inFlight = true;
-        consumer.commitAsync(offsetsOf(news), (offsets, failure) -> {
+        consumer.commitAsync(offsetsOf(news, token), (offsets, failure) -> {
             inFlight = false;
             if (failure == null) {
                 news.forEach((claim, checkpoint) -> claim.committed = checkpoint);
@@ -64,9 +93,12 @@ final class Commits {
         Map<Claim, Checkpoint> news = newsOf(claims);
         try {
             if (!news.isEmpty()) {
-                consumer.commitSync(offsetsOf(news), LAST_COMMIT);
+                String token = guard.token()
+                        .orTimeout(LAST_TOKEN.toMillis(), TimeUnit.MILLISECONDS)
+                        .join();
+                consumer.commitSync(offsetsOf(news, token), LAST_COMMIT);
             }
-        } catch (KafkaException e) {
+        } catch (KafkaException | CompletionException | CancellationException e) {
             LOG.warn(
                     "The last commit of '{}' failed, so what finished since the one before will be read again: {}",
                     spout,
@@ -85,9 +117,11 @@ final class Commits {
         return news;
     }
 
-    private static Map<TopicPartition, OffsetAndMetadata> offsetsOf(Map<Claim, Checkpoint> news) {
+    private static Map<TopicPartition, OffsetAndMetadata> offsetsOf(Map<Claim, Checkpoint> news, String token) {
+        String field = token.equals(CommitGuard.NO_TOKEN) ? null : token;
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        news.forEach((claim, checkpoint) -> offsets.put(claim.partition, checkpoint.toCommit()));
+        news.forEach((claim, checkpoint) -> offsets.put(
+                claim.partition, checkpoint.with(GuardedGroups.TOKEN, field).toCommit()));
         return offsets;
     }
 }

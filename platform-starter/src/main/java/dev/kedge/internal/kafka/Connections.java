@@ -107,16 +107,25 @@ public final class Connections implements AutoCloseable {
             Unpacking unpacking,
             BiFunction<KafkaMessage, Failure, CompletionStage<?>> deadLetter) {
         clients.validate(subscription);
+        CommitGuard guard = guards.getOrDefault(subscription.spout(), CommitGuard.NONE);
         Surveyor surveyor = surveyors.computeIfAbsent(
                 subscription.spout(),
                 spout -> new Surveyor(
                         subscription,
+                        guard,
                         this::readingAdmin,
                         () -> background.execute(() -> renewReplayGroup(subscription)),
                         Clients.serversOf(clients.readingAdminConfig()),
                         troubles));
         PollLoop loop = new PollLoop(
-                subscription, task, clients, settings, surveyor, troubles, lostOffsets.apply(subscription.spout()));
+                subscription,
+                guard,
+                task,
+                clients,
+                settings,
+                surveyor,
+                troubles,
+                lostOffsets.apply(subscription.spout()));
         loops.add(loop);
         return new KafkaFeed(subscription, settings, loop.claims(), loop, unpacking, deadLetter);
     }

@@ -16,11 +16,15 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.GroupNotEmptyException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The groups of the spouts and hops that feed state, as the broker has them. */
@@ -28,6 +32,8 @@ public final class GuardedGroups implements GroupOffsets {
 
     /** The field of a commit's metadata that holds its token. */
     static final String TOKEN = "store";
+
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedGroups.class);
 
     private final Supplier<Admin> admin;
     private final Collection<Subscription> spouts;
@@ -109,12 +115,24 @@ public final class GuardedGroups implements GroupOffsets {
         for (HopGroup hop : hops) {
             if (hop.refilled()) {
                 Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
-                offsets(partitionsOf(Set.of(hop.name())), OffsetSpec.latest())
+                offsets(partitionsOf(hop.name()), OffsetSpec.latest())
                         .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
                 plan.put(hop.name(), ends);
             }
         }
-        return () -> plan.forEach(this::alter);
+        return () -> {
+            plan.forEach(this::alter);
+            spouts.forEach(spout -> spout.topics().forEach(this::warnIfCompacted));
+        };
+    }
+
+    /** A gap that compaction has left cannot be told from a transaction's marker. */
+    private void warnIfCompacted(String topic) {
+        if (Answers.configOf(new Logins(List.of(admin)), topic)
+                .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+                .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            LOG.warn("The topic '{}' is compacted, so the replay lacks any record that has been removed", topic);
+        }
     }
 
     /** A partition that has not got past the checkpoint is committed where it is, which tests that the group is empty. */
@@ -145,16 +163,22 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     private static boolean hasNotPassed(@Nullable OffsetAndMetadata commit, OffsetAndMetadata target) {
-        return commit != null && commit.offset() <= target.offset();
+        return commit != null
+                && commit.offset() <= target.offset()
+                && !TopicIdentity.of(commit).differsFrom(TopicIdentity.of(target));
     }
 
     private void requireRecords(Map<TopicPartition, OffsetAndMetadata> targets) {
-        List<TopicPartition> existing = partitionsOf(topicsOf(targets.keySet()));
+        Map<String, TopicDescription> topics = Answers.describe(admin.get(), topicsOf(targets.keySet()));
+        List<TopicPartition> existing = Answers.partitionsOf(topics.values());
         Map<TopicPartition, Long> starts = offsets(existing, OffsetSpec.earliest());
         Map<TopicPartition, Long> ends = offsets(existing, OffsetSpec.latest());
         targets.forEach((partition, target) -> {
-            long start = starts.getOrDefault(partition, Long.MAX_VALUE);
-            if (target.offset() < start || target.offset() > ends.getOrDefault(partition, 0L)) {
+            TopicDescription topic = topics.get(partition.topic());
+            if (topic == null
+                    || TopicIdentity.of(topic).differsFrom(TopicIdentity.of(target))
+                    || target.offset() < starts.getOrDefault(partition, Long.MAX_VALUE)
+                    || target.offset() > ends.getOrDefault(partition, 0L)) {
                 throw new Refused(
                         "Kafka no longer has the records of %s from offset %d".formatted(partition, target.offset()));
             }
@@ -185,8 +209,9 @@ public final class GuardedGroups implements GroupOffsets {
         return commits;
     }
 
-    private List<TopicPartition> partitionsOf(Set<String> topics) {
-        return Answers.partitionsOf(Answers.describe(admin.get(), topics).values());
+    private List<TopicPartition> partitionsOf(String topic) {
+        return Answers.partitionsOf(
+                Answers.describe(admin.get(), List.of(topic)).values());
     }
 
     private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec which) {

@@ -1,6 +1,7 @@
 package dev.kedge.internal.kafka;
 
 import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
 import java.time.Duration;
@@ -30,6 +31,7 @@ final class PollLoop implements KafkaFeed.Poller {
     private static final Duration STOP = Duration.ofSeconds(6);
 
     private final Subscription subscription;
+    private final CommitGuard guard;
     private final int task;
     private final Clients clients;
     private final KafkaSettings settings;
@@ -44,6 +46,7 @@ final class PollLoop implements KafkaFeed.Poller {
 
     PollLoop(
             Subscription subscription,
+            CommitGuard guard,
             int task,
             Clients clients,
             KafkaSettings settings,
@@ -51,6 +54,7 @@ final class PollLoop implements KafkaFeed.Poller {
             TroubleLog troubles,
             LongAdder lostOffsets) {
         this.subscription = subscription;
+        this.guard = guard;
         this.task = task;
         this.clients = clients;
         this.settings = settings;
@@ -93,6 +97,11 @@ final class PollLoop implements KafkaFeed.Poller {
         // Knowing at once whether there is a replay topic saves a second rebalance.
         surveyor.awaitFirst(FIRST_SURVEY, () -> stopping);
         while (!stopping) {
+            if (!guard.isOpen()) {
+                // It stays out of the group, whose offsets can be rewound only while it is empty.
+                claims.await(() -> stopping, IDLE);
+                continue;
+            }
             try {
                 consume(intake);
             } catch (FencedInstanceIdException | Error e) {
@@ -110,10 +119,16 @@ final class PollLoop implements KafkaFeed.Poller {
         connectedAt = System.nanoTime();
         PollCap cap = new PollCap(ReadAhead.limitOf(settings));
         Consumer<byte[], byte[]> consumer = clients.spoutConsumer(subscription, task, cap);
-        Commits commits = new Commits(consumer, subscription.spout(), settings.commitInterval(), troubles);
+        Commits commits = new Commits(consumer, guard, subscription.spout(), settings.commitInterval(), troubles);
         try {
             Positions positions = new Positions(
-                    consumer, subscription, claims, surveyor.catalog(), clients.offsetReset(subscription), lostOffsets);
+                    consumer,
+                    subscription,
+                    guard,
+                    claims,
+                    surveyor.catalog(),
+                    clients.offsetReset(subscription),
+                    lostOffsets);
             Membership membership = subscription.groupId() == null
                     ? new BroadcastMembership(consumer, subscription, task, claims, positions, intake::caughtUp)
                     : new GroupMembership(
@@ -141,7 +156,7 @@ final class PollLoop implements KafkaFeed.Poller {
 
     private void pollUntilStopped(Membership membership, Positions positions, ReadAhead readAhead) {
         long followed = 0;
-        while (!stopping) {
+        while (!stopping && guard.isOpen()) {
             Survey survey = surveyor.lastAnswer();
             if (survey != null && survey.askedAt() != followed) {
                 positions.follow(survey);

@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.engine.CommitGuard;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,6 +38,7 @@ final class Positions {
 
     private final Consumer<byte[], byte[]> consumer;
     private final Subscription subscription;
+    private final CommitGuard guard;
     private final Claims claims;
     private final TopicCatalog catalog;
     private final OffsetReset reset;
@@ -52,12 +54,14 @@ final class Positions {
     Positions(
             Consumer<byte[], byte[]> consumer,
             Subscription subscription,
+            CommitGuard guard,
             Claims claims,
             TopicCatalog catalog,
             String reset,
             LongAdder lost) {
         this.consumer = consumer;
         this.subscription = subscription;
+        this.guard = guard;
         this.claims = claims;
         this.catalog = catalog;
         this.reset = new OffsetReset(consumer, subscription, catalog, reset);
@@ -90,6 +94,7 @@ final class Positions {
         // Commits are read first, so that none can name a newer topic than the description does.
         Map<TopicPartition, OffsetAndMetadata> commits =
                 subscription.groupId() == null ? Map.of() : consumer.committed(unplaced, PATIENCE);
+        commits.values().forEach(commit -> GuardedGroups.tokenOf(commit).ifPresent(guard::expect));
         Map<String, TopicDescription> topics = describe(unplaced);
         String cluster = subscription.groupId() == null ? "" : catalog.cluster();
         List<Claim> placed = new ArrayList<>();

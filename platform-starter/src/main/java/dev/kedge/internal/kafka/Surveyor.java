@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Component;
 import java.time.Duration;
@@ -33,6 +34,7 @@ final class Surveyor implements Progress, AutoCloseable {
     private static final Duration STEP = Duration.ofMillis(10);
 
     private final Subscription subscription;
+    private final CommitGuard guard;
     private final Supplier<Admin> admin;
     private final TopicCatalog catalog;
     private final Runnable renewReplayGroup;
@@ -50,11 +52,13 @@ final class Surveyor implements Progress, AutoCloseable {
 
     Surveyor(
             Subscription subscription,
+            CommitGuard guard,
             Supplier<Admin> admin,
             Runnable renewReplayGroup,
             String servers,
             TroubleLog troubles) {
         this.subscription = subscription;
+        this.guard = guard;
         this.admin = admin;
         this.catalog = TopicCatalog.of(admin);
         this.renewReplayGroup = renewReplayGroup;
@@ -130,6 +134,7 @@ final class Surveyor implements Progress, AutoCloseable {
                 .filter(topic -> !topics.containsKey(topic))
                 .toList();
         if (commits != null) {
+            sources.forEach(each -> GuardedGroups.tokenOf(commits.get(each)).ifPresent(guard::expect));
             Map<TopicPartition, Long> starts = Answers.offsets(broker, sources, OffsetSpec.earliest());
             List<Partition> partitions = new ArrayList<>();
             sources.forEach(each -> partitions.add(progressOf(

@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.internal.engine.CommitGuard;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,7 @@ class PositionsTest {
     private final Positions positions = new Positions(
             consumer,
             new Subscription("in", 1, List.of("t"), "group", null, false, Map.of()),
+            CommitGuard.NONE,
             claims,
             new TopicCatalog(names -> topics(), () -> "cluster"),
             "earliest",

@@ -10,6 +10,7 @@ import dev.kedge.Grouping;
 import dev.kedge.Input;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
+import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Progress;
 import java.time.Duration;
 import java.util.List;
@@ -51,7 +52,8 @@ class TopicChangesTest extends OnABroker {
         commit(late);
 
         Subscription subscription = new Subscription("in", 1, List.of(app.in), app.group, null, false, Map.of());
-        try (Surveyor surveyor = new Surveyor(subscription, app.topics::admin, () -> {}, "", new TroubleLog())) {
+        try (Surveyor surveyor =
+                new Surveyor(subscription, CommitGuard.NONE, app.topics::admin, () -> {}, "", new TroubleLog())) {
             surveyor.start();
             assertThat(eventually().until(surveyor::latest, Objects::nonNull).partitions())
                     .containsExactly(new Progress.Partition(first.toString(), 0, 105, Progress.NONE, Progress.NONE));
