@@ -171,12 +171,10 @@ public final class Connections implements AutoCloseable {
         return factory.createProducer();
     }
 
-    /** Shared, with a timeout of 5 s; do not close it. It throws while the broker's name does not resolve. */
-    public Admin admin() {
-        return admin(clients.writingAdminConfig());
-    }
-
-    /** As {@link #admin}, with the consumers' connection and rights. */
+    /**
+     * With the consumers' connection and rights. Shared, with a timeout of 5 s; do not close it. It throws while the
+     * broker's name does not resolve.
+     */
     public Admin readingAdmin() {
         return admin(clients.readingAdminConfig());
     }

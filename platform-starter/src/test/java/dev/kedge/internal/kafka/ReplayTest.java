@@ -187,12 +187,13 @@ class ReplayTest extends OnABroker {
     @BrokerTest
     void aReplayThatFailsHalfwayRepeatsNoLetter() {
         String large = WithHops.noise(200_000);
-        app.topics.create(replayTopic, 1, Map.of("max.message.bytes", "100000"));
-        Replica replica = startWithLetters("a", large, "b");
+        Replica able = startWithLetters("a", large, "b");
+        // Its producer refuses the large letter at once, and sends the other two in one batch.
+        Replica limited = app.with("spring.kafka.producer.properties.max.request.size=100000")
+                .start(Probe.BEANS);
 
-        assertThatIllegalStateException().isThrownBy(() -> replay(replica));
-        configure(replayTopic, "max.message.bytes", "1000000");
-        eventually().ignoreExceptions().until(() -> replay(replica) == 0);
+        assertThatIllegalStateException().isThrownBy(() -> replay(limited));
+        replay(able);
 
         assertThat(app.topics.readValues(replayTopic).stream().map(value -> value.equals(large) ? "large" : value))
                 .containsExactlyInAnyOrder("a", "large", "b");
@@ -223,6 +224,20 @@ class ReplayTest extends OnABroker {
         assertThat(replay(replica)).isEqualTo(1);
 
         assertThat(replica.status().troubles()).anyMatch(each -> each.contains("had deleted 2 letters in " + letters));
+    }
+
+    @BrokerTest
+    void aHopsLettersFromBeforeTheBrokerCouldHaveForgottenItsGroupAreRefused() {
+        String hopLetters = app.topics.create(app.name + ".far-dlt", 1, Map.of("retention.ms", "-1"));
+        long then = Instant.now().minus(Duration.ofDays(8)).toEpochMilli();
+        app.topics.send(new ProducerRecord<>(hopLetters, 0, then, null, new byte[1]));
+        Replica replica = app.partitions(1)
+                .with("kedge.distributed=true", "kedge.hops.partitions=1")
+                .start(RestrictedBrokerTest.Near.class, RestrictedBrokerTest.Far.class);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> replica.operations().replayDeadLetters("__hop.far"))
+                .withMessageContaining("has no offsets");
     }
 
     static class Billing {
