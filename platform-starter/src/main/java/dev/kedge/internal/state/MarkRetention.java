@@ -25,6 +25,12 @@ public final class MarkRetention {
     private final Supplier<CompletableFuture<Void>> hopsCleared;
     private final long interval;
 
+    /**
+     * How far behind another replica's clock may be, which dates the marks that it writes. Each mark is kept this much
+     * longer for it.
+     */
+    private final long clockSkew;
+
     private @Nullable Barrier barrier;
     private long nextStart = Long.MIN_VALUE;
     private boolean purging;
@@ -41,6 +47,7 @@ public final class MarkRetention {
         this.upstream = upstream;
         this.hopsCleared = hopsCleared;
         this.interval = Math.max(1_000, Math.min(shortestRetention / 400, 60_000));
+        this.clockSkew = Math.max(1_000, Math.min(shortestRetention / 100, 300_000));
     }
 
     /** Does a bounded amount of work, and says whether more is waiting. */
@@ -51,9 +58,9 @@ public final class MarkRetention {
             barrier = barrier == null ? new Barrier(now) : barrier;
         }
         if (barrier != null && barrier.passed()) {
-            // Rounded up, so that replicas share rows. Other replicas date their marks by their own clocks.
+            // Rounded up, so that replicas share rows.
             long at = (Math.floorDiv(now, interval) + 1) * interval;
-            store.settle(bolt, barrier.setAt - Progress.CLOCK_SKEW_MILLIS, at);
+            store.settle(bolt, barrier.setAt - clockSkew, at);
             barrier = null;
         }
         purging = purging && store.purgeMarks(bolt, now, PURGE_STEP) == PURGE_STEP;
