@@ -90,9 +90,13 @@ final class Identities {
 
     private Identity.@Nullable Broadcast broadcastOf(Delivery input, UUID mark) {
         List<Origin> origins = broadcastSpouts.isEmpty() ? List.of() : input.origins();
-        return !origins.isEmpty() && origins.stream().allMatch(origin -> broadcastSpouts.contains(origin.spout()))
-                ? new Identity.Broadcast(origins.get(0), ids.lastingMark(mark))
-                : null;
+        long broadcast = origins.stream()
+                .filter(origin -> broadcastSpouts.contains(origin.spout()))
+                .count();
+        // A batch or a join may mix a broadcast record with others, and what it emits for that record comes again too.
+        return broadcast == 0
+                ? null
+                : new Identity.Broadcast(broadcast == origins.size() ? origins.get(0) : null, ids.lastingMark(mark));
     }
 
     /**
@@ -116,12 +120,18 @@ final class Identities {
             return lasting;
         }
         Origin record = broadcast.record();
+        boolean expires = applied != null && applied.retention() != Mark.FOR_EVER;
+        if (expires) {
+            attempt.mark = broadcast.lastingMark();
+        }
+        if (record == null) {
+            return applied;
+        }
         List<Object> partition = List.of(record.spout(), String.valueOf(record.topic()), record.partition());
-        if (applied == null || applied.retention() == Mark.FOR_EVER) {
+        if (applied == null || !expires) {
             firstLasting.merge(partition, record.offset(), Math::min);
             return applied;
         }
-        attempt.mark = broadcast.lastingMark();
         boolean overwritten = attempt.rules.state() != null
                 && identity.wrote(applied)
                 && firstLasting.getOrDefault(partition, Long.MAX_VALUE) < record.offset();

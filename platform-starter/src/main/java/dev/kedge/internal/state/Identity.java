@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tuple a digest of its id, which tells it from another tuple with the same business key; or {@link #UNSTABLE}
  * @param formerMark the id of its mark in the first release, which differs past a {@code CUSTOM} edge
  * @param formerTuple the digest in the first release
- * @param broadcast its record, if a broadcast spout read it
+ * @param broadcast null unless a broadcast spout read one of its records
  */
 record Identity(
         UUID mark,
@@ -24,8 +24,13 @@ record Identity(
     /** Stands for every tuple whose id does not survive a replay. */
     static final long UNSTABLE = 0;
 
-    /** @param lastingMark the id of the mark that takes over from one that will expire */
-    record Broadcast(Origin record, UUID lastingMark) {}
+    /**
+     * What a tuple of a broadcast spout is also known by.
+     *
+     * @param record null if it descends from the records of other spouts too
+     * @param lastingMark the id of the mark that takes over from one that will expire
+     */
+    record Broadcast(@Nullable Origin record, UUID lastingMark) {}
 
     void addMarksTo(Set<UUID> marks) {
         marks.add(mark);
