@@ -30,6 +30,11 @@ final class KafkaFeed implements Feed<KafkaMessage> {
         void stop();
 
         Progress progress();
+
+        /** The clock by which records count as future-dated. */
+        default long currentTimeMillis() {
+            return System.currentTimeMillis();
+        }
     }
 
     private final Subscription subscription;
@@ -75,7 +80,7 @@ final class KafkaFeed implements Feed<KafkaMessage> {
     @Override
     public long poll() {
         Intake<KafkaMessage> spout = Objects.requireNonNull(intake);
-        now = System.currentTimeMillis();
+        now = poller.currentTimeMillis();
         Map<TopicPartition, Claim> current = claims.current();
         if (current != adopted) {
             adopt(current, spout);

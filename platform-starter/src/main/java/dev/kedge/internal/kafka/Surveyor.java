@@ -184,8 +184,7 @@ final class Surveyor implements Progress, AutoCloseable {
                 : commit;
     }
 
-    private static Partition progressOf(
-            TopicPartition partition, @Nullable OffsetAndMetadata commit, long start, long end) {
+    static Partition progressOf(TopicPartition partition, @Nullable OffsetAndMetadata commit, long start, long end) {
         // Behind a commit that is past the end, the log has records that nobody has read.
         Checkpoint checkpoint = commit == null || commit.offset() > end ? Checkpoint.at(start) : Checkpoint.of(commit);
         return new Partition(

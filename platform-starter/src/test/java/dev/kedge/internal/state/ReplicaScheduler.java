@@ -9,9 +9,10 @@ import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
 
 /** One replica's share of a virtual clock, which can be frozen or killed while the other replicas go on. */
-final class ReplicaScheduler implements Scheduler {
+public final class ReplicaScheduler implements Scheduler {
 
     private final VirtualScheduler clock;
+    private final long skewMillis;
     private final List<Worker> workers = new ArrayList<>();
     private final List<Runnable> heldCalls = new ArrayList<>();
     private boolean frozen;
@@ -20,17 +21,23 @@ final class ReplicaScheduler implements Scheduler {
     private int life;
 
     ReplicaScheduler(VirtualScheduler clock) {
-        this.clock = clock;
+        this(clock, Duration.ZERO);
     }
 
-    void kill() {
+    /** @param skew how far this replica's time of day is ahead */
+    public ReplicaScheduler(VirtualScheduler clock, Duration skew) {
+        this.clock = clock;
+        this.skewMillis = skew.toMillis();
+    }
+
+    public void kill() {
         life++;
         workers.forEach(Worker::stop);
         workers.clear();
         heldCalls.clear();
     }
 
-    void setFrozen(boolean isFrozen) {
+    public void setFrozen(boolean isFrozen) {
         frozen = isFrozen;
         if (!frozen) {
             workers.forEach(Worker::wake);
@@ -90,7 +97,7 @@ final class ReplicaScheduler implements Scheduler {
 
     @Override
     public long currentTimeMillis() {
-        return clock.currentTimeMillis();
+        return clock.currentTimeMillis() + skewMillis;
     }
 
     @Override

@@ -1,0 +1,130 @@
+package dev.kedge.internal.kafka;
+
+import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.Intake;
+import dev.kedge.internal.engine.Progress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
+
+/**
+ * The real feed of a spout task, with its budgets, offsets and event times, for a simulation that does the polling.
+ * Partitions are those of one topic, which has the spout's name.
+ */
+public final class SimulatedConsumer {
+
+    private final String spout;
+    private final Claims claims = new Claims();
+    private final Map<Integer, Claim> assigned = new HashMap<>();
+    private final KafkaFeed feed;
+
+    public interface Poller {
+
+        void start(Intake<?> intake);
+
+        void stop();
+    }
+
+    public SimulatedConsumer(
+            String spout,
+            int maxPending,
+            LongSupplier clock,
+            Poller poller,
+            Progress progress,
+            Function<KafkaMessage, CompletionStage<?>> deadLetters) {
+        this.spout = spout;
+        this.feed = new KafkaFeed(
+                new Subscription(spout, 1, List.of(spout), spout, null, false, Map.of()),
+                new KafkaSettings(spout, maxPending, 1 << 20, 1_000, Duration.ZERO, Duration.ZERO, false, null, null),
+                claims,
+                new KafkaFeed.Poller() {
+                    @Override
+                    public void start(Intake<?> intake) {
+                        claims.connect(intake::wake, null);
+                        poller.start(intake);
+                    }
+
+                    @Override
+                    public void stop() {
+                        poller.stop();
+                    }
+
+                    @Override
+                    public Progress progress() {
+                        return progress;
+                    }
+
+                    @Override
+                    public long currentTimeMillis() {
+                        return clock.getAsLong();
+                    }
+                },
+                List::of,
+                (message, failure) -> deadLetters.apply(message));
+    }
+
+    public Feed<KafkaMessage> feed() {
+        return feed;
+    }
+
+    /** What a survey makes of a partition's commit. */
+    public static Progress.Partition progressOf(String spout, int partition, OffsetAndMetadata commit, long end) {
+        return Surveyor.progressOf(new TopicPartition(spout, partition), commit, 0, end);
+    }
+
+    public void assign(int partition, OffsetAndMetadata commit) {
+        Claim claim = new Claim(
+                new TopicPartition(spout, partition), Checkpoint.of(commit), false, TopicIdentity.of(commit), Map.of());
+        assigned.put(partition, claim);
+        claims.add(List.of(claim));
+    }
+
+    public void deliver(int partition, long offset, long timestamp, int key) {
+        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>(
+                spout,
+                partition,
+                offset,
+                timestamp,
+                TimestampType.CREATE_TIME,
+                1,
+                0,
+                new byte[] {(byte) key},
+                new byte[0],
+                new RecordHeaders(),
+                Optional.empty());
+        assigned.get(partition)
+                .deliver(new Claim.Fetched(List.of(record), offset + 1, Optional.empty(), KafkaMessage.sizeOf(record)));
+        claims.wakeSpout();
+    }
+
+    /** What would be committed now. */
+    public OffsetAndMetadata reached(int partition) {
+        return assigned.get(partition).checkpoint().toCommit();
+    }
+
+    /** Has the partition admit nothing more, and says whether all that it had admitted has finished. */
+    public boolean drain(int partition) {
+        Claim claim = assigned.get(partition);
+        claim.closing = true;
+        claims.wakeSpout();
+        return claim.drained;
+    }
+
+    public void end(int partition) {
+        claims.end(List.of(assigned.remove(partition)));
+    }
+
+    public boolean isOfPresentAssignment(KafkaMessage message) {
+        return !message.claim.ended;
+    }
+}

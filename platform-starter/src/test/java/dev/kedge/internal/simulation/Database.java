@@ -1,0 +1,167 @@
+package dev.kedge.internal.simulation;
+
+import dev.kedge.internal.codec.JsonCodec;
+import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.state.Once;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.StoredValues;
+import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.store.Cell;
+import dev.kedge.internal.state.store.MemoryStore;
+import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Store;
+import dev.kedge.internal.window.StatefulBolt;
+import dev.kedge.internal.window.Timekeeping;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The memory store that all replicas share, behind connections that fail. */
+final class Database {
+
+    static final JsonMapper MAPPER = JsonMapper.builder().build();
+
+    private static final JsonCodec JSON = new JsonCodec(MAPPER);
+
+    private final World world;
+    private final Store store = new MemoryStore();
+    private final Storage direct;
+    private final ValueJson values;
+    private long downUntil;
+
+    Database(World world) {
+        this.world = world;
+        this.direct = storage(store, world.clock);
+        this.values = direct.values("simulation", String.class);
+    }
+
+    private Storage storage(Store connection, Scheduler scheduler) {
+        return new Storage(connection, "simulation", world.layout.declared, JSON, scheduler);
+    }
+
+    Storage connect(Replica replica, Scheduler scheduler) {
+        InvocationHandler faulty = (proxy, method, arguments) -> call(replica, method, arguments);
+        return storage(
+                (Store) Proxy.newProxyInstance(Store.class.getClassLoader(), new Class<?>[] {Store.class}, faulty),
+                scheduler);
+    }
+
+    private Object call(Replica replica, Method method, Object[] arguments) throws Throwable {
+        boolean commit = method.getName().equals("write");
+        if (commit) {
+            replica.perhapsKill(0.05, Event.KILLED_BEFORE_COMMIT);
+        } else if (method.getName().equals("delete")) {
+            replica.perhapsKill(0.5, Event.KILLED_BEFORE_PANE_IS_DELETED);
+        }
+        if (!replica.isAlive() || world.clock.nanoTime() < downUntil) {
+            throw Faults.OUTAGE;
+        }
+        if (world.fault(commit ? 1 : 0.3)) {
+            if (commit) {
+                world.note(Event.FAILED_COMMIT);
+            }
+            throw world.dice.pick(Faults.OUTAGE, Faults.OUTAGE, Faults.ORDINARY);
+        }
+        Object result = invoke(method, arguments);
+        if (commit) {
+            afterCommit(replica, !Boolean.FALSE.equals(result));
+        } else if (method.getName().equals("purgeMarks") && !result.equals(0)) {
+            world.note(Event.MARKS_EXPIRED);
+        } else if (world.fault(0.1)) {
+            throw Faults.OUTAGE;
+        }
+        return result;
+    }
+
+    private void afterCommit(Replica replica, boolean written) {
+        if (!written) {
+            world.note(Event.FENCED);
+        } else if (world.fault()) {
+            world.note(Event.UNCERTAIN_COMMIT);
+            throw Faults.OUTAGE;
+        } else {
+            replica.perhapsKill(0.1, Event.KILLED_BEFORE_EMIT);
+        }
+    }
+
+    private Object invoke(Method method, Object[] arguments) throws Throwable {
+        try {
+            return method.invoke(store, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
+    }
+
+    void failFor(Duration time) {
+        downUntil = world.clock.nanoTime() + time.toNanos();
+    }
+
+    /** The bolt as state and windows know it. */
+    StatefulBolt describe(Node node, Storage storage) {
+        long retention = Settings.RETENTION.toMillis();
+        Once rules = new Once(
+                "handle",
+                node.has(Node.Trait.STATE) ? storage.values(node.name(), String.class) : null,
+                node.has(Node.Trait.IDEMPOTENT),
+                node.has(Node.Trait.BUSINESS_KEY) ? List.of("name") : List.of(),
+                retention,
+                null);
+        Map<Edge, Once> inputs = new LinkedHashMap<>();
+        world.layout.declared.inputsOf(node.name()).forEach(edge -> inputs.put(edge, rules));
+        Once closing = new Once("close", null, false, List.of(), retention, null);
+        return new StatefulBolt(
+                world.layout.declared.component(node.name()),
+                node.windows(),
+                inputs,
+                node.actsOnTime() ? new StatefulBolt.Closer(Long.class, String.class, closing) : null);
+    }
+
+    /** Says whether the bolt had dead-lettered panes or expired values. */
+    boolean replayDeadLetters(Node node) {
+        return earliestDue(node, Shelf.Kind.DEAD) != Cell.NEVER
+                && Timekeeping.replayDeadLetters(direct, describe(node, direct)) > 0;
+    }
+
+    /** When the first of the bolt's panes or timers is due that has yet to be delivered. */
+    long earliestDue(Node node) {
+        return Math.min(
+                earliestDue(node, Shelf.Kind.PANE),
+                Math.min(earliestDue(node, Shelf.Kind.VALUE), earliestDue(node, Shelf.Kind.EXPIRED)));
+    }
+
+    private long earliestDue(Node node, Shelf.Kind kind) {
+        return store.earliestDue(direct.shelf(node.name(), kind));
+    }
+
+    long watermark(Node node) {
+        return store.watermark(direct.nameOf(node.name()));
+    }
+
+    /** The bolt's values or open panes. */
+    List<Tally> tallies(Node node) {
+        List<Tally> tallies = new ArrayList<>();
+        if (node.has(Node.Trait.WINDOWS)) {
+            for (Cell cell :
+                    store.due(direct.shelf(node.name(), Shelf.Kind.PANE), Cell.NEVER - 1, null, Integer.MAX_VALUE)) {
+                tallies.add(Tally.of(direct.keys().read(cell.key()), cell.due(), values.read(cell.value(), cell::key)));
+            }
+            return tallies;
+        }
+        try (StoredValues state = new StoredValues(direct, name -> true, name -> false)) {
+            for (long group = -1; group < Token.GROUPS; group++) {
+                Long key = group < 0 ? null : group;
+                state.get(node.name(), key, String.class)
+                        .ifPresent(value -> tallies.add(Tally.of(key, Cell.NEVER, value)));
+            }
+        }
+        return tallies;
+    }
+}
