@@ -36,6 +36,7 @@ final class Database {
     private final Storage direct;
     private final ValueJson values;
     private long downUntil;
+    private boolean loading;
 
     Database(World world) {
         this.world = world;
@@ -68,7 +69,8 @@ final class Database {
             if (commit) {
                 world.note(Event.FAILED_COMMIT);
             }
-            throw world.dice.pick(Faults.OUTAGE, Faults.OUTAGE, Faults.ORDINARY);
+            RuntimeException fault = world.dice.pick(Faults.OUTAGE, Faults.OUTAGE, Faults.ORDINARY);
+            throw commit && loading ? Faults.OUTAGE : fault;
         }
         Object result = invoke(method, arguments);
         if (commit) {
@@ -97,6 +99,16 @@ final class Database {
             return method.invoke(store, arguments);
         } catch (InvocationTargetException e) {
             throw e.getCause();
+        }
+    }
+
+    /** A load may write earlier calls. It forgets one that is refused for good, so only outages strike those writes. */
+    void load(Runnable load) {
+        loading = true;
+        try {
+            load.run();
+        } finally {
+            loading = false;
         }
     }
 

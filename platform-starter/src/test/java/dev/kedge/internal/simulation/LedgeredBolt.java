@@ -93,7 +93,7 @@ final class LedgeredBolt implements Ledger {
     public void load(List<Call> calls) {
         calls.forEach(call -> loaded.put(call, null));
         try {
-            ledger.load(calls);
+            world.database.load(() -> ledger.load(calls));
         } catch (RuntimeException e) {
             Visit first = threw(calls, e).get(0);
             if (first.concurrency > 1 || (node.style() == Node.Style.STAGE && !first.isDue())) {
