@@ -40,7 +40,12 @@ record AutomaticBolt(Replica replica, Node node) implements Step {
         CompletableFuture<Void> stage = new CompletableFuture<>();
         attempt.holdInputs();
         replica.later(() -> {
-            attempt.inputs.forEach(input -> input.heldSince = Visit.NOT_HELD);
+            for (Visit input : attempt.inputs) {
+                // The engine does not report the timeout of a tuple whose trees have ended.
+                input.timedOut |= !input.tuple.isLive()
+                        && replica.world.clock.nanoTime() - input.heldSince >= Settings.TIMEOUT.toNanos();
+                input.heldSince = Visit.NOT_HELD;
+            }
             RuntimeException fault = finish(attempt, work, success);
             if (fault == null) {
                 stage.complete(null);
