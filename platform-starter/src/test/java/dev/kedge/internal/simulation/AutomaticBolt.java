@@ -42,7 +42,7 @@ record AutomaticBolt(Replica replica, Node node) implements Step {
         replica.later(() -> {
             for (Visit input : attempt.inputs) {
                 // The engine does not report the timeout of a tuple whose trees have ended.
-                input.timedOut |= !input.tuple.isLive()
+                input.hopeless |= !input.tuple.isLive()
                         && replica.world.clock.nanoTime() - input.heldSince >= Settings.TIMEOUT.toNanos();
                 input.heldSince = Visit.NOT_HELD;
             }
