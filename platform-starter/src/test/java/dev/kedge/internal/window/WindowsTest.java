@@ -17,6 +17,7 @@ import dev.kedge.TopologyOperations;
 import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
+import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.engine.DeadLetterOffice.Letter;
 import dev.kedge.internal.engine.InTransit;
@@ -512,7 +513,7 @@ class WindowsTest {
     @Test
     void lateTuplesShowInHealthForSomeMinutesIfNothingTakesThem() {
         Troubles troubles = cluster.start(Orders.class, Refunds.class, Gmv.PerMinute.class, WithNoLateReader.class)
-                .bean(Troubles.class);
+                .bean(StateFeature.class);
         cluster.topic("orders").send(new Order("first", "m", 1, Cluster.START));
         cluster.runFor(100);
         assertThat(troubles.troubles()).isEmpty();
