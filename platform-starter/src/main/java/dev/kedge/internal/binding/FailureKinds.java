@@ -3,6 +3,7 @@ package dev.kedge.internal.binding;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.RetryRules;
+import dev.kedge.internal.engine.SqlError;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -45,8 +46,8 @@ final class FailureKinds implements Function<Throwable, RetryRules.Kind> {
 
     private static final Set<Object> HTTP_OUTAGES = Set.of(429, 502, 503, 504);
 
-    /** A lost connection, a server out of resources, and a server that is stopping or starting. */
-    private static final List<String> SQL_STATE_OUTAGES = List.of("08", "53", "57P0");
+    /** Spring calls it transient, but a row that was deleted fails in this way for ever. */
+    private static final String STALE_ROW = "org.springframework.dao.OptimisticLockingFailureException";
 
     private final List<Class<? extends Throwable>> fatal;
     private final List<Class<? extends Throwable>> outage;
@@ -81,8 +82,14 @@ final class FailureKinds implements Function<Throwable, RetryRules.Kind> {
             if (cause instanceof NonRetryableException) {
                 return RetryRules.Kind.FATAL;
             }
+            if (lineageOf(cause).stream().map(Class::getName).anyMatch(STALE_ROW::equals)) {
+                return RetryRules.Kind.ORDINARY;
+            }
             if (isOutage(cause)) {
-                return RetryRules.Kind.OUTAGE;
+                return cause instanceof RetryLaterException
+                                || !SqlError.of(cause).isCallersFault()
+                        ? RetryRules.Kind.OUTAGE
+                        : RetryRules.Kind.ORDINARY;
             }
         }
         return RetryRules.Kind.ORDINARY;
@@ -91,7 +98,7 @@ final class FailureKinds implements Function<Throwable, RetryRules.Kind> {
     private static boolean isOutage(Throwable cause) {
         if (cause instanceof SQLException sql
                 && sql.getSQLState() != null
-                && SQL_STATE_OUTAGES.stream().anyMatch(sql.getSQLState()::startsWith)) {
+                && SqlError.of(sql).isOutage()) {
             return true;
         }
         return lineageOf(cause).stream()

@@ -128,7 +128,8 @@ public final class Codecs {
                 .getGeneric()
                 .toClass();
         boolean narrows = takes == Integer.class || takes == Short.class;
-        return (topic, headers, key) -> serializer.serialize(
+        Encoder encoder = encoderOf(serializer);
+        return (topic, headers, key) -> encoder.encode(
                 topic,
                 headers,
                 narrows && key instanceof Long number
@@ -151,7 +152,7 @@ public final class Codecs {
     public Encoder valueEncoder(@Nullable Class<?> declared, Stream stream) {
         Serializer<Object> serializer = serializer(declared, false, stream.type());
         if (serializer != null) {
-            return serializer::serialize;
+            return encoderOf(serializer);
         }
         List<String> fields = stream.fields().names();
         return (topic, headers, value) -> {
@@ -159,6 +160,16 @@ public final class Codecs {
                 return bytes;
             }
             return value instanceof CharSequence ? value.toString().getBytes(UTF_8) : json.write(value, fields);
+        };
+    }
+
+    private static Encoder encoderOf(Serializer<Object> serializer) {
+        return (topic, headers, value) -> {
+            try {
+                return serializer.serialize(topic, headers, value);
+            } catch (RuntimeException e) {
+                throw SerdeFailures.translate(e);
+            }
         };
     }
 

@@ -115,8 +115,9 @@ public final class RecordReader implements Step {
         } catch (NonRetryableException e) {
             throw e;
         } catch (RuntimeException e) {
-            if (retry.classifier().apply(e) == RetryRules.Kind.OUTAGE) {
-                throw e;
+            RuntimeException failure = SerdeFailures.translate(e);
+            if (retry.classifier().apply(failure) == RetryRules.Kind.OUTAGE) {
+                throw failure;
             }
             throw new NonRetryableException("Cannot deserialize the " + part.name() + ": " + e.getMessage(), e);
         }

@@ -6,18 +6,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.Publish;
 import dev.kedge.Read;
+import dev.kedge.RetryPolicy;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.testbed.Topics;
 import java.net.ConnectException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.SSLHandshakeException;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -159,6 +166,80 @@ class SerializationTest extends OnABroker {
         app.awaitNoLag();
         assertThat(replica.probe().values()).containsExactly("other", "new schema", "later");
         assertThat(app.topics.read(app.dlt)).isEmpty();
+    }
+
+    /** As a registry's client reports an HTTP error. */
+    static class RestClientException extends Exception {
+        private static final long serialVersionUID = 1L;
+        private final int status;
+
+        RestClientException(int status) {
+            this.status = status;
+        }
+
+        public int getStatus() {
+            return status;
+        }
+    }
+
+    /** Meets each of a registry's outages once, and knows no schema for the text "unknown". */
+    static class TroubledSerde implements Deserializer<String>, Serializer<String> {
+        private final Queue<RuntimeException> failures = new ArrayDeque<>(List.of(
+                new SerializationException("schema", new RestClientException(401)),
+                new SerializationException("schema", new RestClientException(403)),
+                new SerializationException("schema", new RestClientException(500)),
+                new SerializationException("schema", new SSLHandshakeException("The certificate has expired")),
+                new InvalidConfigurationException("Unauthorized; error code: 401"),
+                new AuthenticationException("Unauthorized"),
+                new AuthorizationException("Forbidden")));
+
+        private String lookUp(String text) {
+            if (text.equals("unknown")) {
+                throw new SerializationException("schema", new RestClientException(404));
+            }
+            if (!failures.isEmpty()) {
+                throw failures.remove();
+            }
+            return text;
+        }
+
+        @Override
+        public String deserialize(String topic, byte[] data) {
+            return lookUp(new String(data, UTF_8));
+        }
+
+        @Override
+        public byte[] serialize(String topic, String text) {
+            return lookUp(text).getBytes(UTF_8);
+        }
+
+        @Override
+        public void configure(Map<String, ?> config, boolean isKey) {}
+
+        @Override
+        public void close() {}
+    }
+
+    @Spout(name = "in", topics = "${in}", valueDeserializer = TroubledSerde.class)
+    @Publish(topic = "${out}", serializer = TroubledSerde.class)
+    @RetryPolicy(attempts = 1, backoff = "1ms")
+    static class TroubledSpout extends Probe.TextSpout {}
+
+    @BrokerTest
+    void aRegistryThatRefusesOrFailsIsAnOutageButAnUnknownSchemaIsNot() {
+        app.partitions(1)
+                .topics
+                .sendAll(List.of(Topics.record(app.in, "k", "good"), Topics.record(app.in, "k", "unknown")));
+
+        app.start(TroubledSpout.class);
+
+        app.awaitNoLag();
+        assertThat(app.topics.read(app.dlt))
+                .extracting(letter -> new String(letter.value(), UTF_8))
+                .containsExactly("unknown");
+        assertThat(app.topics.read(app.out))
+                .extracting(sent -> new String(sent.value(), UTF_8))
+                .containsExactly("good");
     }
 
     @BrokerTest

@@ -24,6 +24,7 @@ public final class Database {
     private final DataSource dataSource;
     private final TransactionTemplate transactions;
     private final Options options;
+    private final SessionPooling pooling = new SessionPooling();
 
     private volatile boolean inMemory;
 
@@ -84,13 +85,16 @@ public final class Database {
         try {
             Dialect known = dialect();
             if (inTransaction()) {
+                pooling.adapt(jdbc);
                 return work.apply(known);
             }
             return Objects.requireNonNull(transactions.execute(status -> {
+                pooling.adapt(jdbc);
                 known.begin(jdbc);
                 return work.apply(known);
             }));
         } catch (DataAccessException | TransactionException | UnusableStoreException e) {
+            pooling.note(e);
             throw inTransaction() ? SqlFailures.inCallersTransaction(e) : SqlFailures.outage(e);
         }
     }

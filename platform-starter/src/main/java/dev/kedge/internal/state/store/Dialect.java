@@ -49,6 +49,11 @@ enum Dialect {
         }
 
         @Override
+        void begin(JdbcOperations jdbc) {
+            H2Compaction.nowAndThen(jdbc);
+        }
+
+        @Override
         boolean hasSchema(JdbcOperations jdbc) {
             return !jdbc.queryForList("select 1 from information_schema.tables"
                             + " where lower(table_name) = 'kedge_schema' and table_schema = current_schema")

@@ -3,6 +3,7 @@ package dev.kedge.internal.state.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -18,6 +19,21 @@ class H2StoreTest extends JdbcStoreContract {
     @Override
     String newDatabase() {
         return "jdbc:h2:file:" + directory.resolve(UUID.randomUUID().toString());
+    }
+
+    @Test
+    void theFileIsCompactedWhileItIsInUse() throws Exception {
+        // H2 otherwise keeps all that was written in the last 45 seconds.
+        String url = newDatabase();
+        try (HikariDataSource database = pool(url + ";RETENTION_TIME=0")) {
+            Store store = checked(database, true);
+            for (int i = 0; i < 2000; i++) {
+                store.write(inserting(List.of(mark(i), mark(i), mark(i)), List.of(cell(i)), Cell.NEVER));
+            }
+
+            assertThat(Files.size(Path.of(url.substring("jdbc:h2:file:".length()) + ".mv.db")))
+                    .isLessThan(10_000_000);
+        }
     }
 
     @Test
