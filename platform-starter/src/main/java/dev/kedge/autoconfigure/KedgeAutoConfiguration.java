@@ -11,6 +11,7 @@ import dev.kedge.internal.assembly.TopologyLifecycle;
 import dev.kedge.internal.binding.TaskScope;
 import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.engine.ThreadScheduler;
+import dev.kedge.internal.engine.Warnings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -44,6 +45,11 @@ public final class KedgeAutoConfiguration {
     @Bean
     static TaskScope kedgeTaskScope() {
         return new TaskScope();
+    }
+
+    @Bean
+    Warnings kedgeWarnings() {
+        return new Warnings();
     }
 
     @Bean

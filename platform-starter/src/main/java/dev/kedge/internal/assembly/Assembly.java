@@ -92,6 +92,7 @@ public final class Assembly implements SmartInitializingSingleton {
             topology = feature.extend(topology, blueprint, problems);
         }
         problems.throwIfAny();
+        problems.warnings().forEach(scope.warnings()::add);
         Built result = new Built(blueprint, features, new Engine(topology, scheduler));
         built = result;
         features.forEach(feature -> feature.attach(result.engine(), blueprint));

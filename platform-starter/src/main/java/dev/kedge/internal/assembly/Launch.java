@@ -48,7 +48,11 @@ public final class Launch {
     }
 
     public Invoker invoker(String component, Operation operation, int task) {
-        return new Invoker(operation.signature(), engine.topology().component(component), instance(component, task));
+        return new Invoker(
+                operation.signature(),
+                engine.topology().component(component),
+                instance(component, task),
+                scope.warnings());
     }
 
     /** Runs the method as it is declared, with nothing around it. */

@@ -5,22 +5,23 @@ import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Step;
+import dev.kedge.internal.engine.Warnings;
 import dev.kedge.internal.graph.Component;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Calls one method of one task's instance, and emits what it returns. Nothing is looked up or allocated per call. */
+/** Calls one method of one task's instance, and emits what it returns. A plain call looks up and allocates nothing. */
 public final class Invoker implements Step {
 
     private static final int MOST_UNSPREAD = 3;
@@ -33,10 +34,23 @@ public final class Invoker implements Step {
     private final boolean staged;
     private final int resultStream;
     private final String where;
+    private final Signature signature;
+    private final Warnings warnings;
 
-    public Invoker(Signature signature, Component component, Object instance) {
+    /** Whether an advice may call it again after it has changed its {@code State} or emitted. */
+    private final boolean needsSavepoints;
+
+    public Invoker(Signature signature, Component component, Object instance, Warnings warnings) {
         List<Signature.Argument> arguments = signature.arguments();
-        this.method = bind(signature.method(), instance);
+        boolean changes = signature.takes(Takes.STATE) || signature.takes(Takes.EMITTER);
+        if (changes && SavepointAdvice.isFrozenOut(instance)) {
+            warnings.add(signature.where() + ": its proxy is frozen, so if an advice calls it again after a throw, the"
+                    + " State changes and emits of both calls count. Do not freeze the proxy.");
+        }
+        this.signature = signature;
+        this.warnings = warnings;
+        this.needsSavepoints = SavepointAdvice.addTo(instance) && changes;
+        this.method = bind(signature.method(), instance, needsSavepoints || arguments.size() > MOST_UNSPREAD);
         this.takes = arguments.stream().map(Signature.Argument::takes).toArray(Takes[]::new);
         this.streams = arguments.stream()
                 .mapToInt(argument -> component.indexOf(argument.stream()))
@@ -48,7 +62,7 @@ public final class Invoker implements Step {
         this.where = signature.where();
     }
 
-    private static MethodHandle bind(Method declared, Object instance) {
+    private static MethodHandle bind(Method declared, Object instance, boolean spread) {
         Method reachable = AopUtils.selectInvocableMethod(declared, instance.getClass());
         ReflectionUtils.makeAccessible(reachable);
         int arity = reachable.getParameterCount();
@@ -58,7 +72,7 @@ public final class Invoker implements Step {
                     .asFixedArity()
                     .bindTo(instance)
                     .asType(MethodType.genericMethodType(arity));
-            return arity > MOST_UNSPREAD ? handle.asSpreader(Object[].class, arity) : handle;
+            return spread ? handle.asSpreader(Object[].class, arity) : handle;
         } catch (IllegalAccessException e) {
             throw new IllegalStateException("Cannot call " + reachable, e);
         }
@@ -71,17 +85,14 @@ public final class Invoker implements Step {
 
     /** As {@link #run}, with another argument in place of the call's payload. */
     public @Nullable CompletionStage<?> invoke(Call call, @Nullable Object payload) throws Throwable {
-        Object result = switch (takes.length) {
+        Object result = switch (needsSavepoints ? MOST_UNSPREAD + 1 : takes.length) {
             case 0 -> (Object) method.invokeExact();
             case 1 -> (Object) method.invokeExact(argument(0, call, payload));
             case 2 -> (Object) method.invokeExact(argument(0, call, payload), argument(1, call, payload));
             case MOST_UNSPREAD ->
                 (Object) method.invokeExact(
                         argument(0, call, payload), argument(1, call, payload), argument(2, call, payload));
-            default ->
-                (Object) method.invokeExact(IntStream.range(0, takes.length)
-                        .mapToObj(i -> argument(i, call, payload))
-                        .toArray());
+            default -> (Object) method.invokeExact(arguments(call, payload));
         };
         if (result == null) {
             return null;
@@ -91,6 +102,15 @@ public final class Invoker implements Step {
         }
         emit(call, result);
         return null;
+    }
+
+    private @Nullable Object[] arguments(Call call, @Nullable Object payload) {
+        @Nullable Object[] arguments = new Object[takes.length];
+        Arrays.setAll(arguments, i -> argument(i, call, payload));
+        if (needsSavepoints) {
+            Savepoint.begin(call, signature, warnings, arguments);
+        }
+        return arguments;
     }
 
     private @Nullable Object argument(int index, Call call, @Nullable Object payload) {

@@ -3,6 +3,7 @@ package dev.kedge.internal.binding;
 import dev.kedge.Bolt;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.Spout;
+import dev.kedge.internal.engine.Warnings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,6 +69,10 @@ public final class TaskScope implements BeanFactoryPostProcessor, Scope, Disposa
 
     ConfigurableListableBeanFactory beans() {
         return Objects.requireNonNull(beans);
+    }
+
+    public Warnings warnings() {
+        return beans().getBean(Warnings.class);
     }
 
     /** Makes an instance for a task, and passes on what will destroy it. */

@@ -9,6 +9,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -36,7 +37,7 @@ public final class Fields {
     private final List<String> names;
 
     /** One part. Its type is {@code Object} when the stream does not declare one. */
-    public record Field(String name, Class<?> type, Reader reader) {
+    public record Field(String name, Class<?> type, Type genericType, Reader reader) {
 
         public @Nullable Object read(Object payload) {
             return reader.read(payload);
@@ -60,7 +61,8 @@ public final class Fields {
 
     public static Fields ofValues(List<String> names) {
         return new Fields(IntStream.range(0, names.size())
-                .mapToObj(i -> new Field(names.get(i), Object.class, payload -> ((Values) payload).get(i)))
+                .mapToObj(
+                        i -> new Field(names.get(i), Object.class, Object.class, payload -> ((Values) payload).get(i)))
                 .toList());
     }
 
@@ -105,7 +107,7 @@ public final class Fields {
 
     private static List<Field> discover(Class<?> type) {
         if (type.isArray() || type.isEnum() || type.getName().startsWith("java.")) {
-            return List.of(new Field("value", type, payload -> payload));
+            return List.of(new Field("value", type, type, payload -> payload));
         }
         List<Field> found = new ArrayList<>();
         if (type.isRecord()) {
@@ -147,7 +149,7 @@ public final class Fields {
         } catch (IllegalAccessException e) {
             throw new IllegalArgumentException("Cannot call " + getter + "; open its package to Kedge", e);
         }
-        return new Field(name, getter.getReturnType(), payload -> {
+        return new Field(name, getter.getReturnType(), getter.getGenericReturnType(), payload -> {
             try {
                 return (Object) handle.invokeExact(payload);
             } catch (RuntimeException | Error e) {

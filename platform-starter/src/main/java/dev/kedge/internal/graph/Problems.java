@@ -12,10 +12,20 @@ import java.util.stream.IntStream;
 public final class Problems {
 
     private final Set<String> found = new LinkedHashSet<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
 
     /** Notes a problem at a class or method. */
     public void add(String where, String problem) {
         found.add(where + ": " + problem);
+    }
+
+    /** Notes what can end in a wrong value, but does not stop start-up. */
+    public void warn(String where, String warning) {
+        warnings.add(where + ": " + warning);
+    }
+
+    public List<String> warnings() {
+        return List.copyOf(warnings);
     }
 
     public void throwIfAny() {

@@ -60,6 +60,9 @@ public final class TopologyRules {
                     where,
                     "the field '%s' cannot be a key, because %s has no equals method."
                             .formatted(field, found.get().type().getSimpleName()));
+        } else {
+            KeyNotation.find(found.get().genericType())
+                    .ifPresent(advice -> problems.warn(where, "the key field '%s' holds %s".formatted(field, advice)));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.kedge.internal.state;
 
 import dev.kedge.NonRetryableException;
 import dev.kedge.State;
+import dev.kedge.internal.engine.Undoable;
 import dev.kedge.internal.state.store.Cell;
 import java.time.Instant;
 import java.util.Objects;
@@ -11,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt's view of one cell. It holds JSON, so no object is shared with another attempt. A stage may use it. */
-final class CellState implements State<Object> {
+final class CellState implements State<Object>, Undoable {
 
     private final String bolt;
     private final ValueJson json;
@@ -63,6 +64,18 @@ final class CellState implements State<Object> {
         requireOpen();
         value = null;
         due = place.end();
+    }
+
+    @Override
+    public synchronized Runnable savepoint() {
+        String valueThen = value;
+        long dueThen = due;
+        return () -> restore(valueThen, dueThen);
+    }
+
+    private synchronized void restore(@Nullable String valueThen, long dueThen) {
+        value = valueThen;
+        due = dueThen;
     }
 
     private void requireOpen() {

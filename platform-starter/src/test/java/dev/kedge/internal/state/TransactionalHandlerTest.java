@@ -23,6 +23,8 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
@@ -32,6 +34,9 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.DefaultTransactionAttribute;
+import org.springframework.transaction.interceptor.MatchAlwaysTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 
 /** G10: a transactional handler's own writes commit with its key, or not at all. */
 class TransactionalHandlerTest {
@@ -176,6 +181,29 @@ class TransactionalHandlerTest {
 
         assertThat(entries()).containsExactly("A", "B");
         assertThat(cluster.published("entries", Long.class)).containsExactly(1L, 3L);
+    }
+
+    @Import(Books.class)
+    static class WithAnotherInterceptor {
+
+        @Bean
+        TransactionInterceptor forServices() {
+            TransactionInterceptor interceptor = new TransactionInterceptor();
+            MatchAlwaysTransactionAttributeSource source = new MatchAlwaysTransactionAttributeSource();
+            source.setTransactionAttribute(new DefaultTransactionAttribute(Propagation.REQUIRES_NEW.value()));
+            interceptor.setTransactionAttributeSource(source);
+            return interceptor;
+        }
+    }
+
+    @Test
+    void anInterceptorForOtherBeansDoesNotPartTheWritesFromTheKey() {
+        start(stateDatabase, WithAnotherInterceptor.class);
+
+        orders.send(order("flaky", "m", 1));
+        cluster.runFor(2);
+
+        assertThat(entries()).containsExactly("flaky");
     }
 
     @Bolt("apart")

@@ -14,6 +14,7 @@ import dev.kedge.State;
 import dev.kedge.TopologyOperations;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
+import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.Shop.Order;
@@ -131,19 +132,19 @@ class SourceWindowsTest {
         cluster.runFor(20);
         first.restart();
         cluster.runFor(20);
-        assertThat(first.bean(Troubles.class).troubles()).isEmpty();
+        assertThat(first.bean(StateFeature.class).troubles()).isEmpty();
 
         Cluster.Replica second = cluster.start(Readings.class, Count.class);
         cluster.runFor(20);
 
         assertThat(List.of(first, second))
-                .flatMap(replica -> replica.bean(Troubles.class).troubles())
+                .flatMap(replica -> replica.bean(StateFeature.class).troubles())
                 .anySatisfy(trouble -> assertThat(trouble).contains("'count'", "Source 'device'", "one replica"));
     }
 
     @Test
     void anErrorInTheBackgroundShowsInHealthAndWindowsCloseOnceItIsOver() {
-        Troubles troubles = cluster.start(Readings.class, Count.class).bean(Troubles.class);
+        Troubles troubles = cluster.start(Readings.class, Count.class).bean(StateFeature.class);
         cluster.fault = (replica, call) -> {
             if (call.getMethod().getName().equals("due")) {
                 throw new OutOfMemoryError();

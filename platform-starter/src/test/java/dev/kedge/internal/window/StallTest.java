@@ -3,6 +3,7 @@ package dev.kedge.internal.window;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.RetryLaterException;
+import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.engine.InTransit;
 import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.state.Cluster;
@@ -28,7 +29,7 @@ class StallTest {
 
     private void start() {
         troubles = cluster.start(Orders.class, Refunds.class, Gmv.PerMinute.class, Gmv.PerFiveMinutes.class)
-                .bean(Troubles.class);
+                .bean(StateFeature.class);
     }
 
     private void order(Instant time) {
