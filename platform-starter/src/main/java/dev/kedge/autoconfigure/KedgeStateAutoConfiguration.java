@@ -9,6 +9,7 @@ import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.codec.JsonCodec;
 import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.engine.Warnings;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.Storage;
@@ -98,13 +99,14 @@ public final class KedgeStateAutoConfiguration {
             ObjectProvider<JsonMapper> mapper,
             Settings settings,
             Scheduler scheduler,
-            ObjectProvider<Assembly> assembly) {
+            ObjectProvider<Assembly> assembly,
+            Warnings warnings) {
         Function<String, Optional<Declaration>> bolt = name -> assembly.getObject()
                 .blueprint()
                 .declarations()
                 .find(name)
                 .filter(found -> !found.component().isSpout());
-        JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared));
+        JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared), warnings);
         return new StoredValues(
                 new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler),
                 name -> bolt.apply(name).isPresent(),

@@ -10,6 +10,7 @@ import dev.kedge.internal.engine.InTransit;
 import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.engine.Warnings;
 import dev.kedge.internal.engine.Watermarks;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
@@ -87,7 +88,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
                     store.get(),
                     blueprint.settings().name(),
                     blueprint.declarations().topology(),
-                    new JsonCodec(mapper),
+                    new JsonCodec(mapper, beans.getBean(Warnings.class)),
                     blueprint.scheduler());
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)

@@ -9,6 +9,7 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.state.Once;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
+import dev.kedge.internal.state.ValueJson;
 import dev.kedge.internal.state.Windows;
 import dev.kedge.internal.window.StatefulBolt;
 import java.lang.reflect.Type;
@@ -54,6 +55,10 @@ final class StatefulBolts {
             Once rules = once(bolt, handler);
             handler.edges().forEach(edge -> inputs.put(edge, rules));
         }
+        inputs.values().stream()
+                .flatMap(rules -> Stream.ofNullable(rules.state()))
+                .findFirst()
+                .ifPresent(ValueJson::logUntypedParts);
         Declaration.Windowing windowing = bolt.windowing();
         Windows windows = windowing == null
                 ? null

@@ -1,8 +1,7 @@
 package dev.kedge.internal.codec;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.Values;
+import dev.kedge.internal.engine.Warnings;
 import java.lang.reflect.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,12 +10,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.StreamReadFeature;
-import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationContext;
-import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
@@ -33,10 +29,17 @@ import tools.jackson.databind.type.LogicalType;
 public final class JsonCodec {
 
     private final JsonMapper payloads;
-    private final JsonMapper stored;
+    private final StoredMappers stored;
+    private final Warnings warnings;
     private final ObjectWriter writer;
 
+    /** For records, or where warnings about stored values are only to be logged. */
     public JsonCodec(JsonMapper application) {
+        this(application, new Warnings());
+    }
+
+    public JsonCodec(JsonMapper application, Warnings warnings) {
+        this.warnings = warnings;
         this.writer = application
                 .rebuild()
                 .addModule(new SimpleModule("kedge-values").addSerializer(Values.class, new Unnamed()))
@@ -48,23 +51,7 @@ public final class JsonCodec {
                 .addModule(
                         new SimpleModule("kedge-required-primitives").setDeserializerModifier(new RequiredPrimitives()))
                 .build();
-        this.stored = exact(application)
-                .disable(
-                        DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
-                        DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
-                        DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-                .disable(SerializationFeature.INDENT_OUTPUT)
-                // Jackson would leave out, and so reset, a field that has no getter or no way to be set.
-                .changeDefaultVisibility(visible -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
-                .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
-                // An empty list that was left out would come back as null.
-                .changeDefaultPropertyInclusion(ignored -> JsonInclude.Value.ALL_ALWAYS)
-                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
-                .disable(DateTimeFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
-                // ASCII survives any database's encoding, even when a string holds half a surrogate pair.
-                .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-                .addModule(TypedJson.module())
-                .build();
+        this.stored = StoredMappers.from(exact(application), warnings);
     }
 
     private static JsonMapper.Builder exact(JsonMapper application) {
@@ -97,7 +84,12 @@ public final class JsonCodec {
      * type. {@code Values} and {@code Object} (for keys) keep the types of what is in them, as {@link TypedJson} says.
      */
     public <T> StoredJson<T> stored(Type type) {
-        return new StoredJson<>(stored, type);
+        return new StoredJson<>(stored, type, warnings);
+    }
+
+    /** Writes the parts of keys that rows' ids hold as JSON. */
+    public KeyText keyText() {
+        return new KeyText(stored, warnings);
     }
 
     /**

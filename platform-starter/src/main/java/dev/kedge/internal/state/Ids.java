@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.StoredJson;
+import dev.kedge.internal.codec.KeyText;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
 import java.nio.ByteBuffer;
@@ -23,10 +23,10 @@ final class Ids {
 
     private static final MessageDigest PROTOTYPE = sha256();
 
-    private final StoredJson<Object> other;
+    private final KeyText other;
 
     Ids(JsonCodec json) {
-        this.other = json.stored(Object.class);
+        this.other = json.keyText();
     }
 
     UUID tupleMark(String bolt, String tupleId) {
@@ -88,7 +88,7 @@ final class Ids {
         } else if (key instanceof Map<?, ?> map) {
             addAll(digest, 'm', inAnyOrder(map.entrySet().stream().map(e -> Arrays.asList(e.getKey(), e.getValue()))));
         } else {
-            addText(digest, 'j', other.write(key));
+            addText(digest, 'j', other.of(key));
         }
     }
 

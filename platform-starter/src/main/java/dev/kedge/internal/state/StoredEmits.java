@@ -24,8 +24,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.json.JsonWriteFeature;
@@ -33,8 +31,6 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** What one bolt's calls emitted, as it is kept in their marks. Thread-safe. */
 final class StoredEmits {
-
-    private static final Logger LOG = LoggerFactory.getLogger(StoredEmits.class);
 
     /** Not the application's mapper, whose naming strategy must not change a stored format. */
     private static final JsonMapper MAPPER =
@@ -46,7 +42,6 @@ final class StoredEmits {
     private final Component bolt;
     private final boolean behindMerge;
     private final Map<Type, StoredJson<Object>> byType = new ConcurrentHashMap<>();
-    private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
 
     /**
      * One emit.
@@ -133,9 +128,7 @@ final class StoredEmits {
         boolean named = actual != stream.type() && mayBeNamed(actual, stream);
         StoredJson<Object> json = json(named ? actual : declaredType(stream));
         String text = ValueJson.bounded(bolt.name(), json.write(value));
-        if (readBack.add(actual)) {
-            warnIfUnreadable(json, value, text, stream);
-        }
+        json.warnIfChanged("What '" + bolt.name() + "' emits on stream '" + stream.name() + "'", value, text);
         EmitOptions options = emission.options();
         return new Entry(
                 stream.name(),
@@ -161,19 +154,6 @@ final class StoredEmits {
                 && !type.isHidden()
                 && !type.isAnonymousClass()
                 && (type.isRecord() || type.isEnum() || !KeyJson.isOfTheJdk(stream.type()));
-    }
-
-    private void warnIfUnreadable(StoredJson<Object> json, Object value, String text, Stream stream) {
-        try {
-            json.verify(value, text);
-        } catch (UndecodableException e) {
-            LOG.warn(
-                    "What '{}' emits on stream '{}' cannot be read back from JSON, so a record that comes again will"
-                            + " be dead-lettered or sent on changed: {}",
-                    bolt.name(),
-                    stream.name(),
-                    e.getMessage());
-        }
     }
 
     /**

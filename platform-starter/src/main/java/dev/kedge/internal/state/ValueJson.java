@@ -8,14 +8,18 @@ import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The stored values of one type and owner. Thread-safe. */
 public final class ValueJson {
 
-    /** Jackson refuses to read a string that is much longer. */
-    static final int LONGEST = 16 * 1024 * 1024;
+    static final int LONGEST = StoredJson.LONGEST;
+
+    private static final Logger LOG = LoggerFactory.getLogger(ValueJson.class);
 
     private final String owner;
+    private final String subject;
     private final StoredJson<Object> json;
     private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
 
@@ -23,6 +27,18 @@ public final class ValueJson {
     ValueJson(JsonCodec codec, String owner, Type type) {
         this.owner = owner;
         this.json = codec.stored(type);
+        this.subject = "A value of '" + owner + "'";
+    }
+
+    /** Logs what the declared type shows. Health hears of it only once a value really changes. */
+    public void logUntypedParts() {
+        if (!json.untypedParts().isEmpty()) {
+            LOG.warn(
+                    "The State of '{}' does not declare the type of {}, so a number, date or object there comes back as"
+                            + " plain JSON: a small Long as an Integer, a BigDecimal as a Double, a record as a Map",
+                    owner,
+                    json.untypedParts());
+        }
     }
 
     /** The first value of each class is read back, so that a class that cannot be is refused before it is stored. */
@@ -39,6 +55,7 @@ public final class ValueJson {
             }
             readBack.add(value.getClass());
         }
+        json.warnIfChanged(subject, value, text);
         return text;
     }
 
