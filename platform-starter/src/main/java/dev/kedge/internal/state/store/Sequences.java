@@ -35,6 +35,10 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class Sequences {
 
     private static final long ROW_LIFE = Duration.ofDays(1).toMillis();
+
+    /** Past this many sequences, even a read writes, so that one stands for them all. */
+    private static final int MOST_EXPECTED = 100;
+
     private static final Pattern TOKEN = Pattern.compile("(\\p{XDigit}+)\\.(\\p{XDigit}+)\\.(\\d{1,18})");
     private static final String ROW = "kedge_bolt (bolt, watermark, lease_holder, lease_until)";
 
@@ -94,7 +98,7 @@ final class Sequences {
         Map<String, Long> sought = Map.copyOf(expected);
         Optional<Done<T>> done = checked(sought, dialect -> {
             T result = work.apply(dialect);
-            return new Done<>(result, isWrite.test(result) ? raise(dialect) : null);
+            return new Done<>(result, isWrite.test(result) || sought.size() > MOST_EXPECTED ? raise(dialect) : null);
         });
         Write write = done.orElseThrow(Sequences::refusal).write();
         if (write != null) {

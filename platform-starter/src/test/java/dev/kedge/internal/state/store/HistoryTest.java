@@ -201,6 +201,22 @@ class HistoryTest {
     }
 
     @Test
+    void aReplayKeepsTheMarksOfABackupThatIsOlderThanTheirRetention() {
+        replica.write();
+        replica.store().settle(BOLT, 10, 100);
+        String backup = backups.take();
+        String token = replica.history().token();
+        backups.restore(backup);
+
+        Replica next = start();
+        next.history().expect(token);
+        next.history().resumeFromCheckpoint(next.history().check().orElseThrow());
+        next.history().saveCheckpoint("[]", 1_000);
+
+        assertThat(next.store().purgeMarks(BOLT, 1_000, 10)).isZero();
+    }
+
+    @Test
     void whatIsStoredKeepsItsForm() {
         jdbc.update("insert into kedge_bolt values ('shop/__writer.1f', 1700000000000, 0, 0)");
         replica.history().expect("35daf6.1f.1700000000000");
