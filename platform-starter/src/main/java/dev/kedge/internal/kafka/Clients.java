@@ -32,6 +32,8 @@ public final class Clients {
             ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1000,
             // A partition that is resumed waits for the fetch in flight.
             ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100,
+            // The consumer keeps a whole response while a paused partition has records in it.
+            ConsumerConfig.FETCH_MAX_BYTES_CONFIG, ReadAhead.RESPONSE_BYTES,
             // A classic group finds added partitions only when it refreshes its metadata.
             ConsumerConfig.METADATA_MAX_AGE_CONFIG, 10_000,
             // The system sizes the socket's buffer. Kafka's 64 KiB would cut a fetch into many round trips.

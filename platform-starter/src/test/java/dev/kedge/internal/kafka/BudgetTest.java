@@ -47,6 +47,38 @@ class BudgetTest extends OnABroker {
     }
 
     @BrokerTest
+    void stuckPartitionsThatFillTheWholeReadAheadLeaveAnotherFlowingAndLoseNothing() {
+        int stuck = 12;
+        app.with("kedge.max-pending=100", "kedge.max-pending-bytes=1MB").partitions(stuck + 1);
+        List<String> all = new ArrayList<>();
+        for (int partition = 0; partition < stuck; partition++) {
+            List<String> values = App.numbered("stuck" + partition + "x".repeat(500), 300);
+            app.send(partition, values);
+            all.addAll(values);
+        }
+        App.Replica replica = app.start(Probe.holding(value -> value.startsWith("stuck")), Probe.BEANS);
+        eventually()
+                .until(() -> replica.status().partitions().stream()
+                                .filter(each -> each.full() && each.paused())
+                                .count()
+                        == stuck);
+
+        List<String> free = App.numbered("free", 300);
+        app.send(stuck, free);
+        all.addAll(free);
+        eventually().until(() -> app.committed(stuck) == free.size());
+
+        replica.probe().release();
+        app.awaitNoLag();
+        assertThat(replica.probe().values().stream()
+                        .sorted()
+                        .toList()
+                        .equals(all.stream().sorted().toList()))
+                .as("each once")
+                .isTrue();
+    }
+
+    @BrokerTest
     void largeRecordsAreBoundedByBytesAndOneThatIsLargerThanTheBudgetStillPasses() {
         List<String> values = new ArrayList<>(App.numbered("x".repeat(30_000), 40));
         values.add("y".repeat(500_000));

@@ -86,11 +86,6 @@ class MemoryTest extends OnABroker {
                 System.out.println("took " + taken);
             }
         }
-
-        private static long usedMegabytes() {
-            System.gc();
-            return (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 20;
-        }
     }
 
     @Test
@@ -117,11 +112,7 @@ class MemoryTest extends OnABroker {
 
         try (ChildJvm child = ChildJvm.startMain(
                 directory.resolve("child.log"),
-                List.of(
-                        "-Xmx" + HEAP_MB + "m",
-                        "-XX:+ExitOnOutOfMemoryError",
-                        "-XX:+UseSerialGC",
-                        "-XX:TieredStopAtLevel=1"),
+                jvmOptions(HEAP_MB),
                 Child.class,
                 List.of("kedge.name=" + app.name, "in=" + app.in, "spring.kafka.bootstrap-servers=" + servers))) {
             assertThat(child.awaitExit(Duration.ofMinutes(6))).as(child::log).isZero();
@@ -135,5 +126,18 @@ class MemoryTest extends OnABroker {
             assertThat(child.log()).contains("took " + RECORDS);
         }
         assertThat(app.topics.lag(app.group, app.in)).isZero();
+    }
+
+    static long usedMegabytes() {
+        System.gc();
+        return (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) >> 20;
+    }
+
+    static List<String> jvmOptions(int heapMegabytes) {
+        return List.of(
+                "-Xmx" + heapMegabytes + "m",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1");
     }
 }
