@@ -214,7 +214,7 @@ class TopicChangesTest extends OnABroker {
         eventually().until(() -> probe.seen.size() == 6);
 
         recreate(app.out, 1);
-        app.topics.send(app.out, null, "rule");
+        app.topics.send(new ProducerRecord<>(app.out, 0, null, "rule".getBytes(UTF_8)));
 
         eventually().untilAsserted(() -> assertThat(probe.values()).contains("rule", "order"));
     }
