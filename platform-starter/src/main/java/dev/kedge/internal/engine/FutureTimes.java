@@ -23,7 +23,19 @@ public record FutureTimes(List<Long> times) {
 
     /** With a record's event time, if that is future-dated. */
     public FutureTimes with(long eventTime, long now) {
-        int place = Progress.isFutureDated(eventTime, now) ? Collections.binarySearch(times, eventTime) : 0;
+        return Progress.isFutureDated(eventTime, now) ? add(eventTime, now) : this;
+    }
+
+    public FutureTimes withAll(FutureTimes others, long now) {
+        FutureTimes all = this;
+        for (long time : others.times) {
+            all = all.add(time, now);
+        }
+        return all;
+    }
+
+    private FutureTimes add(long eventTime, long now) {
+        int place = Collections.binarySearch(times, eventTime);
         if (place >= 0) {
             return this;
         }

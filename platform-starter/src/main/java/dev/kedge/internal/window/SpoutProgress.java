@@ -1,6 +1,7 @@
 package dev.kedge.internal.window;
 
 import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.graph.Component;
@@ -15,6 +16,7 @@ final class SpoutProgress implements Progress {
     private final Scheduler scheduler;
     private final List<WatchedFeed<?>> watched = new CopyOnWriteArrayList<>();
     private volatile @Nullable Progress told;
+    private volatile FutureTimes restored = FutureTimes.EMPTY;
 
     SpoutProgress(Component spout, Scheduler scheduler) {
         this.spout = spout;
@@ -33,12 +35,27 @@ final class SpoutProgress implements Progress {
         return partition;
     }
 
+    /** Adds the times of an earlier run's future-dated messages to what can be seen. */
+    void restore(FutureTimes earlier) {
+        restored = earlier;
+    }
+
+    /** The times of the future-dated messages that have been seen or restored. */
+    FutureTimes future() {
+        long now = scheduler.currentTimeMillis();
+        return WatchedFeed.read(watched, FutureTimes.EMPTY, now).partitions().stream()
+                .map(Partition::future)
+                .reduce(restored, (some, more) -> some.withAll(more, now));
+    }
+
     @Override
     public @Nullable Reading latest() {
         Progress own = told;
         if (own != null) {
             return own.latest();
         }
-        return watched.size() < spout.parallelism() ? null : WatchedFeed.read(watched, scheduler.currentTimeMillis());
+        return watched.size() < spout.parallelism()
+                ? null
+                : WatchedFeed.read(watched, restored, scheduler.currentTimeMillis());
     }
 }

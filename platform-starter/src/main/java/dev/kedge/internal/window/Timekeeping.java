@@ -53,9 +53,10 @@ public final class Timekeeping implements AutoCloseable {
     /** The spouts whose progress is known only in this replica. */
     private final Set<String> sources = ConcurrentHashMap.newKeySet();
 
+    private final Map<String, ParkedFutureTimes> futureTimes = new ConcurrentHashMap<>();
     private final List<Chore> chores = new ArrayList<>();
 
-    /** By bolt, and the one that observes for all by a name that no bolt has. */
+    /** By bolt, and those that work for all by names that no bolt has. */
     private final Map<String, Scheduler.Worker> workers = new LinkedHashMap<>();
 
     /**
@@ -81,7 +82,37 @@ public final class Timekeeping implements AutoCloseable {
             chores.add(chore);
             workers.put(Component.INTERNAL_PREFIX, storage.scheduler().worker("kedge-event-time", chore));
         }
+        if (bolts.stream().anyMatch(StatefulBolt::actsOnTime)) {
+            Chore chore = new Chore("store the times of future-dated messages", new FutureTimesJob());
+            chores.add(chore);
+            workers.put(
+                    Component.INTERNAL_PREFIX + "future", storage.scheduler().worker("kedge-future-times", chore));
+        }
         workers.values().forEach(Scheduler.Worker::start);
+    }
+
+    private final class FutureTimesJob implements Scheduler.Job {
+
+        @Override
+        public long runOnce() {
+            futureTimes.values().forEach(ParkedFutureTimes::synchronize);
+            return TimeUnit.SECONDS.toNanos(1);
+        }
+
+        @Override
+        public void finish() {
+            runOnce();
+        }
+    }
+
+    private void parkFutureTimes(String spout, SpoutProgress progress) {
+        List<String> readers = bolts.stream()
+                .filter(bolt ->
+                        bolt.actsOnTime() && declared.namesAbove(bolt.name()).contains(spout))
+                .map(StatefulBolt::name)
+                .toList();
+        LongSupplier least = () -> readers.stream().mapToLong(this::watermark).reduce(Long.MAX_VALUE, Math::min);
+        futureTimes.computeIfAbsent(spout, name -> new ParkedFutureTimes(storage, name, progress, least));
     }
 
     /** The part of keeping time that must go on while timekeepers wait for the store. */
@@ -240,6 +271,7 @@ public final class Timekeeping implements AutoCloseable {
         }
         if (feed.progress() == null) {
             sources.add(spout);
+            parkFutureTimes(spout, progress);
         }
         return progress.follow(
                 feed,

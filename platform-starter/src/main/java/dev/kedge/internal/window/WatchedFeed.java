@@ -64,10 +64,22 @@ final class WatchedFeed<M> implements Feed<M> {
     }
 
     /** The progress of a spout whose tasks have these feeds. A feed that hangs in a poll makes it stale. */
-    static Progress.Reading read(List<WatchedFeed<?>> feeds, long now) {
+    static Progress.Reading read(List<WatchedFeed<?>> feeds, FutureTimes earlier, long now) {
         long askedAt = feeds.stream().mapToLong(feed -> feed.pollingSince).reduce(now, Math::min);
         return new Progress.Reading(
-                askedAt, feeds.stream().map(feed -> feed.partition).toList());
+                askedAt,
+                feeds.stream().map(feed -> feed.partitionWith(earlier, now)).toList());
+    }
+
+    private Progress.Partition partitionWith(FutureTimes earlier, long now) {
+        Progress.Partition own = partition;
+        return new Progress.Partition(
+                own.name(),
+                own.committed(),
+                own.end(),
+                own.eventTime(),
+                own.lastDated(),
+                own.future().withAll(earlier, now));
     }
 
     @Override

@@ -5,20 +5,20 @@ import static dev.kedge.internal.kafka.App.steadily;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kedge.Bolt;
-import dev.kedge.Grouping;
-import dev.kedge.Input;
-import dev.kedge.Spout;
-import dev.kedge.Tuple;
+import dev.kedge.internal.assembly.TopologyLifecycle;
 import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.kafka.BroadcastTest.JudgeBolt;
+import dev.kedge.internal.kafka.BroadcastTest.RuleSpout;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -40,8 +40,10 @@ class TopicChangesTest extends OnABroker {
     }
 
     private App with(String protocol, String reset) {
-        return app.with(CONSUMER + "group.protocol=" + protocol, "spring.kafka.consumer.auto-offset-reset=" + reset)
-                .with(protocol.equals("classic") ? CONSUMER + "heartbeat.interval.ms=100" : "unused=");
+        if (protocol.equals("classic")) {
+            app.with(CONSUMER + "heartbeat.interval.ms=100");
+        }
+        return app.with(CONSUMER + "group.protocol=" + protocol, "spring.kafka.consumer.auto-offset-reset=" + reset);
     }
 
     @BrokerTest
@@ -185,23 +187,6 @@ class TopicChangesTest extends OnABroker {
         steadily().until(() -> replica.status().lostOffsets("in") == 3);
     }
 
-    @Spout(name = "rules", topics = "${out}", broadcast = true)
-    static class RuleSpout extends Probe.TextSpout {}
-
-    @Bolt("judge")
-    static class JudgeBolt extends Probe.ProbeBolt {
-        JudgeBolt(Probe probe) {
-            super(probe);
-        }
-
-        @Override
-        @Input(from = "in", manualAck = true)
-        @Input(from = "rules", grouping = Grouping.ALL, manualAck = true)
-        void take(String value, Tuple tuple) {
-            super.take(value, tuple);
-        }
-    }
-
     @BrokerTest
     void aBroadcastTopicThatIsRecreatedSmallerBeforeItWasReadThroughHoldsNothingUp() {
         app.topics.create(app.out, 2);
@@ -219,6 +204,32 @@ class TopicChangesTest extends OnABroker {
         eventually().untilAsserted(() -> assertThat(probe.values()).contains("rule", "order"));
     }
 
+    @BrokerTest
+    void aHopsCommitHasItsEpochAndIsNotFollowedIntoTheNextTopicOfThatName() {
+        Class<?>[] beans = {HopTest.Events.class, HopTest.Near.class, HopTest.Far.class};
+        TopicPartition hop = new TopicPartition(app.name + ".__hop.far", 0);
+        app.with("kedge.distributed=true", "kedge.hops.partitions=1").partitions(1);
+        app.send(0, Collections.nCopies(50, "{\"key\":\"k\",\"text\":\"t\",\"time\":\"2020-01-01T00:00:00Z\"}"));
+        App.Replica replica = app.with("kedge.auto-startup=false").start(beans);
+        replica.operations().pause("__hop.far");
+        replica.context().getBean(TopologyLifecycle.class).start();
+        app.awaitNoLag();
+        List<ConsumerRecord<byte[], byte[]>> parcels = app.topics.read(hop.topic());
+        replica.operations().resume("__hop.far");
+        eventually().until(() -> app.topics.lag(hop.topic(), hop.topic()) == 0);
+        replica.close();
+        OffsetAndMetadata late = commitOf(hop.topic(), hop);
+        assertThat(Checkpoint.of(late).leaderEpoch()).contains(0);
+
+        recreate(hop.topic(), 1);
+        parcels.forEach(each -> app.topics.send(
+                new ProducerRecord<>(hop.topic(), 0, each.timestamp(), each.key(), each.value(), each.headers())));
+        commit(hop.topic(), hop, late);
+        Probe probe = app.with("kedge.auto-startup=true").start(beans).probe();
+
+        eventually().untilAsserted(() -> assertThat(probe.seen).hasSize(50));
+    }
+
     private OffsetAndMetadata commitAfterReading(int records) {
         app.partitions(1).send(0, App.numbered("old", records));
         try (App.Replica ignored = app.start(Probe.BEANS)) {
@@ -228,17 +239,24 @@ class TopicChangesTest extends OnABroker {
     }
 
     private OffsetAndMetadata commit() {
-        return Answers.await(
-                        app.topics.admin().listConsumerGroupOffsets(app.group).partitionsToOffsetAndMetadata())
-                .get(first);
+        return commitOf(app.group, first);
+    }
+
+    private OffsetAndMetadata commitOf(String group, TopicPartition partition) {
+        return Answers.await(app.topics.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+                .get(partition);
     }
 
     private void commit(OffsetAndMetadata offset) {
+        commit(app.group, first, offset);
+    }
+
+    private void commit(String group, TopicPartition partition, OffsetAndMetadata offset) {
         eventually()
                 .ignoreExceptions()
                 .untilAsserted(() -> Answers.await(app.topics
                         .admin()
-                        .alterConsumerGroupOffsets(app.group, Map.of(first, offset))
+                        .alterConsumerGroupOffsets(group, Map.of(partition, offset))
                         .all()));
     }
 

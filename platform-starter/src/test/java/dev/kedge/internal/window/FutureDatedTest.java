@@ -1,6 +1,7 @@
 package dev.kedge.internal.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Progress;
@@ -9,6 +10,8 @@ import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.Shop.Refunds;
+import dev.kedge.internal.state.store.Cell;
+import dev.kedge.internal.state.store.Shelf;
 import dev.kedge.internal.window.SourceWindowsTest.Count;
 import dev.kedge.internal.window.SourceWindowsTest.Device;
 import dev.kedge.internal.window.SourceWindowsTest.Readings;
@@ -101,6 +104,30 @@ class FutureDatedTest {
         cluster.runFor(6);
 
         assertThat(cluster.published("counts", String.class)).containsExactly("old=1", "soon=1");
+    }
+
+    @Test
+    void aSourcesCreditOutlastsARestartAndIsForgottenOnceTimeHasPassedIt() {
+        Cluster.Replica first = cluster.with("kedge.idle-timeout=1s").start(Readings.class, Count.class);
+        device.read("old", 0);
+        device.read("soon", (HOUR + 21) * 1_000);
+        cluster.runFor(5);
+        assertThat(parked())
+                .extracting(Cell::key, Cell::value)
+                .containsExactly(tuple(
+                        "{\"list\":[\"__future\",\"device\"]}",
+                        "[" + Cluster.START.plusSeconds(21).toEpochMilli() + "]"));
+        first.kill();
+
+        cluster.start(Readings.class, Count.class);
+        cluster.runFor(25);
+
+        assertThat(cluster.published("counts", String.class)).containsExactly("old=1", "soon=1");
+        assertThat(parked()).isEmpty();
+    }
+
+    private List<Cell> parked() {
+        return cluster.store.due(new Shelf("shop/", Shelf.Kind.PARKED), Cell.NEVER - 1, null, 10);
     }
 
     @Test
