@@ -46,7 +46,7 @@ final class OnceStep implements Step {
             return null;
         }
         if (isKeyed(attempt) && ledger.emits.storesInputs()) {
-            call.emitUnder(TupleIds.pinned(call.input().path()));
+            call.emitUnder(pathOfEmits(call));
         }
         List<Attempt.Place> open =
                 attempt.places.stream().filter(attempt.round::isOpen).toList();
@@ -79,16 +79,22 @@ final class OnceStep implements Step {
         return null;
     }
 
+    /** Behind a batch or a join, tuples with different business keys may have had one path, in different replays. */
+    private static String pathOfEmits(Call call) {
+        return TupleIds.pinned(call.input().path())
+                + '#'
+                + Attempt.of(call).identity.mark();
+    }
+
     private void repeat(Mark applied, Attempt attempt, Call call) {
         call.markDuplicate();
         boolean same = attempt.identity.wrote(applied);
         String emits = applied.emits();
-        if (emits != null && (same || attempt.identity.mayHaveWritten(applied))) {
-            if (emits.equals(LATE)) {
-                emitLate(call);
-            } else {
-                ledger.emits.emit(emits, call, same);
-            }
+        boolean mayBeSame = same || attempt.identity.mayHaveWritten(applied);
+        if (emits != null && !emits.equals(LATE)) {
+            ledger.emits.emit(emits, call, same, mayBeSame);
+        } else if (emits != null && (mayBeSame || ledger.emits.storesInputs())) {
+            emitLate(call);
         }
         if (!attempt.mark.equals(attempt.identity.mark())) {
             conclude(
@@ -182,7 +188,13 @@ final class OnceStep implements Step {
         Attempt attempt = Attempt.of(call);
         List<Emission> emissions = call.emissions();
         return new Effect(
-                mark(attempt, ledger.emits.write(emissions, isKeyed(attempt) ? call.input() : null)),
+                mark(
+                        attempt,
+                        ledger.emits.write(
+                                emissions,
+                                isKeyed(attempt) && ledger.emits.storesInputs()
+                                        ? StoredEmits.Input.of(call.input(), pathOfEmits(call))
+                                        : null)),
                 states.stream().map(CellState::end).toList(),
                 emissions);
     }

@@ -10,7 +10,6 @@ import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Emission;
 import dev.kedge.internal.engine.EmitOptions;
-import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
 import java.lang.reflect.Type;
@@ -68,8 +67,7 @@ final class StoredEmits {
      *     record has no offset that a replay would keep
      */
     record Input(String path, @Nullable Map<String, List<Long>> offsets) {
-        static Input of(Delivery tuple) {
-            String path = TupleIds.pinned(tuple.path());
+        static Input of(Delivery tuple, String path) {
             Map<String, List<Long>> offsets = new TreeMap<>();
             for (Origin origin : tuple.origins()) {
                 if (origin.topic() == null) {
@@ -109,13 +107,13 @@ final class StoredEmits {
         return behindMerge;
     }
 
-    /** @param keyed the call's input, if its mark stands for a business key */
+    /** @param input null unless the mark stands for a business key and {@link #storesInputs} */
     @Nullable
-    String write(List<Emission> emissions, @Nullable Delivery keyed) {
+    String write(List<Emission> emissions, @Nullable Input input) {
         if (emissions.isEmpty()) {
             return null;
         }
-        Input input = keyed != null && behindMerge ? Input.of(keyed) : null;
+
         List<Entry> entries = new ArrayList<>();
         emissions.forEach(emission -> entries.add(entry(emission, entries.isEmpty() ? input : null)));
         return MAPPER.writeValueAsString(entries);
@@ -161,8 +159,9 @@ final class StoredEmits {
      *
      * @param sameTuple false if the call's input may be a replay or another tuple. It is then taken for a replay unless
      *     its records show otherwise, since sending twice is better than losing
+     * @param mayBeSame what the ids say, which decides if the input was not stored
      */
-    void emit(String stored, Call call, boolean sameTuple) {
+    void emit(String stored, Call call, boolean sameTuple, boolean mayBeSame) {
         Entry[] entries = MAPPER.readValue(stored, Entry[].class);
         Input input = entries[0].input();
         if (input != null) {
@@ -170,6 +169,8 @@ final class StoredEmits {
                 return;
             }
             call.emitUnder(input.path());
+        } else if (!mayBeSame) {
+            return;
         }
         for (Entry entry : entries) {
             int stream = bolt.indexOf(entry.stream());

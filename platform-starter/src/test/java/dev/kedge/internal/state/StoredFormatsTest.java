@@ -129,7 +129,7 @@ class StoredFormatsTest {
 
         assertThat(written.get(0).emits())
                 .endsWith(
-                        "\"input\":{\"path\":\"orders:0@0/orders:default:0/basket:default:0\",\"offsets\":{\"orders:0\":[0,0]}}}]");
+                        "\"input\":{\"path\":\"orders:0@0/orders:default:0/basket:default:0#d38fc773-d024-c68e-493a-2433aade80b6\",\"offsets\":{\"orders:0\":[0,0]}}}]");
     }
 
     @Test
