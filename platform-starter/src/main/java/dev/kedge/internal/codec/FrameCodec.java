@@ -19,8 +19,9 @@ import java.util.zip.CRC32C;
 import org.springframework.core.NestedExceptionUtils;
 
 /**
- * Writes and reads the frames of one hop, on one thread at a time. docs/scaling.md gives the layout. The first two bytes
- * and the closing checksum are the same in every version, so that a newer frame can be told from a damaged one.
+ * Writes and reads the frames of one hop, on one thread at a time. docs/stored-formats.md gives the layout. The first
+ * two bytes and the closing checksum are the same in every version, so that a newer frame can be told from a damaged
+ * one.
  */
 public final class FrameCodec {
 

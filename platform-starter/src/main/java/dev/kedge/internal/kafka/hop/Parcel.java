@@ -11,7 +11,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * The frames of several tuples for one partition, as one record: Kafka's clients and broker spend more on a record than
- * Kedge does on a tuple. docs/scaling.md gives the layout. Any later layout must look like a {@linkplain
+ * Kedge does on a tuple. docs/stored-formats.md gives the layout. Any later layout must look like a {@linkplain
  * FrameCodec frame} of a later version, so that this release waits at it and does not take it for damage.
  */
 final class Parcel {
