@@ -4,7 +4,7 @@ import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.KafkaFeature;
 import dev.kedge.internal.assembly.MarkExpiry;
 import dev.kedge.internal.assembly.Settings;
-import dev.kedge.internal.codec.JsonCodec;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.Kafka;
 import java.util.Map;

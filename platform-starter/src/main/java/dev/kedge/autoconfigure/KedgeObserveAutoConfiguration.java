@@ -4,7 +4,7 @@ import dev.kedge.TopologyOperations;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ObserveFeature;
-import dev.kedge.internal.observe.Options;
+import dev.kedge.internal.observe.ObserveOptions;
 import dev.kedge.internal.observe.PageFiles;
 import dev.kedge.internal.observe.ProbeGroups;
 import dev.kedge.internal.observe.ReadinessIndicator;
@@ -58,7 +58,7 @@ public final class KedgeObserveAutoConfiguration {
     ObserveFeature kedgeObserveFeature(BeanFactory beans, ObserveProperties properties) {
         return new ObserveFeature(
                 beans,
-                () -> new Options(
+                () -> new ObserveOptions(
                         properties.hangTimeout(),
                         properties.mdc(),
                         beans.getBeanProvider(ValuePolicy.class).stream().anyMatch(ValuePolicy::mayBeShown),
@@ -97,7 +97,7 @@ public final class KedgeObserveAutoConfiguration {
             boolean writable = rules.stream()
                     .anyMatch(rule -> rule.accessFor(EndpointId.of(TopologyEndpoint.ID), Access.READ_ONLY)
                             == Access.UNRESTRICTED);
-            return new TopologyEndpoint(feature::observatory, operations, properties.showValues(), writable);
+            return new TopologyEndpoint(feature::observer, operations, properties.showValues(), writable);
         }
 
         @Bean
@@ -113,7 +113,7 @@ public final class KedgeObserveAutoConfiguration {
 
         @Bean
         ObserveFeature.Reporter kedgeMeters(ObjectProvider<MeterRegistry> registries) {
-            return observatory -> registries.ifUnique(registry -> TopologyMeters.register(observatory, registry));
+            return observer -> registries.ifUnique(registry -> TopologyMeters.register(observer, registry));
         }
     }
 
@@ -124,7 +124,7 @@ public final class KedgeObserveAutoConfiguration {
         @Bean
         @ConditionalOnEnabledHealthIndicator("topology")
         HealthIndicator topologyHealthIndicator(ObserveFeature feature) {
-            return new TopologyHealthIndicator(feature::observatory);
+            return new TopologyHealthIndicator(feature::observer);
         }
 
         @Bean

@@ -7,10 +7,10 @@ import dev.kedge.internal.assembly.Rollbacks;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.binding.Declaration;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.engine.Warnings;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
@@ -102,7 +102,7 @@ public final class KedgeStateAutoConfiguration {
             ObjectProvider<Assembly> assembly,
             Warnings warnings) {
         Function<String, Optional<Declaration>> bolt = name -> assembly.getObject()
-                .blueprint()
+                .definition()
                 .declarations()
                 .find(name)
                 .filter(found -> !found.component().isSpout());

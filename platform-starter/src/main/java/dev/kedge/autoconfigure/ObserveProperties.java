@@ -1,6 +1,6 @@
 package dev.kedge.autoconfigure;
 
-import dev.kedge.internal.observe.Options;
+import dev.kedge.internal.observe.ObserveOptions;
 import java.time.Duration;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -18,7 +18,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 record ObserveProperties(
         @DefaultValue("5m") Duration hangTimeout,
         @DefaultValue("false") boolean observationEnabled,
-        @DefaultValue("auto") Options.Mdc mdc) {
+        @DefaultValue("auto") ObserveOptions.Mdc mdc) {
 
     ObserveProperties {
         Ranges.positive("hang-timeout", hangTimeout);

@@ -3,7 +3,7 @@ package dev.kedge.autoconfigure;
 import dev.kedge.Source;
 import dev.kedge.SourceEmitter;
 import dev.kedge.Spout;
-import dev.kedge.internal.engine.VirtualScheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

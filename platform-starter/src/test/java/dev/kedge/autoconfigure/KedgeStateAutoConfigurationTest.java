@@ -14,7 +14,7 @@ import dev.kedge.Spout;
 import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.internal.assembly.Assembly;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.spi.Troubles;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -26,7 +26,9 @@ class ArchitectureTest {
             "internal.state",
             "internal.observe",
             "internal.codec",
+            "internal.spi",
             "internal.engine",
+            "internal.scheduler",
             "internal.graph");
 
     private static final List<String> APART =
@@ -79,7 +81,7 @@ class ArchitectureTest {
     void theApiTheModelAndTheEngineHaveNoFrameworkInThem() {
         classes()
                 .that()
-                .resideInAnyPackage(packages(List.of("internal.engine", "internal.graph")))
+                .resideInAnyPackage(packages(List.of("internal.engine", "internal.scheduler", "internal.graph")))
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage("java..", "dev.kedge..", "org.slf4j..", "org.jspecify..", "")

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Tap;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
@@ -59,12 +59,12 @@ final class Inspector implements Tap {
         return sent.getOrDefault(List.of(component, stream), List.of());
     }
 
-    Parts.OfBolt watching(Parts.OfBolt parts) {
+    TaskFactory.OfBolt watching(TaskFactory.OfBolt parts) {
         Map<Edge, Handler> watched = new HashMap<>();
         Map<Handler, Handler> wrappers = new HashMap<>();
         parts.handlers()
                 .forEach((edge, handler) -> watched.put(edge, wrappers.computeIfAbsent(handler, this::watching)));
-        return new Parts.OfBolt(watched, parts.tickers());
+        return new TaskFactory.OfBolt(watched, parts.tickers());
     }
 
     private Handler watching(Handler handler) {

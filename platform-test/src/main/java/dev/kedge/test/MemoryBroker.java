@@ -3,27 +3,27 @@ package dev.kedge.test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.Origin;
-import dev.kedge.internal.assembly.Blueprint;
 import dev.kedge.internal.assembly.Feature;
-import dev.kedge.internal.assembly.ForwardingParts;
+import dev.kedge.internal.assembly.ForwardingTaskFactory;
 import dev.kedge.internal.assembly.KafkaFeature;
-import dev.kedge.internal.assembly.Launch;
+import dev.kedge.internal.assembly.RunContext;
+import dev.kedge.internal.assembly.TopologyDefinition;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.engine.Call;
-import dev.kedge.internal.engine.DeadLetterOffice;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Observer;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Tap;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.kafka.Codecs;
-import dev.kedge.internal.kafka.RecordReader;
+import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.spi.DeadLetterPublisher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
 /** Stands in for Kafka and for sources: one partition for each spout, sinks that only serialize, and dead letters. */
-final class MemoryBroker implements Feature, DeadLetterOffice, Ordered {
+final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
 
     private final Codecs codecs;
     private final Inspector inspector;
@@ -145,14 +145,14 @@ final class MemoryBroker implements Feature, DeadLetterOffice, Ordered {
     }
 
     @Override
-    public Parts open(Parts earlier, Launch launch) {
-        launch.observeWith(new Observer() {
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        run.observeWith(new Observer() {
             @Override
             public Tap tap() {
                 return inspector;
             }
         });
-        return new ForwardingParts(earlier) {
+        return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
                 SentFeed feed = new SentFeed((sent, failure) -> {
@@ -164,31 +164,31 @@ final class MemoryBroker implements Feature, DeadLetterOffice, Ordered {
                 }
                 return new OfSpout<>(
                         feed,
-                        readerOf(spout.name(), task, launch),
-                        launch.blueprint().retry(spout.name()));
+                        readerOf(spout.name(), task, run),
+                        run.definition().retry(spout.name()));
             }
 
             @Override
             public OfBolt bolt(Component bolt, int task) {
                 return bolt.kind() == Component.Kind.SINK
-                        ? sinkOf(bolt, launch.blueprint())
+                        ? sinkOf(bolt, run.definition())
                         : inspector.watching(super.bolt(bolt, task));
             }
         };
     }
 
-    private Handler readerOf(String spout, int task, Launch launch) {
-        KafkaInput kafka = launch.blueprint().declarations().get(spout).kafka();
+    private Handler readerOf(String spout, int task, RunContext run) {
+        KafkaInput kafka = run.definition().declarations().get(spout).kafka();
         if (kafka == null) {
             return Handler.of(
                     MemoryBroker::emitAsSent,
                     Handler.Mode.AUTO,
-                    launch.blueprint().retry(spout));
+                    run.definition().retry(spout));
         }
-        Handler method = launch.handler(spout, kafka.read(), task);
+        Handler method = run.handler(spout, kafka.read(), task);
         RecordReader reader = new RecordReader(
                 KafkaFeature.takes(kafka),
-                launch.invoker(spout, kafka.read(), task)::invoke,
+                run.invoker(spout, kafka.read(), task)::invoke,
                 codecs,
                 method.retry(),
                 new LongAdder());
@@ -202,19 +202,19 @@ final class MemoryBroker implements Feature, DeadLetterOffice, Ordered {
         return null;
     }
 
-    private Parts.OfBolt sinkOf(Component sink, Blueprint blueprint) {
+    private TaskFactory.OfBolt sinkOf(Component sink, TopologyDefinition definition) {
         Map<Edge, Handler> handlers = new HashMap<>();
-        for (Publication publication : blueprint.declarations().publications()) {
+        for (Publication publication : definition.declarations().publications()) {
             Edge edge = publication.edge();
             if (edge.target().equals(sink.name())) {
                 Codecs.Encoder encoder = codecs.valueEncoder(
                         publication.serializer(),
-                        blueprint.declarations().topology().streamOf(edge));
+                        definition.declarations().topology().streamOf(edge));
                 Sink serializing = tuple -> CompletableFuture.completedStage(
                         encoder.encode(publication.topic(), new RecordHeaders(), tuple.payload()));
-                handlers.put(edge, Handler.of(serializing, blueprint.retry(edge.source())));
+                handlers.put(edge, Handler.of(serializing, definition.retry(edge.source())));
             }
         }
-        return new Parts.OfBolt(handlers, List.of());
+        return new TaskFactory.OfBolt(handlers, List.of());
     }
 }

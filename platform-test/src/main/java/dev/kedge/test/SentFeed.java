@@ -4,7 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;

@@ -1,10 +1,10 @@
 package dev.kedge.test;
 
 import dev.kedge.internal.assembly.Assembly;
-import dev.kedge.internal.engine.VirtualScheduler;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,7 +29,7 @@ final class VirtualTopology implements TestTopology {
     @Override
     public void send(String spout, @Nullable Object key, @Nullable Object value) {
         broker.append(
-                assembly.blueprint()
+                assembly.definition()
                         .declarations()
                         .get(assembly.engine().spout(spout).name()),
                 key,

@@ -1,9 +1,9 @@
 package dev.kedge.test;
 
 import dev.kedge.autoconfigure.KryoCustomizer;
-import dev.kedge.internal.assembly.Blueprint;
 import dev.kedge.internal.assembly.Feature;
-import dev.kedge.internal.codec.WireFormat;
+import dev.kedge.internal.assembly.TopologyDefinition;
+import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
@@ -21,9 +21,9 @@ final class WireCheck implements Feature {
     }
 
     @Override
-    public Topology extend(Topology topology, Blueprint blueprint, Problems problems) {
+    public Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
         if (distributed) {
-            Topology declared = blueprint.declarations().topology();
+            Topology declared = definition.declarations().topology();
             WireFormat format =
                     new WireFormat(declared, kryo -> customizers.orderedStream().forEach(each -> each.customize(kryo)));
             declared.edges().stream().filter(Edge::spansReplicas).forEach(edge -> format.check(edge, problems));

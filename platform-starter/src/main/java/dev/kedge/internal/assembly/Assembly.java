@@ -3,11 +3,11 @@ package dev.kedge.internal.assembly;
 import dev.kedge.internal.binding.DeclarationReader;
 import dev.kedge.internal.binding.TaskScope;
 import dev.kedge.internal.engine.Engine;
-import dev.kedge.internal.engine.Parts;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +32,9 @@ public final class Assembly implements SmartInitializingSingleton {
     private final Scheduler scheduler;
     private final ObjectProvider<Feature> featureBeans;
     private volatile @Nullable Built built;
-    private volatile @Nullable Launch launch;
+    private volatile @Nullable RunContext run;
 
-    private record Built(Blueprint blueprint, List<Feature> features, Engine engine) {}
+    private record Built(TopologyDefinition definition, List<Feature> features, Engine engine) {}
 
     public Assembly(
             TaskScope scope,
@@ -60,8 +60,8 @@ public final class Assembly implements SmartInitializingSingleton {
         return built().engine();
     }
 
-    public Blueprint blueprint() {
-        return built().blueprint();
+    public TopologyDefinition definition() {
+        return built().definition();
     }
 
     List<Feature> features() {
@@ -80,22 +80,22 @@ public final class Assembly implements SmartInitializingSingleton {
         }
         Problems problems = new Problems();
         List<Feature> features = featureBeans.orderedStream().toList();
-        Blueprint blueprint = new Blueprint(
+        TopologyDefinition definition = new TopologyDefinition(
                 new DeclarationReader(scope, placeholders, settings, problems).read(), settings, scheduler);
-        Topology topology = blueprint.declarations().topology();
+        Topology topology = definition.declarations().topology();
         if (features.stream().noneMatch(Feature::isSlice)) {
             checkOverrides(topology, problems);
         }
-        features.forEach(feature -> feature.check(blueprint, problems));
+        features.forEach(feature -> feature.check(definition, problems));
         problems.throwIfAny();
         for (Feature feature : features) {
-            topology = feature.extend(topology, blueprint, problems);
+            topology = feature.extend(topology, definition, problems);
         }
         problems.throwIfAny();
         problems.warnings().forEach(scope.warnings()::add);
-        Built result = new Built(blueprint, features, new Engine(topology, scheduler));
+        Built result = new Built(definition, features, new Engine(topology, scheduler));
         built = result;
-        features.forEach(feature -> feature.attach(result.engine(), blueprint));
+        features.forEach(feature -> feature.attach(result.engine(), definition));
         return result;
     }
 
@@ -112,12 +112,12 @@ public final class Assembly implements SmartInitializingSingleton {
     }
 
     public synchronized void start() {
-        if (launch != null) {
+        if (run != null) {
             return;
         }
-        Launch next = new Launch(blueprint(), engine(), scope);
+        RunContext next = new RunContext(definition(), engine(), scope);
         try {
-            Parts parts = new BeanParts(next, beans);
+            TaskFactory parts = new BeanTaskFactory(next, beans);
             for (Feature feature : features()) {
                 parts = feature.open(parts, next);
             }
@@ -126,16 +126,16 @@ public final class Assembly implements SmartInitializingSingleton {
             next.close();
             throw e;
         }
-        launch = next;
+        run = next;
         LOG.info("Started the topology '{}'{}", settings.name(), outline());
     }
 
     public String outline() {
-        return Outline.of(blueprint().declarations());
+        return TopologyDescription.of(definition().declarations());
     }
 
     public synchronized void stop() {
-        Launch current = launch;
+        RunContext current = run;
         if (current == null) {
             return;
         }
@@ -143,12 +143,12 @@ public final class Assembly implements SmartInitializingSingleton {
             engine().stop(settings.shutdownTimeout());
         } finally {
             current.close();
-            launch = null;
+            run = null;
         }
         LOG.info("Stopped the topology '{}'", settings.name());
     }
 
     public boolean isRunning() {
-        return launch != null;
+        return run != null;
     }
 }

@@ -1,7 +1,7 @@
 package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.engine.Engine;
-import dev.kedge.internal.engine.Parts;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
 
@@ -24,18 +24,18 @@ public interface Feature {
     }
 
     /** Notes its own wiring errors. The declared topology may be unsound, since all errors are reported at once. */
-    default void check(Blueprint blueprint, Problems problems) {}
+    default void check(TopologyDefinition definition, Problems problems) {}
 
     /** Adds Kedge's own components and edges to a topology that is sound. */
-    default Topology extend(Topology topology, Blueprint blueprint, Problems problems) {
+    default Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
         return topology;
     }
 
     /** Called once, when the engine exists and before it first starts. */
-    default void attach(Engine engine, Blueprint blueprint) {}
+    default void attach(Engine engine, TopologyDefinition definition) {}
 
     /** Called at each start. Returns the parts for this run, which fall back on those of the earlier features. */
-    default Parts open(Parts earlier, Launch launch) {
+    default TaskFactory open(TaskFactory earlier, RunContext run) {
         return earlier;
     }
 

@@ -3,12 +3,10 @@ package dev.kedge.internal.assembly;
 import com.esotericsoftware.kryo.Kryo;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
-import dev.kedge.internal.codec.WireFormat;
+import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Sink;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
@@ -18,6 +16,8 @@ import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.kafka.hop.HopPlan;
 import dev.kedge.internal.kafka.hop.Hops;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Troubles;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,9 +49,9 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     }
 
     @Override
-    public Topology extend(Topology topology, Blueprint blueprint, Problems problems) {
-        Topology declared = blueprint.declarations().topology();
-        HopPlan plan = new HopPlan(blueprint.settings().name(), declared);
+    public Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
+        Topology declared = definition.declarations().topology();
+        HopPlan plan = new HopPlan(definition.settings().name(), declared);
         WireFormat format = new WireFormat(declared, customizer);
         hops = new Hops(kafka, plan, format, distributed, partitions);
         if (!distributed) {
@@ -66,21 +66,21 @@ public final class HopFeature implements Feature, InTransit, Troubles {
                             .formatted(edge.source()));
         }
         return plan.cut(topology, (component, byDefault) -> {
-            int tasks = blueprint.settings().parallelism(component, byDefault);
+            int tasks = definition.settings().parallelism(component, byDefault);
             TopologyRules.checkParallelism(tasks, "kedge.components.[" + component + "]", problems);
             return tasks;
         });
     }
 
     @Override
-    public Parts open(Parts earlier, Launch launch) {
-        Declarations declared = launch.blueprint().declarations();
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        Declarations declared = run.definition().declarations();
         List<String> stateful = declared.components().stream()
                 .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
                 .map(Declaration::name)
                 .toList();
-        launch.onClose(hops().open(declared.topology(), spouts.subscriptions(), stateful));
-        return new ForwardingParts(earlier) {
+        run.onClose(hops().open(declared.topology(), spouts.subscriptions(), stateful));
+        return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
                 Optional<Hop> hop = find(Hop::spout, spout.name());
@@ -90,31 +90,29 @@ public final class HopFeature implements Feature, InTransit, Troubles {
                                         hop.get(),
                                         task,
                                         spout.parallelism(),
-                                        launch.blueprint().retry(spout.name()));
+                                        run.definition().retry(spout.name()));
             }
 
             @Override
             public OfBolt bolt(Component bolt, int task) {
                 return find(Hop::sink, bolt.name())
-                        .map(hop -> sinkOf(hop, launch))
+                        .map(hop -> sinkOf(hop, run))
                         .orElseGet(() -> super.bolt(bolt, task));
             }
         };
     }
 
-    private Parts.OfBolt sinkOf(Hop hop, Launch launch) {
-        List<Sink> senders =
-                hops().senders(hop, (edge, bytes) -> launch.observer().crossed(edge, bytes));
-        List<Edge> inputs = launch.engine().topology().inputsOf(hop.sink());
+    private TaskFactory.OfBolt sinkOf(Hop hop, RunContext run) {
+        List<Sink> senders = hops().senders(hop, (edge, bytes) -> run.observer().crossed(edge, bytes));
+        List<Edge> inputs = run.engine().topology().inputsOf(hop.sink());
         Map<Edge, Handler> handlers = new HashMap<>();
         for (int i = 0; i < inputs.size(); i++) {
             handlers.put(
                     inputs.get(i),
                     Handler.of(
-                            senders.get(i),
-                            launch.blueprint().retry(inputs.get(i).source())));
+                            senders.get(i), run.definition().retry(inputs.get(i).source())));
         }
-        return new Parts.OfBolt(handlers, List.of());
+        return new TaskFactory.OfBolt(handlers, List.of());
     }
 
     @Override

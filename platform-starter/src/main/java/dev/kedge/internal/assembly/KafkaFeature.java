@@ -6,17 +6,17 @@ import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Step;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.kafka.Kafka;
-import dev.kedge.internal.kafka.KafkaMessage;
 import dev.kedge.internal.kafka.KafkaSettings;
-import dev.kedge.internal.kafka.RecordReader;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
+import dev.kedge.internal.kafka.consumer.RecordReader;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -41,9 +41,9 @@ public final class KafkaFeature implements Feature, Ordered {
     }
 
     @Override
-    public void check(Blueprint blueprint, Problems problems) {
+    public void check(TopologyDefinition definition, Problems problems) {
         Map<String, Subscription> found = new HashMap<>();
-        for (Declaration spout : blueprint.declarations().components()) {
+        for (Declaration spout : definition.declarations().components()) {
             KafkaInput input = spout.kafka();
             if (input != null) {
                 Subscription subscription = subscriptionOf(spout.component(), input);
@@ -96,34 +96,33 @@ public final class KafkaFeature implements Feature, Ordered {
     }
 
     @Override
-    public Parts open(Parts earlier, Launch launch) {
-        launch.onClose(kafka.open());
-        return new ForwardingParts(earlier) {
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        run.onClose(kafka.open());
+        return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
                 Subscription subscription = subscriptions.get(spout.name());
-                return subscription == null ? super.spout(spout, task) : spoutOf(subscription, task, launch);
+                return subscription == null ? super.spout(spout, task) : spoutOf(subscription, task, run);
             }
 
             @Override
             public OfBolt bolt(Component bolt, int task) {
-                Map<Edge, Handler> publishers = publishersOf(bolt, launch);
+                Map<Edge, Handler> publishers = publishersOf(bolt, run);
                 return publishers.isEmpty() ? super.bolt(bolt, task) : new OfBolt(publishers, List.of());
             }
         };
     }
 
-    private Parts.OfSpout<KafkaMessage> spoutOf(Subscription subscription, int task, Launch launch) {
+    private TaskFactory.OfSpout<KafkaMessage> spoutOf(Subscription subscription, int task, RunContext run) {
         String name = subscription.spout();
-        KafkaInput input = Objects.requireNonNull(
-                launch.blueprint().declarations().get(name).kafka());
-        Handler method = launch.handler(name, input.read(), task);
-        Step reader =
-                kafka.reader(name, takes(input), launch.invoker(name, input.read(), task)::invoke, method.retry());
-        return new Parts.OfSpout<>(
+        KafkaInput input =
+                Objects.requireNonNull(run.definition().declarations().get(name).kafka());
+        Handler method = run.handler(name, input.read(), task);
+        Step reader = kafka.reader(name, takes(input), run.invoker(name, input.read(), task)::invoke, method.retry());
+        return new TaskFactory.OfSpout<>(
                 kafka.connections().feed(subscription, task),
                 method.with(reader),
-                launch.blueprint().retry(name));
+                run.definition().retry(name));
     }
 
     public static RecordReader.Takes takes(KafkaInput input) {
@@ -135,8 +134,8 @@ public final class KafkaFeature implements Feature, Ordered {
                 input.valueDeserializer());
     }
 
-    private Map<Edge, Handler> publishersOf(Component sink, Launch launch) {
-        Declarations declarations = launch.blueprint().declarations();
+    private Map<Edge, Handler> publishersOf(Component sink, RunContext run) {
+        Declarations declarations = run.definition().declarations();
         Map<Edge, Handler> handlers = new HashMap<>();
         for (Publication publication : declarations.publications()) {
             Edge edge = publication.edge();
@@ -146,7 +145,7 @@ public final class KafkaFeature implements Feature, Ordered {
                         declarations.topology().streamOf(edge),
                         publication.keyField(),
                         publication.serializer());
-                handlers.put(edge, Handler.of(publisher, launch.blueprint().retry(edge.source())));
+                handlers.put(edge, Handler.of(publisher, run.definition().retry(edge.source())));
             }
         }
         return handlers;

@@ -5,7 +5,7 @@ import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.Kafka;
-import dev.kedge.internal.kafka.ReplayGuard;
+import dev.kedge.internal.kafka.deadletter.ReplayGuard;
 import dev.kedge.internal.kafka.hop.HopPlan;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,11 +33,11 @@ public final class MarkExpiry implements Feature {
     }
 
     @Override
-    public void attach(Engine engine, Blueprint blueprint) {
-        Topology declared = blueprint.declarations().topology();
-        HopPlan plan = new HopPlan(blueprint.settings().name(), declared);
+    public void attach(Engine engine, TopologyDefinition definition) {
+        Topology declared = definition.declarations().topology();
+        HopPlan plan = new HopPlan(definition.settings().name(), declared);
         List<Marks> marks = new ArrayList<>();
-        for (Declaration bolt : blueprint.declarations().components()) {
+        for (Declaration bolt : definition.declarations().components()) {
             for (Operation handler : StatefulBolts.guarded(bolt)) {
                 Set<String> above = new HashSet<>(Set.of(bolt.name()));
                 handler.edges().forEach(edge -> above.addAll(declared.namesAbove(edge.source())));

@@ -1,65 +1,65 @@
 package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
-import dev.kedge.internal.engine.BrokerStatus;
 import dev.kedge.internal.engine.Engine;
-import dev.kedge.internal.engine.Parts;
-import dev.kedge.internal.engine.StoreStatus;
-import dev.kedge.internal.engine.Troubles;
-import dev.kedge.internal.engine.Watermarks;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
-import dev.kedge.internal.observe.Observatory;
-import dev.kedge.internal.observe.Options;
-import dev.kedge.internal.observe.Surroundings;
-import dev.kedge.internal.observe.Watchers;
+import dev.kedge.internal.observe.ObservationContext;
+import dev.kedge.internal.observe.ObserveOptions;
+import dev.kedge.internal.observe.StepWatchers;
+import dev.kedge.internal.observe.TopologyObserver;
+import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.StoreStatus;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.spi.Watermarks;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 
-/** Sets an {@link Observatory} on the engine. */
+/** Sets an {@link TopologyObserver} on the engine. */
 public final class ObserveFeature implements Feature {
 
-    /** A bean that is given the observatory before the topology first starts. */
+    /** A bean that is given the observer before the topology first starts. */
     public interface Reporter {
-        void reportOn(Observatory observatory);
+        void reportOn(TopologyObserver observer);
     }
 
     private final BeanFactory beans;
-    private final Supplier<Options> options;
-    private volatile @Nullable Observatory observatory;
+    private final Supplier<ObserveOptions> options;
+    private volatile @Nullable TopologyObserver observer;
 
-    public ObserveFeature(BeanFactory beans, Supplier<Options> options) {
+    public ObserveFeature(BeanFactory beans, Supplier<ObserveOptions> options) {
         this.beans = beans;
         this.options = options;
     }
 
     @Override
-    public void attach(Engine engine, Blueprint blueprint) {
-        Surroundings around = new Surroundings(
-                blueprint.settings().name(),
-                blueprint.declarations().topology(),
-                blueprint.declarations().components().stream()
+    public void attach(Engine engine, TopologyDefinition definition) {
+        ObservationContext around = new ObservationContext(
+                definition.settings().name(),
+                definition.declarations().topology(),
+                definition.declarations().components().stream()
                         .filter(component -> component.kafka() != null)
                         .map(Declaration::name)
                         .collect(Collectors.toUnmodifiableSet()),
-                blueprint.scheduler(),
+                definition.scheduler(),
                 beans.getBeanProvider(BrokerStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Watermarks.class).getIfAvailable(),
                 beans.getBeanProvider(StoreStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Troubles.class).orderedStream().toList());
-        Observatory made = new Observatory(engine, around, options.get());
-        observatory = made;
+        TopologyObserver made = new TopologyObserver(engine, around, options.get());
+        observer = made;
         beans.getBeanProvider(Reporter.class).forEach(reporter -> reporter.reportOn(made));
     }
 
     @Override
-    public Parts open(Parts earlier, Launch launch) {
-        Watchers watchers = new Watchers(observatory(), earlier);
-        launch.onClose(watchers);
-        launch.observeWith(observatory());
-        return new ForwardingParts(earlier) {
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        StepWatchers watchers = new StepWatchers(observer(), earlier);
+        run.onClose(watchers);
+        run.observeWith(observer());
+        return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
                 return watchers.spout(spout, task);
@@ -73,10 +73,10 @@ public final class ObserveFeature implements Feature {
     }
 
     /** Builds the engine if nothing has yet, so it is not for use while beans are being made. */
-    public Observatory observatory() {
-        if (observatory == null) {
+    public TopologyObserver observer() {
+        if (observer == null) {
             beans.getBean(Assembly.class).afterSingletonsInstantiated();
         }
-        return Objects.requireNonNull(observatory);
+        return Objects.requireNonNull(observer);
     }
 }

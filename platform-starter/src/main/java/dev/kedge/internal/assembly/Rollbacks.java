@@ -1,21 +1,21 @@
 package dev.kedge.internal.assembly;
 
-import dev.kedge.internal.engine.GroupOffsets;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Topology;
-import dev.kedge.internal.kafka.GuardedGroups;
 import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.consumer.GuardedGroups;
 import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.kafka.hop.HopPlan;
+import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.internal.state.Checkpointer;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.RollbackGuard;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.store.History;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.WriteHistory;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ public final class Rollbacks implements StoreStatus {
     private volatile @Nullable RollbackGuard running;
 
     /** The spouts and hops are those that lead to the bolts. */
-    private record Watched(History history, List<String> bolts, List<Component> spouts, List<Hop> hops) {}
+    private record Watched(WriteHistory history, List<String> bolts, List<Component> spouts, List<Hop> hops) {}
 
     public Rollbacks(Recovery.Decision decision, Duration retention, BeanFactory beans) {
         this.decision = decision;
@@ -45,9 +45,9 @@ public final class Rollbacks implements StoreStatus {
     }
 
     /** @param extended the topology that runs, which has only the hops that are in use */
-    void attach(Storage storage, List<StatefulBolt> bolts, Topology extended, Blueprint blueprint) {
-        Topology declared = blueprint.declarations().topology();
-        HopPlan plan = new HopPlan(blueprint.settings().name(), declared);
+    void attach(Storage storage, List<StatefulBolt> bolts, Topology extended, TopologyDefinition definition) {
+        Topology declared = definition.declarations().topology();
+        HopPlan plan = new HopPlan(definition.settings().name(), declared);
         List<String> names = bolts.stream().map(StatefulBolt::name).toList();
         List<Component> spouts = names.stream()
                 .flatMap(bolt -> declared.spoutsAbove(bolt).stream())
@@ -60,15 +60,16 @@ public final class Rollbacks implements StoreStatus {
                         .anyMatch(each -> each.name().equals(hop.spout())))
                 .distinct()
                 .toList();
-        List<Shelf> resent = bolts.stream()
+        List<Namespace> resent = bolts.stream()
                 .filter(bolt -> bolt.closer() != null
                         && hops.stream()
                                 .flatMap(hop -> hop.edges().stream())
                                 .anyMatch(edge ->
                                         declared.namesAbove(edge.source()).contains(bolt.name())))
-                .map(bolt -> storage.shelf(bolt.name(), bolt.windows() == null ? Shelf.Kind.EXPIRED : Shelf.Kind.PANE))
+                .map(bolt -> storage.namespace(
+                        bolt.name(), bolt.windows() == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE))
                 .toList();
-        History.Scope scope = new History.Scope(
+        WriteHistory.Scope scope = new WriteHistory.Scope(
                 storage.application(),
                 names.stream().map(storage::nameOf).toList(),
                 resent,
@@ -80,7 +81,7 @@ public final class Rollbacks implements StoreStatus {
     }
 
     /** Begins a run, within Kafka's and before any feed is made. */
-    void open(Launch launch, InTransit inTransit) {
+    void open(RunContext run, InTransit inTransit) {
         Watched known = watched;
         if (known == null) {
             return;
@@ -97,7 +98,7 @@ public final class Rollbacks implements StoreStatus {
                 .map(Component::name)
                 .filter(Predicate.not(guarded::contains))
                 .toList();
-        Topology declared = launch.blueprint().declarations().topology();
+        Topology declared = run.definition().declarations().topology();
         List<GuardedGroups.HopGroup> hops = new ArrayList<>();
         for (Hop hop : known.hops()) {
             guarded.add(hop.spout());
@@ -111,11 +112,11 @@ public final class Rollbacks implements StoreStatus {
                 kafka == null ? GroupOffsets.NONE : kafka.connections().groups(subscriptions, hops);
         RollbackGuard guard = new RollbackGuard(
                 known.history(),
-                launch.blueprint().scheduler(),
+                run.definition().scheduler(),
                 new Recovery(known.history(), groups, decision, unreplayable),
                 new Checkpointer(known.history(), groups, () -> allCleared(known.bolts(), inTransit), retention));
         running = guard;
-        launch.onClose(() -> {
+        run.onClose(() -> {
             running = null;
             guard.close();
         });

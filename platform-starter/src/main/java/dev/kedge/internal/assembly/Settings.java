@@ -2,7 +2,7 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.DeclarationReader;
 import dev.kedge.internal.binding.RetryOverrides;
-import dev.kedge.internal.engine.Parts;
+import dev.kedge.internal.engine.TaskLimits;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -61,9 +61,9 @@ public record Settings(
     }
 
     /** A queue holds a spout's whole budget by default, so that one slow task does not stop the partitions of others. */
-    Parts.Limits limits(String component) {
+    TaskLimits limits(String component) {
         Overrides own = of(component);
-        return new Parts.Limits(
+        return new TaskLimits(
                 maxPending,
                 Objects.requireNonNullElse(own.queueSize(), maxPending),
                 Objects.requireNonNullElse(own.messageTimeout(), messageTimeout));

@@ -2,18 +2,18 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Operation;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.DeadLetterOffice;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Failure;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Troubles;
-import dev.kedge.internal.engine.Warnings;
-import dev.kedge.internal.engine.Watermarks;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.DeadLetterPublisher;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.spi.Warnings;
+import dev.kedge.internal.spi.Watermarks;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
@@ -43,7 +43,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     private volatile List<StatefulBolt> bolts = List.of();
     private volatile Set<String> timed = Set.of();
     private volatile @Nullable Timekeeping running;
-    private volatile @Nullable StateParts parts;
+    private volatile @Nullable StateTaskFactory parts;
 
     public StateFeature(
             Supplier<Store> store, JsonMapper mapper, Duration retention, Duration idleTimeout, BeanFactory beans) {
@@ -56,8 +56,8 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     }
 
     @Override
-    public void check(Blueprint blueprint, Problems problems) {
-        for (Declaration bolt : blueprint.declarations().components()) {
+    public void check(TopologyDefinition definition, Problems problems) {
+        for (Declaration bolt : definition.declarations().components()) {
             for (Operation handler : StatefulBolts.guarded(bolt)) {
                 transactions.check(bolt, handler, problems);
             }
@@ -65,8 +65,8 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     }
 
     @Override
-    public Topology extend(Topology topology, Blueprint blueprint, Problems problems) {
-        List<Declaration> closing = blueprint.declarations().components().stream()
+    public Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
+        List<Declaration> closing = definition.declarations().components().stream()
                 .filter(bolt -> StatefulBolts.closer(bolt).isPresent())
                 .toList();
         timed = closing.stream().map(Declaration::name).collect(Collectors.toUnmodifiableSet());
@@ -79,53 +79,53 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     }
 
     @Override
-    public void attach(Engine engine, Blueprint blueprint) {
-        List<Declaration> stateful = blueprint.declarations().components().stream()
+    public void attach(Engine engine, TopologyDefinition definition) {
+        List<Declaration> stateful = definition.declarations().components().stream()
                 .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
                 .toList();
         if (!stateful.isEmpty()) {
             Storage opened = new Storage(
                     store.get(),
-                    blueprint.settings().name(),
-                    blueprint.declarations().topology(),
+                    definition.settings().name(),
+                    definition.declarations().topology(),
                     new JsonCodec(mapper, beans.getBean(Warnings.class)),
-                    blueprint.scheduler());
+                    definition.scheduler());
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)
                     .toList();
             beans.getBeanProvider(Rollbacks.class)
-                    .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), blueprint));
+                    .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), definition));
             storage = opened;
         }
     }
 
     @Override
-    public Parts open(Parts earlier, Launch launch) {
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
         Storage opened = storage;
         if (opened == null) {
             return earlier;
         }
-        Timekeeping.Surroundings around = new Timekeeping.Surroundings(
+        Timekeeping.Context around = new Timekeeping.Context(
                 idleTimeout,
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
-                beans.getBeanProvider(DeadLetterOffice.class).getIfAvailable(() -> StateFeature::refuse),
+                beans.getBeanProvider(DeadLetterPublisher.class).getIfAvailable(() -> StateFeature::refuse),
                 mapper);
-        beans.getBeanProvider(Rollbacks.class).ifAvailable(rollbacks -> rollbacks.open(launch, around.hops()));
+        beans.getBeanProvider(Rollbacks.class).ifAvailable(rollbacks -> rollbacks.open(run, around.hops()));
         Timekeeping timekeeping =
-                new Timekeeping(opened, launch.blueprint().declarations().topology(), bolts, around);
+                new Timekeeping(opened, run.definition().declarations().topology(), bolts, around);
         running = timekeeping;
-        launch.onClose(() -> {
+        run.onClose(() -> {
             running = null;
             timekeeping.close();
         });
-        StateParts made = new StateParts(earlier, launch, opened, bolts, timekeeping);
+        StateTaskFactory made = new StateTaskFactory(earlier, run, opened, bolts, timekeeping);
         parts = made;
-        launch.onClose(() -> parts = null);
+        run.onClose(() -> parts = null);
         return made;
     }
 
     /** With nowhere to put a dead letter, its pane stays in the store. */
-    private static CompletableFuture<?> refuse(DeadLetterOffice.Letter letter, Failure failure) {
+    private static CompletableFuture<?> refuse(DeadLetterPublisher.Letter letter, Failure failure) {
         return CompletableFuture.failedFuture(
                 new IllegalStateException("Dead letters need Kafka, but its auto-configuration is excluded"));
     }
@@ -151,7 +151,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
 
     @Override
     public List<String> troubles() {
-        StateParts current = parts;
+        StateTaskFactory current = parts;
         return current == null ? List.of() : current.troubles();
     }
 }

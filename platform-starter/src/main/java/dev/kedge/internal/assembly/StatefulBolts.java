@@ -6,7 +6,7 @@ import dev.kedge.internal.binding.Operation.Role;
 import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.graph.Edge;
-import dev.kedge.internal.state.Once;
+import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
 import dev.kedge.internal.state.ValueJson;
@@ -50,9 +50,9 @@ final class StatefulBolts {
     }
 
     StatefulBolt describe(Declaration bolt) {
-        Map<Edge, Once> inputs = new HashMap<>();
+        Map<Edge, DedupRules> inputs = new HashMap<>();
         for (Operation handler : guarded(bolt)) {
-            Once rules = once(bolt, handler);
+            DedupRules rules = once(bolt, handler);
             handler.edges().forEach(edge -> inputs.put(edge, rules));
         }
         inputs.values().stream()
@@ -83,11 +83,11 @@ final class StatefulBolts {
         return new StatefulBolt.Closer(Types.resolved(taken.getGeneric(0)), state, once(bolt, method));
     }
 
-    private Once once(Declaration bolt, Operation method) {
+    private DedupRules once(Declaration bolt, Operation method) {
         Operation.Idempotency idempotency = method.idempotency();
         Duration kept =
                 idempotency == null ? retention : Objects.requireNonNullElse(idempotency.retention(), retention);
-        return new Once(
+        return new DedupRules(
                 storedName(bolt, method),
                 stateType(method).map(type -> storage.values(bolt.name(), type)).orElse(null),
                 idempotency != null,

@@ -3,7 +3,7 @@ package dev.kedge.internal.binding;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.RetryRules;
-import dev.kedge.internal.engine.SqlError;
+import dev.kedge.internal.spi.SqlError;
 import java.lang.reflect.Method;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.kedge.internal.binding;
 
-import dev.kedge.internal.engine.Undoable;
+import dev.kedge.internal.spi.Undoable;
 import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;

@@ -3,7 +3,7 @@ package dev.kedge.internal.binding;
 import dev.kedge.Bolt;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.Spout;
-import dev.kedge.internal.engine.Warnings;
+import dev.kedge.internal.spi.Warnings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -13,14 +13,14 @@ final class BoltTask extends Task {
     private final Mailbox<Envelope> mailbox;
     private final Supplier<@Nullable Envelope> inbox;
 
-    BoltTask(TaskEnvironment environment, TaskChain chain, Observer observer, Parts.OfBolt parts) {
+    BoltTask(TaskEnvironment environment, TaskChain chain, Observer observer, TaskFactory.OfBolt parts) {
         super(environment, chain, observer, portsOf(environment, parts));
         this.mailbox = new Mailbox<>(environment.limits().queueSize(), chain::wake);
         this.inbox = mailbox::take;
         post(() -> parts.tickers().forEach(ticker -> schedule(ticker, environment.now())));
     }
 
-    private static List<Port> portsOf(TaskEnvironment environment, Parts.OfBolt parts) {
+    private static List<Port> portsOf(TaskEnvironment environment, TaskFactory.OfBolt parts) {
         List<Port> ports = new ArrayList<>();
         for (Edge edge : environment.topology().inputsOf(environment.component())) {
             Handler handler = Objects.requireNonNull(parts.handlers().get(edge), edge::toString);
@@ -43,7 +43,7 @@ final class BoltTask extends Task {
     }
 
     /** Ticks keep to their period, and those that were missed are skipped. */
-    private void schedule(Parts.Ticker ticker, long last) {
+    private void schedule(TaskFactory.Ticker ticker, long last) {
         long period = ticker.period().toNanos();
         long due = last + ((environment.now() - last) / period + 1) * period;
         timers.at(due, () -> {
@@ -55,7 +55,7 @@ final class BoltTask extends Task {
         });
     }
 
-    private void tick(Parts.Ticker ticker) {
+    private void tick(TaskFactory.Ticker ticker) {
         try {
             ticker.step().run(dispatcher.callWithoutInput());
         } catch (Throwable e) {
@@ -82,10 +82,10 @@ final class BoltTask extends Task {
     }
 
     @Override
-    void forEachTuple(BiConsumer<TupleView, Whereabouts.State> visitor) {
+    void forEachTuple(BiConsumer<TupleView, TupleLocation.State> visitor) {
         super.forEachTuple(visitor);
         mailbox.sweep(envelope -> {
-            visitor.accept(new TupleView(envelope, environment.task()), Whereabouts.State.QUEUED);
+            visitor.accept(new TupleView(envelope, environment.task()), TupleLocation.State.QUEUED);
             return false;
         });
     }

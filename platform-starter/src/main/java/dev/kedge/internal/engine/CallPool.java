@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;

@@ -254,24 +254,24 @@ final class Dispatcher {
     }
 
     /** Shows each tuple that has been taken from the queue and is not finished. Any thread. */
-    void forEachTuple(BiConsumer<TupleView, Whereabouts.State> visitor) {
+    void forEachTuple(BiConsumer<TupleView, TupleLocation.State> visitor) {
         Call call = plain;
         Envelope running = call == null ? null : call.sourceIfMade();
         if (running != null) {
-            visitor.accept(new TupleView(running, task.task()), Whereabouts.State.RUNNING);
+            visitor.accept(new TupleView(running, task.task()), TupleLocation.State.RUNNING);
         }
         Stream.concat(lanes.snapshot().stream(), sends.snapshot().stream())
                 .forEach(tuple -> visitor.accept(tuple, stateOf(tuple)));
         calls.held().stream()
                 .filter(tuple -> tuple.isLive() && tuple.port.handler.mode() == Handler.Mode.MANUAL)
-                .forEach(tuple -> visitor.accept(tuple, Whereabouts.State.HELD));
+                .forEach(tuple -> visitor.accept(tuple, TupleLocation.State.HELD));
     }
 
-    private static Whereabouts.State stateOf(Delivery tuple) {
+    private static TupleLocation.State stateOf(Delivery tuple) {
         if (tuple.call() != null) {
-            return Whereabouts.State.RUNNING;
+            return TupleLocation.State.RUNNING;
         }
-        return tuple.isRetry() ? Whereabouts.State.RETRYING : Whereabouts.State.WAITING;
+        return tuple.isRetry() ? TupleLocation.State.RETRYING : TupleLocation.State.WAITING;
     }
 
     CallRunner calls() {

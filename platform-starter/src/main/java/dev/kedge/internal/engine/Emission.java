@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One emitted value, with what it inherits, before it is routed. A call that is reused reuses these too. */
 public final class Emission {
-    public static final int ANY_TASK = EmitOptions.ANY_TASK;
+
     private static final Envelope NO_PARENT = MultiAnchor.at(0);
 
     private int stream;

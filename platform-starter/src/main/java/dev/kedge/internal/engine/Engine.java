@@ -4,6 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +44,7 @@ public final class Engine {
     }
 
     /** Builds every task, and starts them only if that succeeds. */
-    public synchronized void start(Parts parts, Observer observer) {
+    public synchronized void start(TaskFactory parts, Observer observer) {
         if (run != null) {
             throw new IllegalStateException("The topology is already running");
         }
@@ -115,7 +116,7 @@ public final class Engine {
     }
 
     /** Where a tuple of each record's tree is, for those that are found. It looks through every queue. */
-    public Map<Origin, Whereabouts> locate(Set<Origin> records) {
+    public Map<Origin, TupleLocation> locate(Set<Origin> records) {
         Run current = run;
         return current == null || records.isEmpty() ? Map.of() : current.locate(records);
     }

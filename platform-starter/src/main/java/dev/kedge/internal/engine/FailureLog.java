@@ -2,6 +2,7 @@ package dev.kedge.internal.engine;
 
 import dev.kedge.Origin;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

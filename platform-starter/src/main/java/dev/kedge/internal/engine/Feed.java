@@ -1,6 +1,7 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;

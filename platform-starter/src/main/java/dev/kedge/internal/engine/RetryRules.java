@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.function.Function;

@@ -3,6 +3,7 @@ package dev.kedge.internal.engine;
 import dev.kedge.Origin;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -33,7 +34,7 @@ final class Run {
     private final List<TaskChain> chains = new ArrayList<>();
     private final List<Scheduler.Worker> workers = new ArrayList<>();
 
-    Run(Topology topology, Parts parts, Scheduler scheduler, Observer observer, Stats stats, Set<String> paused) {
+    Run(Topology topology, TaskFactory parts, Scheduler scheduler, Observer observer, Stats stats, Set<String> paused) {
         this.scheduler = scheduler;
         this.state = new RunState(paused, this::wake, () -> tasks.forEach(Task::sweep));
         Map<String, List<TaskChain>> chainsOf = new HashMap<>();
@@ -141,13 +142,13 @@ final class Run {
         return spouts.keySet().stream().anyMatch(spout -> spout.giveUp(record));
     }
 
-    Map<Origin, Whereabouts> locate(Set<Origin> records) {
+    Map<Origin, TupleLocation> locate(Set<Origin> records) {
         Map<Tree, Origin> wanted = new HashMap<>();
         spouts.keySet().stream()
                 .flatMap(spout -> spout.openTrees().stream())
                 .filter(tree -> records.contains(tree.origin()))
                 .forEach(tree -> wanted.put(tree, tree.origin()));
-        Map<Origin, Whereabouts> found = new HashMap<>();
+        Map<Origin, TupleLocation> found = new HashMap<>();
         for (Task task : wanted.isEmpty() ? List.<Task>of() : tasks) {
             TaskEnvironment at = task.environment();
             task.forEachTuple((tuple, tupleState) -> {
@@ -156,8 +157,8 @@ final class Run {
                     if (origin != null) {
                         found.merge(
                                 origin,
-                                new Whereabouts(at.component(), at.task(), tuple.attempt(), tupleState),
-                                BinaryOperator.minBy(Comparator.comparing(Whereabouts::state)));
+                                new TupleLocation(at.component(), at.task(), tuple.attempt(), tupleState),
+                                BinaryOperator.minBy(Comparator.comparing(TupleLocation::state)));
                     }
                 }
             });

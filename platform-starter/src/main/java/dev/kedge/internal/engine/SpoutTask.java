@@ -1,6 +1,7 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -40,7 +41,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     private int pollFailures;
     private volatile boolean drainSeen;
 
-    SpoutTask(TaskEnvironment environment, TaskChain chain, Observer observer, Parts.OfSpout<M> parts) {
+    SpoutTask(TaskEnvironment environment, TaskChain chain, Observer observer, TaskFactory.OfSpout<M> parts) {
         super(environment, chain, observer, portsOf(environment, parts.reader()));
         this.feed = parts.feed();
         this.retry = parts.retry();

@@ -2,6 +2,7 @@ package dev.kedge.internal.engine;
 
 import dev.kedge.CustomGrouping;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -138,7 +139,7 @@ abstract class Task implements TaskStats.Running, TaskChain.Member {
     }
 
     /** Shows each tuple that is here. Any thread; one that is on the move may be missed. */
-    void forEachTuple(BiConsumer<TupleView, Whereabouts.State> visitor) {
+    void forEachTuple(BiConsumer<TupleView, TupleLocation.State> visitor) {
         dispatcher.forEachTuple(visitor);
     }
 

@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -3,13 +3,14 @@ package dev.kedge.internal.engine;
 import dev.kedge.TaskContext;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 
 /** What is fixed for one task in one run. It leads to none of the task's working parts. */
 record TaskEnvironment(
         Topology topology,
         Component definition,
         int task,
-        Parts.Limits limits,
+        TaskLimits limits,
         Scheduler scheduler,
         FailureLog log,
         TaskStats stats,

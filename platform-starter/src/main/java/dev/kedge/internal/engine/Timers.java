@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 

@@ -44,7 +44,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
 
     TreeOutcomes(
             TaskEnvironment task,
-            Parts.OfSpout<M> parts,
+            TaskFactory.OfSpout<M> parts,
             TreeSampler sampler,
             Timers timers,
             Executor taskThread,

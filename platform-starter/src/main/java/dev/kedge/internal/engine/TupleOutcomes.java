@@ -1,6 +1,7 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.internal.engine.Baggage;
 import dev.kedge.internal.engine.Call;
-import dev.kedge.internal.engine.TraceHeaders;
+import dev.kedge.internal.spi.TraceHeaders;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -52,7 +52,7 @@ public final class BaggageHeaders {
         }
     }
 
-    static Map<String, String> traceOf(Header[] headers) {
+    public static Map<String, String> traceOf(Header[] headers) {
         Map<String, String> trace = new LinkedHashMap<>();
         for (Header header : headers) {
             if (header.value() != null && TRACE.contains(header.key().toLowerCase(Locale.ROOT))) {

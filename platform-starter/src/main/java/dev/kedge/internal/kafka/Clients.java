@@ -1,5 +1,7 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.kafka.consumer.PollCap;
+import dev.kedge.internal.kafka.consumer.ReadAhead;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -116,19 +118,19 @@ public final class Clients {
         return config;
     }
 
-    String offsetReset(Subscription subscription) {
+    public String offsetReset(Subscription subscription) {
         return String.valueOf(consumerConfig(subscription).get(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG))
                 .trim();
     }
 
-    Duration maxPollInterval(Subscription subscription) {
+    public Duration maxPollInterval(Subscription subscription) {
         Object millis = ConsumerConfig.configDef()
                 .parse(consumerConfig(subscription))
                 .get(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
         return Duration.ofMillis((Integer) Objects.requireNonNull(millis));
     }
 
-    Consumer<byte[], byte[]> spoutConsumer(Subscription subscription, int task, PollCap cap) {
+    public Consumer<byte[], byte[]> spoutConsumer(Subscription subscription, int task, PollCap cap) {
         Map<String, Object> config = consumerConfig(subscription);
         String suffix = (subscription.spout() + "-" + task).replaceAll("[^A-Za-z0-9._-]", "_");
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
@@ -142,7 +144,7 @@ public final class Clients {
     }
 
     /** Its rebalances are eager, or KIP-848's, so that what one poll returned can be committed before the next. */
-    Consumer<byte[], byte[]> replayConsumer(Subscription subscription, String groupId) {
+    public Consumer<byte[], byte[]> replayConsumer(Subscription subscription, String groupId) {
         Map<String, Object> config = consumerConfig(subscription);
         config.put(ConsumerConfig.GROUP_ID_CONFIG, groupId);
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
@@ -153,7 +155,7 @@ public final class Clients {
         return consumer(config, subscription.spout() + "-replay", new ByteArrayDeserializer());
     }
 
-    Consumer<byte[], byte[]> browsingConsumer(Subscription subscription) {
+    public Consumer<byte[], byte[]> browsingConsumer(Subscription subscription) {
         Map<String, Object> config = consumerConfig(subscription);
         config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         config.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);

@@ -2,8 +2,8 @@ package dev.kedge.internal.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.PayloadReader;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.PayloadReader;
 import dev.kedge.internal.graph.Stream;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -45,13 +45,13 @@ public final class Codecs {
     private final Function<Class<?>, Object> instances;
     private final Queue<AutoCloseable> made = new ConcurrentLinkedQueue<>();
 
-    interface Decoder {
+    public interface Decoder {
         @Nullable
         Object decode(String topic, Headers headers, byte[] data);
     }
 
     /** One that is not Kedge's or Kafka's own, and so may change the headers. */
-    record ForeignDecoder(Deserializer<?> deserializer) implements Decoder {
+    public record ForeignDecoder(Deserializer<?> deserializer) implements Decoder {
         @Override
         public @Nullable Object decode(String topic, Headers headers, byte[] data) {
             return deserializer.deserialize(topic, headers, data);
@@ -68,7 +68,7 @@ public final class Codecs {
         this.instances = instances;
     }
 
-    Decoder decoder(@Nullable Class<?> declared, Type type, boolean isKey) {
+    public Decoder decoder(@Nullable Class<?> declared, Type type, boolean isKey) {
         ConsumerFactory<?, ?> factory = clients.applicationConsumers();
         Map<String, Object> config = factory.getConfigurationProperties();
         String property =

@@ -1,11 +1,23 @@
 package dev.kedge.internal.kafka;
 
-import dev.kedge.internal.engine.BrokerStatus;
-import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
-import dev.kedge.internal.engine.GroupOffsets;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.kafka.consumer.GuardedGroups;
+import dev.kedge.internal.kafka.consumer.KafkaFeed;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
+import dev.kedge.internal.kafka.consumer.PollLoop;
+import dev.kedge.internal.kafka.consumer.TopicMonitor;
+import dev.kedge.internal.kafka.consumer.Unpacking;
+import dev.kedge.internal.kafka.deadletter.DeadLetterWriter;
+import dev.kedge.internal.kafka.deadletter.ReplayGroup;
+import dev.kedge.internal.kafka.producer.TopicAudit;
+import dev.kedge.internal.kafka.producer.TopicCreator;
+import dev.kedge.internal.kafka.producer.TopicSpec;
+import dev.kedge.internal.kafka.producer.TopicWriter;
+import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.GroupOffsets;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -44,11 +56,11 @@ public final class Connections implements AutoCloseable {
     private final KafkaSettings settings;
     private final Function<String, LongAdder> lostOffsets;
     private final TroubleLog troubles = new TroubleLog();
-    private final DeadLetters deadLetters = new DeadLetters(this, troubles);
+    private final DeadLetterWriter deadLetters = new DeadLetterWriter(this, troubles);
     private final ExecutorService background = Executors.newCachedThreadPool(daemons("kedge-write-"));
     private final ScheduledExecutorService checks =
             Executors.newSingleThreadScheduledExecutor(daemons("kedge-write-check-"));
-    private final Map<String, Surveyor> surveyors = new ConcurrentHashMap<>();
+    private final Map<String, TopicMonitor> monitors = new ConcurrentHashMap<>();
     private final Map<String, CommitGuard> guards = new ConcurrentHashMap<>();
     private final List<PollLoop> loops = new CopyOnWriteArrayList<>();
     private final Map<Map<String, Object>, Admin> admins = new ConcurrentHashMap<>();
@@ -91,7 +103,7 @@ public final class Connections implements AutoCloseable {
     public Feed<KafkaMessage> feed(Subscription subscription, int task) {
         subscription
                 .topics()
-                .forEach(topic -> writer(TopicSpec.deadLettersOf(topic), DeadLetters.COMPRESSED)
+                .forEach(topic -> writer(TopicSpec.deadLettersOf(topic), DeadLetterWriter.COMPRESSED)
                         .prepare());
         return feed(
                 subscription,
@@ -108,9 +120,9 @@ public final class Connections implements AutoCloseable {
             BiFunction<KafkaMessage, Failure, CompletionStage<?>> deadLetter) {
         clients.validate(subscription);
         CommitGuard guard = guards.getOrDefault(subscription.spout(), CommitGuard.NONE);
-        Surveyor surveyor = surveyors.computeIfAbsent(
+        TopicMonitor monitor = monitors.computeIfAbsent(
                 subscription.spout(),
-                spout -> new Surveyor(
+                spout -> new TopicMonitor(
                         subscription,
                         guard,
                         this::readingAdmin,
@@ -123,11 +135,11 @@ public final class Connections implements AutoCloseable {
                 task,
                 clients,
                 settings,
-                surveyor,
+                monitor,
                 troubles,
                 lostOffsets.apply(subscription.spout()));
         loops.add(loop);
-        return new KafkaFeed(subscription, settings, loop.claims(), loop, unpacking, deadLetter);
+        return new KafkaFeed(subscription, settings, loop.assignments(), loop, unpacking, deadLetter);
     }
 
     private void renewReplayGroup(Subscription subscription) {
@@ -152,8 +164,8 @@ public final class Connections implements AutoCloseable {
         return writers.computeIfAbsent(List.of(topic.name(), overrides), key -> {
             DefaultKafkaProducerFactory<byte[], byte[]> factory = producers.computeIfAbsent(
                     overrides, each -> clients.producerFactory(role + producers.size(), each));
-            TopicMaker maker =
-                    new TopicMaker(logins(), Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
+            TopicCreator maker =
+                    new TopicCreator(logins(), Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
             TopicWriter writer = new TopicWriter(
                     topic,
                     () -> producerOf(factory),
@@ -202,10 +214,10 @@ public final class Connections implements AutoCloseable {
 
     @Nullable
     Progress progressOf(String spout) {
-        return surveyors.get(spout);
+        return monitors.get(spout);
     }
 
-    DeadLetters deadLetters() {
+    DeadLetterWriter deadLetters() {
         return deadLetters;
     }
 
@@ -226,7 +238,7 @@ public final class Connections implements AutoCloseable {
             factories = List.copyOf(producers.values());
         }
         troubles.mute();
-        surveyors.values().forEach(Surveyor::close);
+        monitors.values().forEach(TopicMonitor::close);
         checks.shutdownNow();
         background.shutdownNow();
         try {

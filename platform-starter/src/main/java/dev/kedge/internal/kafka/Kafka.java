@@ -1,8 +1,6 @@
 package dev.kedge.internal.kafka;
 
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.BrokerStatus;
-import dev.kedge.internal.engine.DeadLetterOffice;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.RetryRules;
@@ -10,6 +8,16 @@ import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.kafka.deadletter.DeadLetterFormat;
+import dev.kedge.internal.kafka.deadletter.Replay;
+import dev.kedge.internal.kafka.deadletter.ReplayGuard;
+import dev.kedge.internal.kafka.deadletter.ReplayReport;
+import dev.kedge.internal.kafka.deadletter.ReplayRoute;
+import dev.kedge.internal.kafka.producer.TopicSpec;
+import dev.kedge.internal.kafka.producer.TopicWriter;
+import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.DeadLetterPublisher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +33,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka for one topology, across its runs. Thread-safe. */
-public final class Kafka implements BrokerStatus, DeadLetterOffice {
+public final class Kafka implements BrokerStatus, DeadLetterPublisher {
 
     private final Clients clients;
     private final KafkaSettings settings;

@@ -17,14 +17,14 @@ public final class Logins {
     private final List<Supplier<Admin>> admins;
     private volatile int preferred;
 
-    Logins(List<Supplier<Admin>> admins) {
+    public Logins(List<Supplier<Admin>> admins) {
         this.admins = admins;
     }
 
     /** As {@link #ask}, for a request that changes something. It waits for the broker's confirmation. */
     public void tell(Function<Admin, Future<Void>> request) {
         ask(admin -> {
-            Answers.await(request.apply(admin));
+            AdminCalls.await(request.apply(admin));
             return true;
         });
     }

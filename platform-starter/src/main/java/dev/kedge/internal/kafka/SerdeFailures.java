@@ -18,7 +18,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Tells when a serializer or deserializer failed because of its schema registry, for which no record is to blame. */
-final class SerdeFailures {
+public final class SerdeFailures {
 
     /** Registries' clients share no exception type, and none of them is a dependency. */
     private static final List<String> STATUS_GETTERS =
@@ -32,7 +32,7 @@ final class SerdeFailures {
     private SerdeFailures() {}
 
     /** The failure, or an outage with it as the cause. */
-    static RuntimeException translate(RuntimeException failure) {
+    public static RuntimeException translate(RuntimeException failure) {
         Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
             if (cause instanceof NonRetryableException) {

@@ -11,7 +11,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 
 /** What is wrong with Kafka now. Each trouble is logged when it begins and ends, and once a minute between. Thread-safe. */
-final class TroubleLog {
+public final class TroubleLog {
 
     private static final Logger LOG = LoggerFactory.getLogger(TroubleLog.class);
     private static final long REMINDER = TimeUnit.MINUTES.toNanos(1);
@@ -23,16 +23,16 @@ final class TroubleLog {
 
     private record Trouble(String what, String detail, boolean unreachable, long loggedAt) {}
 
-    void raise(Object owner, String what) {
+    public void raise(Object owner, String what) {
         raise(owner, what, "", false);
     }
 
-    void raise(Object owner, String what, Throwable cause) {
+    public void raise(Object owner, String what, Throwable cause) {
         raise(owner, what, ": " + NestedExceptionUtils.getMostSpecificCause(cause), false);
     }
 
     /** A question to the broker failed, which may mean that there is no broker. */
-    void raiseAsking(Object owner, String servers, String question, RuntimeException cause) {
+    public void raiseAsking(Object owner, String servers, String question, RuntimeException cause) {
         if (isSilence(cause)) {
             raise(owner, "Kafka at " + servers + " does not answer", ". Kedge keeps trying", true);
         } else {
@@ -41,7 +41,7 @@ final class TroubleLog {
     }
 
     /** A client cannot even be made while the broker's name does not resolve. */
-    static boolean isSilence(RuntimeException failure) {
+    public static boolean isSilence(RuntimeException failure) {
         return failure instanceof TimeoutException
                 || String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure)
                                 .getMessage())
@@ -60,7 +60,7 @@ final class TroubleLog {
         current.put(owner, new Trouble(what, detail, unreachable, logged.orElse(now)));
     }
 
-    void clear(Object owner) {
+    public void clear(Object owner) {
         Trouble over = current.remove(owner);
         if (over != null
                 && current.values().stream().noneMatch(other -> other.what().equals(over.what()))) {

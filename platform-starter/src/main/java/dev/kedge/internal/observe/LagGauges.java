@@ -1,6 +1,6 @@
 package dev.kedge.internal.observe;
 
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

@@ -48,7 +48,7 @@ final class Latencies {
                 seen += counts[bucket];
             }
             if (seen >= rank) {
-                return Words.millis((double) BOUNDS[bucket]);
+                return Labels.millis((double) BOUNDS[bucket]);
             }
         }
         return null;

@@ -4,7 +4,7 @@ import dev.kedge.Tuple;
 import dev.kedge.internal.engine.Ancestry;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Failure;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class Lineage {
         List<LineageReport.Ancestor> path = new ArrayList<>();
         Ancestry.of(tuple, MOST_ANCESTORS).forEach(each -> path.add(describe(each)));
         Collections.reverse(path);
-        Fault fault = Fault.of(failure);
+        FailureReport fault = FailureReport.of(failure);
         add(new LineageReport.Failed(
                 Instant.ofEpochMilli(scheduler.currentTimeMillis()).toString(),
                 tuple.id(),
@@ -76,7 +76,7 @@ final class Lineage {
         Map<String, String> annotations = new LinkedHashMap<>();
         tuple.annotations().entrySet().stream()
                 .limit(MOST_ENTRIES)
-                .forEach(each -> annotations.put(Words.ofValue(each.getKey()), Words.ofValue(each.getValue())));
+                .forEach(each -> annotations.put(Labels.ofValue(each.getKey()), Labels.ofValue(each.getValue())));
         return new LineageReport.Ancestor(
                 tuple.id(),
                 ancestry.parents(),
@@ -97,7 +97,7 @@ final class Lineage {
     /** The value may be what the handler failed on, so its getter or {@code toString} may fail here too. */
     private String text(Supplier<@Nullable Object> value) {
         try {
-            return keepValues ? Words.ofValue(value.get()) : Words.HIDDEN;
+            return keepValues ? Labels.ofValue(value.get()) : Labels.HIDDEN;
         } catch (RuntimeException | StackOverflowError e) {
             return "(" + e.getClass().getName() + ")";
         }

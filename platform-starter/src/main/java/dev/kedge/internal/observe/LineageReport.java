@@ -15,7 +15,7 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
      * @param origins the first of the records that it descends from
      * @param path the tuple, last, and its nearest ancestors; empty if a spout failed on the record itself
      */
-    public record Failed(String time, String tuple, Fault error, List<Origin> origins, List<Ancestor> path) {
+    public record Failed(String time, String tuple, FailureReport error, List<Origin> origins, List<Ancestor> path) {
 
         Failed hidden() {
             return new Failed(
@@ -40,9 +40,9 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
 
         Ancestor hidden() {
             Map<String, String> masked = new LinkedHashMap<>(values);
-            masked.replaceAll((field, value) -> Words.HIDDEN);
+            masked.replaceAll((field, value) -> Labels.HIDDEN);
             return new Ancestor(
-                    id, parents, source, task, stream, key == null ? null : Words.HIDDEN, masked, annotations);
+                    id, parents, source, task, stream, key == null ? null : Labels.HIDDEN, masked, annotations);
         }
     }
 
@@ -94,7 +94,7 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
                     component,
                     task,
                     stream,
-                    key == null ? null : Words.HIDDEN,
+                    key == null ? null : Labels.HIDDEN,
                     attempt,
                     startMillis,
                     queuedMillis,

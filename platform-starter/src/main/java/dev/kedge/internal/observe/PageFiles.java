@@ -48,6 +48,6 @@ public final class PageFiles implements RuntimeHintsRegistrar {
         hints.resources().registerPattern(OWN + "**");
         new BindingReflectionHintsRegistrar()
                 .registerReflectionHints(
-                        hints.reflection(), TopologyReport.class, LineageReport.class, History.Point.class);
+                        hints.reflection(), TopologyReport.class, LineageReport.class, RateHistory.Point.class);
     }
 }

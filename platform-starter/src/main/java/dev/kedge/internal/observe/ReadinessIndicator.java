@@ -22,7 +22,7 @@ public final class ReadinessIndicator implements HealthIndicator {
         Engine.Phase phase = engine.get().phase();
         boolean ready = phase == Engine.Phase.RUNNING || (phase == Engine.Phase.STOPPED && !autoStartup);
         return (ready ? Health.up() : Health.outOfService())
-                .withDetail("phase", Words.of(phase))
+                .withDetail("phase", Labels.of(phase))
                 .build();
     }
 }

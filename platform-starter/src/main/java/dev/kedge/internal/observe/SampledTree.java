@@ -5,9 +5,9 @@ import dev.kedge.internal.engine.Ancestry;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Probe;
-import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,8 +116,8 @@ final class SampledTree implements Probe {
         lineage.add(new LineageReport.Tree(
                 Instant.ofEpochMilli(scheduler.currentTimeMillis()).toString(),
                 origin,
-                Words.of(outcome),
-                Words.millis((double) (scheduler.nanoTime() - readAt)),
+                Labels.of(outcome),
+                Labels.millis((double) (scheduler.nanoTime() - readAt)),
                 truncated,
                 visits.stream().map(this::describe).toList()));
     }
@@ -131,9 +131,9 @@ final class SampledTree implements Probe {
                 visit.stream,
                 visit.key,
                 visit.attempt,
-                Words.millis((double) (visit.startedAt - readAt)),
-                Words.millis((double) (visit.startedAt - visit.readyAt)),
-                visit.endedAt == Scheduler.NEVER ? null : Words.millis((double) (visit.endedAt - visit.startedAt)),
+                Labels.millis((double) (visit.startedAt - readAt)),
+                Labels.millis((double) (visit.startedAt - visit.readyAt)),
+                visit.endedAt == Scheduler.NEVER ? null : Labels.millis((double) (visit.endedAt - visit.startedAt)),
                 visit.error);
     }
 }

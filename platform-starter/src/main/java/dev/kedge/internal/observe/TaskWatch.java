@@ -1,9 +1,9 @@
 package dev.kedge.internal.observe;
 
 import dev.kedge.internal.engine.InputStats;
-import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;

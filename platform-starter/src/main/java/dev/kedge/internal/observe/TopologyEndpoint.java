@@ -26,7 +26,7 @@ public final class TopologyEndpoint {
 
     private static final Logger LOG = LoggerFactory.getLogger(TopologyEndpoint.class);
 
-    private final Supplier<Observatory> observatory;
+    private final Supplier<TopologyObserver> observer;
     private final TopologyOperations operations;
     private final Show showValues;
     private final boolean writable;
@@ -36,8 +36,8 @@ public final class TopologyEndpoint {
 
     /** @param writable whether Actuator permits the write operation; it only tells the page what to offer */
     public TopologyEndpoint(
-            Supplier<Observatory> observatory, TopologyOperations operations, Show showValues, boolean writable) {
-        this.observatory = observatory;
+            Supplier<TopologyObserver> observer, TopologyOperations operations, Show showValues, boolean writable) {
+        this.observer = observer;
         this.operations = operations;
         this.showValues = showValues;
         this.writable = writable;
@@ -49,16 +49,16 @@ public final class TopologyEndpoint {
     }
 
     Body<TopologyReport> topology(boolean shown) {
-        return new Body<>(new Reporter(observatory.get(), shown).report(writable));
+        return new Body<>(new ReportBuilder(observer.get(), shown).report(writable));
     }
 
     Body<LineageReport> lineage(boolean shown) {
-        LineageReport report = observatory.get().lineage.report();
+        LineageReport report = observer.get().lineage.report();
         return new Body<>(shown ? report : report.hidden());
     }
 
     Body<?> history() {
-        return new Body<>(Map.of("spouts", observatory.get().history.points()));
+        return new Body<>(Map.of("spouts", observer.get().history.points()));
     }
 
     /** The topic, partition and offset name the record for {@code give-up}. A {@code Source} has no topic. */
@@ -71,14 +71,14 @@ public final class TopologyEndpoint {
             @Nullable Long offset) {
         Map<String, Object> result = Map.of("operation", operation, "spout", spout);
         try {
-            observatory.get().engine.spout(spout);
+            observer.get().engine.spout(spout);
             switch (operation) {
                 case "pause" -> operations.pause(spout);
                 case "resume" -> operations.resume(spout);
                 case "give-up" -> {
                     Origin record = recordAt(spout, topic, partition, offset);
                     operations.giveUp(record);
-                    result = Map.of("operation", operation, "spout", spout, "record", Words.of(record));
+                    result = Map.of("operation", operation, "spout", spout, "record", Labels.of(record));
                 }
                 case "replay" ->
                     result = Map.of(

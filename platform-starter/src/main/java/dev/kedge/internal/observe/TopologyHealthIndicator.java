@@ -18,44 +18,44 @@ public final class TopologyHealthIndicator implements HealthIndicator {
 
     private static final int MOST_RECORDS = 10;
 
-    private final Supplier<Observatory> source;
+    private final Supplier<TopologyObserver> source;
 
-    public TopologyHealthIndicator(Supplier<Observatory> source) {
+    public TopologyHealthIndicator(Supplier<TopologyObserver> source) {
         this.source = source;
     }
 
     @Override
     public Health health() {
-        Observatory observatory = source.get();
-        Liveness.Verdict verdict = observatory.liveness.judge();
+        TopologyObserver observer = source.get();
+        Liveness.Verdict verdict = observer.liveness.judge();
         Health.Builder health = (verdict.isAlive() ? Health.up() : Health.down())
-                .withDetail("phase", Words.of(observatory.engine.phase()))
-                .withDetail("pending", observatory.engine.pending());
+                .withDetail("phase", Labels.of(observer.engine.phase()))
+                .withDetail("pending", observer.engine.pending());
         list(health, "dead", verdict.dead());
         list(health, "hung", verdict.hung());
         list(health, "slow", verdict.slow());
-        list(health, "troubles", observatory.troubles());
+        list(health, "troubles", observer.troubles());
         list(
                 health,
                 "paused",
-                observatory.spouts().stream()
+                observer.spouts().stream()
                         .map(Component::name)
-                        .filter(observatory.engine::isPaused)
+                        .filter(observer.engine::isPaused)
                         .toList());
         list(
                 health,
                 "backpressured",
-                observatory.tasks.stream()
+                observer.tasks.stream()
                         .filter(task -> task.stats.isBackpressured())
                         .map(task -> task.component.name())
                         .distinct()
                         .toList());
-        list(health, "stuck", stuck(observatory));
+        list(health, "stuck", stuck(observer));
         return health.build();
     }
 
-    private static List<String> stuck(Observatory observatory) {
-        return observatory.tasks.stream()
+    private static List<String> stuck(TopologyObserver observer) {
+        return observer.tasks.stream()
                 .flatMap(task -> task.stats.openRecords().stream())
                 .filter(record -> record.lastFailure() != null)
                 .sorted(Comparator.comparing(TaskStats.OpenRecord::age).reversed())
@@ -64,7 +64,7 @@ public final class TopologyHealthIndicator implements HealthIndicator {
                     Failure failure = Objects.requireNonNull(record.lastFailure());
                     return "%s has been open for %d s; task %d of '%s' failed attempt %d with %s"
                             .formatted(
-                                    Words.of(record.origin()),
+                                    Labels.of(record.origin()),
                                     record.age().toSeconds(),
                                     failure.task(),
                                     failure.component(),

@@ -1,13 +1,13 @@
 package dev.kedge.internal.observe;
 
-import dev.kedge.internal.engine.BrokerStatus;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.InputStats;
 import dev.kedge.internal.engine.Stats;
-import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.StoreStatus;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -36,35 +36,35 @@ public final class TopologyMeters {
     private static final double[] SIZE_BUCKETS =
             LongStream.iterate(64, bytes -> bytes * 4).limit(8).asDoubleStream().toArray();
 
-    private final Observatory observatory;
+    private final TopologyObserver observer;
     private final MeterRegistry registry;
     private final Stats stats;
 
-    private TopologyMeters(Observatory observatory, MeterRegistry registry) {
-        this.observatory = observatory;
+    private TopologyMeters(TopologyObserver observer, MeterRegistry registry) {
+        this.observer = observer;
         this.registry = registry;
-        this.stats = observatory.engine.stats();
+        this.stats = observer.engine.stats();
     }
 
-    public static void register(Observatory observatory, MeterRegistry registry) {
-        TopologyMeters meters = new TopologyMeters(observatory, registry);
-        observatory.spouts().forEach(meters::ofSpout);
-        observatory.engine.topology().components().forEach(meters::ofStreams);
-        observatory.flows.forEach(meters::ofEdge);
-        observatory.tasks.forEach(meters::ofTask);
-        observatory.around.timedBolts().forEach(meters::ofWatermark);
+    public static void register(TopologyObserver observer, MeterRegistry registry) {
+        TopologyMeters meters = new TopologyMeters(observer, registry);
+        observer.spouts().forEach(meters::ofSpout);
+        observer.engine.topology().components().forEach(meters::ofStreams);
+        observer.flows.forEach(meters::ofEdge);
+        observer.tasks.forEach(meters::ofTask);
+        observer.around.timedBolts().forEach(meters::ofWatermark);
         meters.gauge(
                 "kedge.troubles",
                 "Problems that health lists as troubles",
                 Tags.empty(),
-                () -> observatory.troubles().size());
-        StoreStatus store = observatory.around.store();
+                () -> observer.troubles().size());
+        StoreStatus store = observer.around.store();
         meters.gauge(
                 "kedge.state.rolled.back",
                 "1 while work on state has stopped because the store has gone back in time",
                 Tags.empty(),
                 () -> store != null && store.hasRolledBack() ? 1 : 0);
-        BrokerStatus broker = observatory.around.broker();
+        BrokerStatus broker = observer.around.broker();
         if (broker != null) {
             meters.ofBroker(broker);
         }
@@ -78,25 +78,25 @@ public final class TopologyMeters {
                 "kedge.acker.oldest",
                 "Time since the record of the oldest open tree was first read",
                 tags,
-                () -> observatory.oldestNanos(name));
+                () -> observer.oldestNanos(name));
         gauge(
                 "kedge.spout.paused",
                 "1 while an operator has paused the spout",
                 tags,
-                () -> observatory.engine.isPaused(name) ? 1 : 0);
+                () -> observer.engine.isPaused(name) ? 1 : 0);
         for (TaskStats.Outcome outcome : TaskStats.Outcome.values()) {
             counter(
                     "kedge.trees",
                     "Tuple trees that have ended. One that failed or timed out is replayed as a new tree",
-                    tags.and("outcome", Words.of(outcome)),
-                    () -> observatory.trees(name, outcome));
+                    tags.and("outcome", Labels.of(outcome)),
+                    () -> observer.trees(name, outcome));
         }
         Timer latency = Timer.builder("kedge.complete.latency")
                 .description("Time from the first read of a record to the last ack of its tree, sampled at high rates")
                 .tags(tags)
                 .serviceLevelObjectives(LATENCY_BUCKETS)
                 .register(registry);
-        observatory.latencies(name).listen(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
+        observer.latencies(name).listen(nanos -> latency.record(nanos, TimeUnit.NANOSECONDS));
     }
 
     private void ofStreams(Component component) {
@@ -110,7 +110,7 @@ public final class TopologyMeters {
                     tags,
                     () -> stats.sum(name, task -> task.emitted(index)));
             if (!component.isInternal()) {
-                observatory.sampleOf(name, stream.name()).ifPresent(sample -> ofFields(stream, sample, tags));
+                observer.sampleOf(name, stream.name()).ifPresent(sample -> ofFields(stream, sample, tags));
             }
         }
     }
@@ -127,15 +127,15 @@ public final class TopologyMeters {
         }
     }
 
-    private void ofEdge(Flow flow) {
-        Flow.Key key = flow.key();
+    private void ofEdge(EdgeStats flow) {
+        EdgeStats.Key key = flow.key();
         Tags tags = Tags.of("component", key.component(), "source", key.source(), "stream", key.stream());
         counter("kedge.tuples.acked", "Tuples that the component has acked", tags, () -> flow.sum(InputStats::acked));
         for (Failure.Reason reason : Failure.Reason.values()) {
             counter(
                     "kedge.tuples.failed",
                     "Failed attempts at a tuple",
-                    tags.and("reason", Words.of(reason)),
+                    tags.and("reason", Labels.of(reason)),
                     () -> flow.sum(input -> input.failed(reason)));
         }
         counter(
@@ -169,7 +169,7 @@ public final class TopologyMeters {
                     .tags(tags)
                     .serviceLevelObjectives(SIZE_BUCKETS)
                     .register(registry);
-            observatory.onCrossing(flow, sizes::record);
+            observer.onCrossing(flow, sizes::record);
         }
     }
 
@@ -198,7 +198,7 @@ public final class TopologyMeters {
                 "kedge.watermark.lag",
                 "The clock less the bolt's watermark",
                 Tags.of("component", bolt),
-                () -> observatory.around.watermarkLagMillis(bolt) * 1e6);
+                () -> observer.around.watermarkLagMillis(bolt) * 1e6);
     }
 
     private void ofBroker(BrokerStatus broker) {
@@ -207,7 +207,7 @@ public final class TopologyMeters {
                 "0 while the broker does not answer",
                 Tags.empty(),
                 () -> broker.isReachable() ? 1 : 0);
-        for (String spout : observatory.around.kafkaSpouts()) {
+        for (String spout : observer.around.kafkaSpouts()) {
             Tags tags = Tags.of("spout", spout);
             counter(
                     "kedge.source.offsets.lost",
@@ -220,12 +220,12 @@ public final class TopologyMeters {
                     tags,
                     () -> broker.skippedNulls(spout));
         }
-        observatory.everySecond(new LagGauges(broker, registry)::refresh);
+        observer.everySecond(new LagGauges(broker, registry)::refresh);
     }
 
-    /** The registry holds what it measures weakly, and the observatory lasts as long as the application. */
+    /** The registry holds what it measures weakly, and the observer lasts as long as the application. */
     private void counter(String name, String help, Tags tags, LongSupplier count) {
-        FunctionCounter.builder(name, observatory, held -> (double) count.getAsLong())
+        FunctionCounter.builder(name, observer, held -> (double) count.getAsLong())
                 .description(help)
                 .tags(tags)
                 .register(registry);

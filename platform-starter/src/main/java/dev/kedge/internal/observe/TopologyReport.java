@@ -130,5 +130,5 @@ public record TopologyReport(
             @Nullable String component,
             @Nullable Integer task,
             @Nullable Integer attempt,
-            @Nullable Fault error) {}
+            @Nullable FailureReport error) {}
 }

@@ -6,8 +6,8 @@ import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Step;
-import dev.kedge.internal.engine.TraceHeaders;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.spi.TraceHeaders;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.transport.Kind;
@@ -69,7 +69,7 @@ final class Tracing {
     /** The trace of a message that no reader handles: it starts at a moment's observation. */
     Object root(Origin record) {
         Observation read = named(READ, new Observation.Context(), record.spout())
-                .highCardinalityKeyValue("kedge.origin", Words.of(record))
+                .highCardinalityKeyValue("kedge.origin", Labels.of(record))
                 .start();
         read.stop();
         return new Trace(registry, read, Map.of());
@@ -91,7 +91,8 @@ final class Tracing {
                             ? ended.orTimeout(timeout.toNanos(), TimeUnit.NANOSECONDS)
                             : ended,
                     attempts);
-            return Endings.run(each -> inScope(attempts.get(0).parent(), handler.step(), each), call, ended::complete);
+            return AttemptListener.run(
+                    each -> inScope(attempts.get(0).parent(), handler.step(), each), call, ended::complete);
         };
     }
 
@@ -134,7 +135,7 @@ final class Tracing {
             }
         }
         observation
-                .highCardinalityKeyValue("kedge.origin", Words.of(tuple.origins()))
+                .highCardinalityKeyValue("kedge.origin", Labels.of(tuple.origins()))
                 .highCardinalityKeyValue("kedge.tuple", tuple.id())
                 .highCardinalityKeyValue("kedge.task", String.valueOf(tuple.targetTask()))
                 .highCardinalityKeyValue("kedge.attempt", String.valueOf(tuple.attempt()));

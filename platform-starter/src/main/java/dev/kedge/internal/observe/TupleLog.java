@@ -44,7 +44,7 @@ final class TupleLog {
             log(
                     "fail",
                     tuple,
-                    ": " + Words.of(failure.reason()) + ", "
+                    ": " + Labels.of(failure.reason()) + ", "
                             + failure.cause().getClass().getName());
         }
     }
@@ -80,7 +80,7 @@ final class TupleLog {
     private static void putOrigin(Call call) {
         List<Delivery> inputs = call.inputs();
         if (!inputs.isEmpty()) {
-            String first = Words.of(inputs.get(0).origins());
+            String first = Labels.of(inputs.get(0).origins());
             MDC.put(ORIGIN, inputs.size() == 1 ? first : first + " (batch of " + inputs.size() + ")");
         }
     }

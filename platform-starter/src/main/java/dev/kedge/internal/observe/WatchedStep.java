@@ -3,9 +3,9 @@ package dev.kedge.internal.observe;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,21 +20,21 @@ final class WatchedStep implements Step {
 
     private final Step step;
     private final Step closely;
-    private final Pace pace;
-    private final Observatory observatory;
+    private final CallSampler pace;
+    private final TopologyObserver observer;
     private final Scheduler scheduler;
     private final boolean always;
-    private final Options.Mdc mdc;
+    private final ObserveOptions.Mdc mdc;
 
     /** @param closely the handler's step as it runs when attended */
-    WatchedStep(Handler handler, Step closely, Pace pace, Observatory observatory) {
+    WatchedStep(Handler handler, Step closely, CallSampler pace, TopologyObserver observer) {
         this.step = handler.step();
         this.closely = closely;
         this.pace = pace;
-        this.observatory = observatory;
-        this.scheduler = observatory.around.scheduler();
-        this.mdc = observatory.options.mdc();
-        this.always = mdc == Options.Mdc.ALWAYS || observatory.isTracing();
+        this.observer = observer;
+        this.scheduler = observer.around.scheduler();
+        this.mdc = observer.options.mdc();
+        this.always = mdc == ObserveOptions.Mdc.ALWAYS || observer.isTracing();
     }
 
     @Override
@@ -44,13 +44,13 @@ final class WatchedStep implements Step {
 
     private @Nullable CompletionStage<?> attend(Call call) throws Throwable {
         long start = scheduler.nanoTime();
-        long weight = pace.attend(start, always || TupleLog.isOn(), mdc == Options.Mdc.AUTO);
+        long weight = pace.attend(start, always || TupleLog.isOn(), mdc == ObserveOptions.Mdc.AUTO);
         if (weight == 0 && !call.isProbed()) {
             return closely.run(call);
         }
         Consumer<@Nullable Throwable> sampled = weight == 0 ? failure -> {} : sample(call.inputs(), weight, start);
         Consumer<@Nullable Throwable> onEnd = sampled.andThen(SampledTree.enter(call));
-        return Endings.run(closely, call, onEnd);
+        return AttemptListener.run(closely, call, onEnd);
     }
 
     /** One tuple speaks for a batch. A retry adds to its key's time, but is no new tuple. */
@@ -60,7 +60,7 @@ final class WatchedStep implements Step {
         if (edge == null) {
             return failure -> {};
         }
-        EdgeSample sample = observatory.sampleOf(Flow.Key.of(edge));
+        EdgeSample sample = observer.sampleOf(EdgeStats.Key.of(edge));
         Object key = tuple.canonicalKey();
         if (tuple.attempt() == 1) {
             sample.add(tuple.payload(), key, (double) weight * inputs.size(), start);

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.Undoable;
+import dev.kedge.internal.spi.Undoable;
 import dev.kedge.internal.state.store.SqlFailures;
 import java.util.function.Supplier;
 import org.slf4j.Logger;

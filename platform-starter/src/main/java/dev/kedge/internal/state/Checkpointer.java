@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.GroupOffsets;
-import dev.kedge.internal.state.store.History;
+import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.state.store.WriteHistory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,7 +17,7 @@ public final class Checkpointer {
     private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long PRUNE_INTERVAL = TimeUnit.HOURS.toMillis(1);
 
-    private final History history;
+    private final WriteHistory history;
     private final GroupOffsets groups;
     private final Supplier<CompletableFuture<Void>> hopsCleared;
     private final long interval;
@@ -30,7 +30,10 @@ public final class Checkpointer {
 
     /** @param hopsCleared waits for all the hops that lead to state */
     public Checkpointer(
-            History history, GroupOffsets groups, Supplier<CompletableFuture<Void>> hopsCleared, Duration retention) {
+            WriteHistory history,
+            GroupOffsets groups,
+            Supplier<CompletableFuture<Void>> hopsCleared,
+            Duration retention) {
         this.history = history;
         this.groups = groups;
         this.hopsCleared = hopsCleared;

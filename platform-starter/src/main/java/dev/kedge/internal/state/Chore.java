@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.RetryLaterException;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

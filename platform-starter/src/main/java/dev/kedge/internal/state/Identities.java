@@ -38,7 +38,7 @@ final class Identities {
         this.broadcastSpouts = broadcastSpouts;
     }
 
-    Identity of(Delivery input, Once rules) {
+    Identity of(Delivery input, DedupRules rules) {
         String path = input.path();
         String id = TupleIds.logical(path);
         String formerId = TupleIds.visible(path);
@@ -77,7 +77,7 @@ final class Identities {
         return warnings.values().stream().sorted().toList();
     }
 
-    private List<@Nullable Object> businessKey(Once rules, Delivery input) {
+    private List<@Nullable Object> businessKey(DedupRules rules, Delivery input) {
         List<@Nullable Object> key = new ArrayList<>();
         rules.businessKey().forEach(field -> key.add(input.get(field)));
         if (key.stream().allMatch(Objects::isNull)) {
@@ -107,7 +107,7 @@ final class Identities {
      * the partition had lost its mark and set {@code State} again, the later ones must set it again too.
      */
     @Nullable
-    Mark applied(Attempt attempt) {
+    Mark applied(StateCall attempt) {
         Identity identity = attempt.identity;
         Mark own = attempt.round.mark(identity.mark());
         Mark applied = own == null ? attempt.round.mark(identity.formerMark()) : own;

@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.KeyText;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.KeyText;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
 import java.nio.ByteBuffer;

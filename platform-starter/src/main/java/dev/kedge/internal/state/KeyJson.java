@@ -1,8 +1,8 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.Values;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.StoredJson;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.StoredJson;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.graph.Topology;
 import java.util.HashMap;

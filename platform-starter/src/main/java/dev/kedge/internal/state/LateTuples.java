@@ -1,8 +1,8 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Delivery;
-import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.Optional;
 import org.slf4j.Logger;

@@ -1,8 +1,8 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.GroupOffsets;
-import dev.kedge.internal.engine.Troubles;
-import dev.kedge.internal.state.store.History;
+import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.state.store.WriteHistory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +20,7 @@ public final class Recovery implements Troubles {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(1);
 
-    private final History history;
+    private final WriteHistory history;
     private final GroupOffsets groups;
     private final Decision decision;
     private final List<String> unreplayable;
@@ -39,7 +39,7 @@ public final class Recovery implements Troubles {
             @Nullable String replay, @Nullable String accept) {}
 
     /** @param unreplayable the spouts that feed state and do not read Kafka */
-    public Recovery(History history, GroupOffsets groups, Decision decision, List<String> unreplayable) {
+    public Recovery(WriteHistory history, GroupOffsets groups, Decision decision, List<String> unreplayable) {
         this.history = history;
         this.groups = groups;
         this.decision = decision;

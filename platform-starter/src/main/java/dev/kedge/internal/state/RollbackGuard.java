@@ -1,9 +1,9 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.CommitGuard;
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.engine.Troubles;
-import dev.kedge.internal.state.store.History;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.state.store.WriteHistory;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -19,7 +19,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
 
     private static final Duration CLOSING = Duration.ofSeconds(2);
 
-    private final History history;
+    private final WriteHistory history;
     private final Scheduler scheduler;
     private final Recovery recovery;
     private final Queue<CompletableFuture<String>> requests = new ConcurrentLinkedQueue<>();
@@ -28,7 +28,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
     private final Scheduler.Worker tokenWorker;
     private final Scheduler.Worker checkWorker;
 
-    public RollbackGuard(History history, Scheduler scheduler, Recovery recovery, Checkpointer checkpointer) {
+    public RollbackGuard(WriteHistory history, Scheduler scheduler, Recovery recovery, Checkpointer checkpointer) {
         this.history = history;
         this.scheduler = scheduler;
         this.recovery = recovery;

@@ -1,8 +1,8 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.Snapshot;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class Round {
 
     private final Map<UUID, Mark> marks = new HashMap<>();
-    private final Map<UUID, Cell> cells = new HashMap<>();
+    private final Map<UUID, StateRow> rows = new HashMap<>();
     private long watermark = Store.NO_WATERMARK;
 
     void begin(Snapshot stored) {
         marks.putAll(stored.marks());
-        cells.putAll(stored.cells());
+        rows.putAll(stored.rows());
         watermark = stored.watermark();
     }
 
@@ -32,16 +32,16 @@ final class Round {
     }
 
     @Nullable
-    Cell cell(Attempt.Place place) {
-        return cells.get(place.cell());
+    StateRow row(StateCall.RowRef ref) {
+        return rows.get(ref.row());
     }
 
-    boolean isOpen(Attempt.Place place) {
-        return place.end() > watermark;
+    boolean isOpen(StateCall.RowRef ref) {
+        return ref.end() > watermark;
     }
 
     void apply(Effect effect) {
         marks.put(effect.mark().id(), effect.mark());
-        effect.changes().forEach(change -> cells.compute(change.place().cell(), (id, before) -> change.after()));
+        effect.changes().forEach(change -> rows.compute(change.ref().row(), (id, before) -> change.after()));
     }
 }

@@ -7,9 +7,9 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
-import dev.kedge.internal.state.store.Cell;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Snapshot;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,21 +35,21 @@ public final class StateLedger implements Ledger {
     final Component bolt;
     final @Nullable Windows windows;
     final StoredEmits emits;
-    final Claims claims = new Claims();
+    final InFlightKeys inFlight = new InFlightKeys();
     final Identities identities;
     final LateTuples late;
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
 
-    private final Shelf shelf;
-    private final Map<String, Map<String, Once>> bySourceAndStream = new HashMap<>();
+    private final Namespace namespace;
+    private final Map<String, Map<String, DedupRules>> bySourceAndStream = new HashMap<>();
 
     /** As the last round read it. */
     private volatile long watermark = Store.NO_WATERMARK;
 
     /** A key and a run of windows. Many of a round's tuples tend to share one. */
-    private record Spot(Object key, long firstEnd, long lastEnd) {}
+    private record KeyWindows(Object key, long firstEnd, long lastEnd) {}
 
     /**
      * What feeds the bolt, directly or not.
@@ -63,7 +63,7 @@ public final class StateLedger implements Ledger {
             Storage storage,
             Component bolt,
             @Nullable Windows windows,
-            Map<Edge, Once> inputs,
+            Map<Edge, DedupRules> inputs,
             Upstream upstream,
             LateTuples late) {
         this.storage = storage;
@@ -71,9 +71,9 @@ public final class StateLedger implements Ledger {
         this.windows = windows;
         this.late = late;
         this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
-        this.shelf = storage.shelf(bolt.name(), windows == null ? Shelf.Kind.VALUE : Shelf.Kind.PANE);
+        this.namespace = storage.namespace(bolt.name(), windows == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
         this.identities = new Identities(
-                storage.ids, /* bolt= */ bolt.name(), /* storedName= */ shelf.bolt(), upstream.broadcastSpouts());
+                storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         inputs.forEach((edge, rules) -> bySourceAndStream
                 .computeIfAbsent(edge.source(), source -> new HashMap<>())
@@ -82,62 +82,62 @@ public final class StateLedger implements Ledger {
 
     /** The handler of one of the inputs, made to take effect once. */
     public Handler guard(Handler handler) {
-        return handler.with(new OnceStep(this, handler)).committedBy(this);
+        return handler.with(new DedupStep(this, handler)).committedBy(this);
     }
 
     @Override
     public void load(List<Call> calls) {
-        claims.writeAbandoned(effect -> write(List.of(effect)));
+        inFlight.writeAbandoned(effect -> write(List.of(effect)));
         Round round = new Round();
         Set<UUID> marks = new HashSet<>();
-        Map<Spot, List<Attempt.Place>> places = new HashMap<>();
+        Map<KeyWindows, List<StateCall.RowRef>> refs = new HashMap<>();
         for (Call call : calls) {
-            Attempt attempt = plan(round, call.input(), places);
+            StateCall attempt = plan(round, call.input(), refs);
             call.attach(attempt);
-            attempt.contested = attempt.rules.idempotent() && !claims.claim(attempt);
+            attempt.contested = attempt.rules.idempotent() && !inFlight.claim(attempt);
             if (!attempt.contested) {
                 attempt.identity.addMarksTo(marks);
             }
         }
         if (!marks.isEmpty()) {
-            Set<UUID> cells = new HashSet<>();
-            places.values().forEach(each -> each.forEach(place -> cells.add(place.cell())));
-            Snapshot stored = storage.store().read(shelf.bolt(), marks, cells);
+            Set<UUID> rows = new HashSet<>();
+            refs.values().forEach(each -> each.forEach(ref -> rows.add(ref.row())));
+            Snapshot stored = storage.store().read(namespace.bolt(), marks, rows);
             watermark = stored.watermark();
             round.begin(stored);
         }
     }
 
-    private Attempt plan(Round round, Delivery input, Map<Spot, List<Attempt.Place>> known) {
-        Once rules = Objects.requireNonNull(bySourceAndStream
+    private StateCall plan(Round round, Delivery input, Map<KeyWindows, List<StateCall.RowRef>> known) {
+        DedupRules rules = Objects.requireNonNull(bySourceAndStream
                 .getOrDefault(input.sourceComponent(), Map.of())
                 .get(input.sourceStream()));
         Object key = Objects.requireNonNullElse(input.canonicalKey(), Keys.NULL);
-        List<Attempt.Place> places =
-                rules.state() == null ? List.of() : known.computeIfAbsent(spotOf(input, key), this::placesOf);
-        return new Attempt(round, rules, identities.of(input, rules), key, places);
+        List<StateCall.RowRef> refs =
+                rules.state() == null ? List.of() : known.computeIfAbsent(windowsOf(input, key), this::refsOf);
+        return new StateCall(round, rules, identities.of(input, rules), key, refs);
     }
 
-    private Spot spotOf(Delivery input, Object key) {
+    private KeyWindows windowsOf(Delivery input, Object key) {
         if (windows == null) {
-            return new Spot(key, Cell.NEVER, Cell.NEVER);
+            return new KeyWindows(key, StateRow.NEVER, StateRow.NEVER);
         }
         long time = input.eventTimeMillis();
         long closedUpTo = watermark;
         if (windows.lastEnd(time) <= closedUpTo && late.isNeverLate(input)) {
             time = closedUpTo;
         }
-        return new Spot(key, windows.firstEnd(time), windows.lastEnd(time));
+        return new KeyWindows(key, windows.firstEnd(time), windows.lastEnd(time));
     }
 
-    private List<Attempt.Place> placesOf(Spot spot) {
+    private List<StateCall.RowRef> refsOf(KeyWindows span) {
         if (windows == null) {
-            return List.of(new Attempt.Place(storage.ids.value(shelf.bolt(), spot.key), 0, Cell.NEVER));
+            return List.of(new StateCall.RowRef(storage.ids.value(namespace.bolt(), span.key), 0, StateRow.NEVER));
         }
-        List<Attempt.Place> panes = new ArrayList<>();
-        for (long end = spot.firstEnd; end <= spot.lastEnd; end += windows.slide()) {
+        List<StateCall.RowRef> panes = new ArrayList<>();
+        for (long end = span.firstEnd; end <= span.lastEnd; end += windows.slide()) {
             long start = end - windows.size();
-            panes.add(new Attempt.Place(storage.ids.pane(shelf.bolt(), spot.key, start, end), start, end));
+            panes.add(new StateCall.RowRef(storage.ids.pane(namespace.bolt(), span.key, start, end), start, end));
         }
         return panes;
     }
@@ -151,34 +151,34 @@ public final class StateLedger implements Ledger {
     @Override
     public void commit(List<Call> calls) {
         List<Effect> effects = calls.stream()
-                .map(call -> Attempt.of(call).unwritten)
+                .map(call -> StateCall.of(call).unwritten)
                 .filter(Objects::nonNull)
                 .toList();
         try {
             write(effects);
         } catch (RuntimeException e) {
-            calls.forEach(call -> keep(call, Attempt.of(call).unwritten));
+            calls.forEach(call -> keep(call, StateCall.of(call).unwritten));
             throw e;
         }
     }
 
     void write(List<Effect> effects) {
         long now = storage.scheduler().currentTimeMillis();
-        if (!effects.isEmpty() && !storage.store().write(Effect.together(effects, shelf, now))) {
+        if (!effects.isEmpty() && !storage.store().write(Effect.together(effects, namespace, now))) {
             throw new Conflict("The state of '" + bolt.name() + "' has changed since it was read");
         }
     }
 
     void keep(Call call, @Nullable Effect unwritten) {
-        if (unwritten != null && Attempt.of(call).rules.idempotent()) {
-            claims.keep(Attempt.of(call), call.input(), unwritten);
+        if (unwritten != null && StateCall.of(call).rules.idempotent()) {
+            inFlight.keep(StateCall.of(call), call.input(), unwritten);
         }
     }
 
     @Override
     public void unload(Call call) {
-        if (call.attachment() instanceof Attempt attempt && attempt.rules.idempotent()) {
-            claims.release(attempt);
+        if (call.attachment() instanceof StateCall attempt && attempt.rules.idempotent()) {
+            inFlight.release(attempt);
         }
     }
 }

@@ -1,9 +1,9 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Topology;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Store;
 import java.lang.reflect.Type;
 import java.net.URLEncoder;
@@ -54,7 +54,7 @@ public final class Storage {
         return application + '/' + bolt;
     }
 
-    public Shelf shelf(String bolt, Shelf.Kind kind) {
-        return new Shelf(nameOf(bolt), kind);
+    public Namespace namespace(String bolt, Namespace.Kind kind) {
+        return new Namespace(nameOf(bolt), kind);
     }
 }

@@ -3,9 +3,9 @@ package dev.kedge.internal.state;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.StoredJson;
 import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.StoredJson;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Emission;
@@ -133,7 +133,7 @@ final class StoredEmits {
                 named ? actual.getName() : null,
                 text,
                 options.anchored() ? null : true,
-                options.task() == Emission.ANY_TASK ? null : options.task(),
+                options.task() == EmitOptions.ANY_TASK ? null : options.task(),
                 options.annotations(),
                 input);
     }
@@ -180,7 +180,7 @@ final class StoredEmits {
                         value(entry, bolt.streams().get(stream)),
                         new EmitOptions(
                                 entry.unanchored() == null,
-                                Objects.requireNonNullElse(entry.task(), Emission.ANY_TASK),
+                                Objects.requireNonNullElse(entry.task(), EmitOptions.ANY_TASK),
                                 Objects.requireNonNullElse(entry.annotations(), Map.of())));
             }
         }

@@ -1,9 +1,9 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.StateStore;
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.state.store.Cell;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
     private final Storage storage;
     private final Predicate<String> isBolt;
     private final Predicate<String> isWindowed;
-    private final Shelf parked;
+    private final Namespace parked;
     private final ConcurrentLruCache<Typed, ValueJson> codecs;
     private final Scheduler.Worker purger;
 
@@ -36,7 +36,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
         this.storage = storage;
         this.isBolt = isBolt;
         this.isWindowed = isWindowed;
-        this.parked = storage.shelf("", Shelf.Kind.PARKED);
+        this.parked = storage.namespace("", Namespace.Kind.PARKED);
         this.codecs = new ConcurrentLruCache<>(256, typed -> storage.values(typed.name(), typed.type()));
         this.purger = storage.scheduler().worker("kedge-parked", new Chore("delete parked objects", this::purge));
         purger.start();
@@ -49,10 +49,10 @@ public final class StoredValues implements StateStore, AutoCloseable {
                             + " results, keep them in the State of a bolt that takes them")
                     .formatted(name));
         }
-        Optional<Cell> cell = isBolt.test(name)
+        Optional<StateRow> row = isBolt.test(name)
                 ? storage.store().find(storage.ids.value(storage.nameOf(name), key))
                 : storage.store().find(idOf(name, key)).filter(found -> found.due() > now());
-        return cell.flatMap(found -> Optional.ofNullable(found.value())
+        return row.flatMap(found -> Optional.ofNullable(found.value())
                 .map(value -> as(type, codecs.get(new Typed(name, type)).read(value, found::key))));
     }
 
@@ -69,7 +69,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
         }
         String json = codecs.get(new Typed(name, writtenAs(value))).write(value);
         String storedKey = storage.keys().write(List.of(name, key));
-        storage.store().put(parked, new Cell(id, 0, storedKey, json, 0, now() + Times.millis(ttl)));
+        storage.store().put(parked, new StateRow(id, 0, storedKey, json, 0, now() + Times.millis(ttl)));
     }
 
     /** The JDK's own collections are private classes, which only their interfaces can read. */

@@ -1,9 +1,9 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.NonRetryableException;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.codec.StoredJson;
 import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.StoredJson;
 import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -9,4 +9,4 @@ import org.jspecify.annotations.Nullable;
  * @param id names it for good
  * @param value a {@link dev.kedge.Pane} or an {@link dev.kedge.Expired}
  */
-record Due(UUID cell, String id, @Nullable Object key, long eventTime, Object value) {}
+record Due(UUID row, String id, @Nullable Object key, long eventTime, Object value) {}

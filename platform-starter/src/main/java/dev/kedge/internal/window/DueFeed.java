@@ -4,7 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
@@ -13,25 +13,25 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Opens a tree for each pane or expired value that the {@link Sealer} hands over, and hands back those that end. */
+/** Opens a tree for each pane or expired value that the {@link DueSender} hands over, and hands back those that end. */
 final class DueFeed implements Feed<Due> {
 
     private final String spout;
     private final BiFunction<Due, Failure, CompletionStage<?>> deadLetters;
-    private final Runnable wakeSealer;
+    private final Runnable wakeSender;
     private final Queue<Due> ready = new ConcurrentLinkedQueue<>();
     private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Intake<Due> intake;
 
-    private record Ended(UUID cell, boolean deadLettered) {}
+    private record Ended(UUID row, boolean deadLettered) {}
 
-    DueFeed(String spout, BiFunction<Due, Failure, CompletionStage<?>> deadLetters, Runnable wakeSealer) {
+    DueFeed(String spout, BiFunction<Due, Failure, CompletionStage<?>> deadLetters, Runnable wakeSender) {
         this.spout = spout;
         this.deadLetters = deadLetters;
-        this.wakeSealer = wakeSealer;
+        this.wakeSender = wakeSender;
     }
 
-    /** For the sealer's thread. */
+    /** For the sender's thread. */
     void offer(List<Due> due) {
         ready.addAll(due);
         Intake<Due> task = intake;
@@ -40,10 +40,10 @@ final class DueFeed implements Feed<Due> {
         }
     }
 
-    /** For the sealer's thread. */
+    /** For the sender's thread. */
     void takeEnded(List<UUID> delivered, List<UUID> dead) {
         for (Ended next = ended.poll(); next != null; next = ended.poll()) {
-            (next.deadLettered() ? dead : delivered).add(next.cell());
+            (next.deadLettered() ? dead : delivered).add(next.row());
         }
     }
 
@@ -64,8 +64,8 @@ final class DueFeed implements Feed<Due> {
 
     @Override
     public void finished(Due due, long eventTime, boolean deadLettered) {
-        ended.add(new Ended(due.cell(), deadLettered));
-        wakeSealer.run();
+        ended.add(new Ended(due.row(), deadLettered));
+        wakeSender.run();
     }
 
     @Override

@@ -9,14 +9,14 @@ import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.state.KeyJson;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.ValueJson;
-import dev.kedge.internal.state.store.Cell;
+import dev.kedge.internal.state.store.StateRow;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Turns a stored cell into the argument of a {@code @WindowEnd} or {@code @OnExpire} method. */
+/** Turns a stored row into the argument of a {@code @WindowEnd} or {@code @OnExpire} method. */
 final class DueReader {
 
     private final String bolt;
@@ -52,36 +52,35 @@ final class DueReader {
         this.keyType = mapper.constructType(closer.keyType());
     }
 
-    Due read(Cell cell) {
-        Object key = cell.key();
+    Due read(StateRow row) {
+        Object key = row.key();
         Object value;
         try {
-            key = keyOf(cell);
-            value = cell.value() == null ? null : values.read(cell.value(), cell::key);
+            key = keyOf(row);
+            value = row.value() == null ? null : values.read(row.value(), row::key);
         } catch (RuntimeException e) {
-            value = new Unreadable(cell.value(), e);
+            value = new Unreadable(row.value(), e);
         }
-        return new Due(
-                cell.id(), bolt + '@' + cell.id(), key, windowed ? cell.due() - 1 : cell.due(), of(cell, key, value));
+        return new Due(row.id(), bolt + '@' + row.id(), key, windowed ? row.due() - 1 : row.due(), of(row, key, value));
     }
 
     // A keyless input has the key null, and a timer may have been set without a value.
     @SuppressWarnings("NullAway")
-    private Object of(Cell cell, @Nullable Object key, @Nullable Object value) {
-        Instant due = Instant.ofEpochMilli(cell.due());
+    private Object of(StateRow row, @Nullable Object key, @Nullable Object value) {
+        Instant due = Instant.ofEpochMilli(row.due());
         return windowed
-                ? new Pane<>(key, Instant.ofEpochMilli(cell.start()), due, value)
+                ? new Pane<>(key, Instant.ofEpochMilli(row.start()), due, value)
                 : new Expired<>(key, due, value);
     }
 
     /** Keys are stored as they compare, so an {@code Integer} has become a {@code Long}, and an array a list. */
-    private @Nullable Object keyOf(Cell cell) {
+    private @Nullable Object keyOf(StateRow row) {
         try {
-            Object key = keys.read(cell.key());
+            Object key = keys.read(row.key());
             return fits(key, keyType) ? key : mapper.convertValue(key, keyType);
         } catch (RuntimeException e) {
             throw new NonRetryableException(
-                    "The key %s of '%s' is not a %s".formatted(KeyJson.quote(cell.key()), bolt, keyType.toCanonical()),
+                    "The key %s of '%s' is not a %s".formatted(KeyJson.quote(row.key()), bolt, keyType.toCanonical()),
                     e);
         }
     }

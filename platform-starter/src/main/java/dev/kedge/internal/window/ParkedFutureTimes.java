@@ -2,8 +2,8 @@ package dev.kedge.internal.window;
 
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.store.Cell;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ final class ParkedFutureTimes {
     private final Storage storage;
     private final SpoutProgress source;
     private final LongSupplier leastWatermark;
-    private final Shelf shelf;
+    private final Namespace namespace;
     private final UUID id;
     private final String key;
     private @Nullable FutureTimes stored;
@@ -36,8 +36,8 @@ final class ParkedFutureTimes {
         this.storage = storage;
         this.source = source;
         this.leastWatermark = leastWatermark;
-        this.shelf = storage.shelf("", Shelf.Kind.PARKED);
-        this.id = UUID.nameUUIDFromBytes((shelf.bolt() + NAME + '/' + spout).getBytes(StandardCharsets.UTF_8));
+        this.namespace = storage.namespace("", Namespace.Kind.PARKED);
+        this.id = UUID.nameUUIDFromBytes((namespace.bolt() + NAME + '/' + spout).getBytes(StandardCharsets.UTF_8));
         this.key = JsonMapper.shared().writeValueAsString(Map.of("list", List.of(NAME, spout)));
     }
 
@@ -46,7 +46,7 @@ final class ParkedFutureTimes {
         if (stored == null) {
             stored = storage.store()
                     .find(id)
-                    .map(cell -> new FutureTimes(List.of(JsonMapper.shared().readValue(cell.value(), Long[].class))))
+                    .map(row -> new FutureTimes(List.of(JsonMapper.shared().readValue(row.value(), Long[].class))))
                     .orElse(FutureTimes.EMPTY);
             source.restore(stored);
         }
@@ -62,7 +62,8 @@ final class ParkedFutureTimes {
             storage.store().delete(List.of(id));
         } else {
             long expiry = storage.scheduler().currentTimeMillis() + KEPT_MILLIS;
-            storage.store().put(shelf, new Cell(id, 0, key, JsonMapper.shared().writeValueAsString(times), 0, expiry));
+            storage.store()
+                    .put(namespace, new StateRow(id, 0, key, JsonMapper.shared().writeValueAsString(times), 0, expiry));
         }
     }
 }

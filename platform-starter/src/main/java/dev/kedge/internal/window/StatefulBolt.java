@@ -6,7 +6,7 @@ import dev.kedge.Pane;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
-import dev.kedge.internal.state.Once;
+import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Windows;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 public record StatefulBolt(
         Component component,
         @Nullable Windows windows,
-        Map<Edge, Once> inputs,
+        Map<Edge, DedupRules> inputs,
         @Nullable Closer closer) {
 
     private static final String DUE_PREFIX = Component.INTERNAL_PREFIX + "due.";
 
     /** The {@code @WindowEnd} or {@code @OnExpire} method, and the type arguments of its parameter. */
-    public record Closer(Type keyType, Type valueType, Once rules) {}
+    public record Closer(Type keyType, Type valueType, DedupRules rules) {}
 
     /** The spout that brings a bolt's closed panes or expired values to its closer. */
     public static Component dueSpout(Component bolt, boolean windowed) {

@@ -1,7 +1,7 @@
 package dev.kedge.internal.window;
 
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Store;
@@ -18,9 +18,9 @@ final class Timekeeper implements Scheduler.Job {
 
     private final Store store;
     private final Scheduler scheduler;
-    private final DueCells cells;
+    private final DueRows rows;
     private final @Nullable Watermark watermark;
-    private final @Nullable Sealer sealer;
+    private final @Nullable DueSender sender;
     private final MarkRetention retention;
     private final Runnable wakeDownstream;
     private final long period;
@@ -30,23 +30,23 @@ final class Timekeeper implements Scheduler.Job {
 
     /**
      * @param watermark null if the bolt has marks and no values
-     * @param sealer null if nothing takes what is due, which is then just deleted
+     * @param sender null if nothing takes what is due, which is then just deleted
      */
     Timekeeper(
             Storage storage,
-            DueCells cells,
+            DueRows rows,
             @Nullable Watermark watermark,
-            @Nullable Sealer sealer,
+            @Nullable DueSender sender,
             MarkRetention retention,
             Runnable wakeDownstream) {
         this.store = storage.store();
         this.scheduler = storage.scheduler();
-        this.cells = cells;
+        this.rows = rows;
         this.watermark = watermark;
-        this.sealer = sealer;
+        this.sender = sender;
         this.retention = retention;
         this.wakeDownstream = wakeDownstream;
-        this.period = sealer != null && scheduler.isThreaded() ? 250 : 1_000;
+        this.period = sender != null && scheduler.isThreaded() ? 250 : 1_000;
     }
 
     @Override
@@ -57,7 +57,7 @@ final class Timekeeper implements Scheduler.Job {
         if (fullPass) {
             nextPass = (Math.floorDiv(now, period) + 1) * period;
         }
-        boolean moved = sealer != null && sealer.removeEnded();
+        boolean moved = sender != null && sender.removeEnded();
         if (watermark != null) {
             moved |= fullPass && watermark.advance(scheduler::currentTimeMillis);
             if (watermark.stored() != Progress.NONE) {
@@ -68,22 +68,22 @@ final class Timekeeper implements Scheduler.Job {
             wakeDownstream.run();
         }
         boolean purging = retention.step(now);
-        return purging || expiring || (sealer != null && sealer.canGoOn())
+        return purging || expiring || (sender != null && sender.canGoOn())
                 ? 0
                 : TimeUnit.MILLISECONDS.toNanos(nextPass - now);
     }
 
     private void endDue(long time, boolean fullPass) {
         boolean look = fullPass || expiring;
-        if (sealer == null) {
-            expiring = look && (store.deleteDue(cells.open, time, STEP) == STEP);
+        if (sender == null) {
+            expiring = look && (store.deleteDue(rows.open, time, STEP) == STEP);
             return;
         }
-        if (look && !cells.closed.equals(cells.open)) {
-            expiring = store.moveDue(cells.open, cells.closed, time, STEP) == STEP;
+        if (look && !rows.closed.equals(rows.open)) {
+            expiring = store.moveDue(rows.open, rows.closed, time, STEP) == STEP;
         }
-        if (look || sealer.canGoOn()) {
-            sealer.send(time, scheduler.currentTimeMillis());
+        if (look || sender.canGoOn()) {
+            sender.send(time, scheduler.currentTimeMillis());
         }
     }
 
@@ -92,8 +92,8 @@ final class Timekeeper implements Scheduler.Job {
         if (watermark != null) {
             watermark.close();
         }
-        if (sealer != null) {
-            sealer.close(scheduler.currentTimeMillis());
+        if (sender != null) {
+            sender.close(scheduler.currentTimeMillis());
         }
     }
 }

@@ -1,16 +1,16 @@
 package dev.kedge.internal.window;
 
-import dev.kedge.internal.engine.DeadLetterOffice;
 import dev.kedge.internal.engine.Feed;
-import dev.kedge.internal.engine.InTransit;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Scheduler;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.DeadLetterPublisher;
+import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.state.Chore;
+import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.MarkRetention;
-import dev.kedge.internal.state.Once;
 import dev.kedge.internal.state.RecentTrouble;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
@@ -42,12 +42,12 @@ public final class Timekeeping implements AutoCloseable {
     private final Storage storage;
     private final Topology declared;
     private final List<StatefulBolt> bolts;
-    private final Surroundings around;
+    private final Context around;
     private final Map<String, SpoutProgress> spouts = new HashMap<>();
     private final Map<String, DueFeed> dueFeeds = new HashMap<>();
     private final Map<String, Watermark> watermarks = new HashMap<>();
     private final List<EventClock> clocks = new ArrayList<>();
-    private final List<Stall> stalls = new ArrayList<>();
+    private final List<StallDetector> stalls = new ArrayList<>();
     private final List<RecentTrouble> sharedSources = new ArrayList<>();
 
     /** The spouts whose progress is known only in this replica. */
@@ -64,10 +64,10 @@ public final class Timekeeping implements AutoCloseable {
      *
      * @param mapper converts a stored key to the type that a closer takes
      */
-    public record Surroundings(Duration idleTimeout, InTransit hops, DeadLetterOffice deadLetters, JsonMapper mapper) {}
+    public record Context(Duration idleTimeout, InTransit hops, DeadLetterPublisher deadLetters, JsonMapper mapper) {}
 
     /** @param declared the topology as the application wrote it, with no hops */
-    public Timekeeping(Storage storage, Topology declared, List<StatefulBolt> bolts, Surroundings around) {
+    public Timekeeping(Storage storage, Topology declared, List<StatefulBolt> bolts, Context around) {
         this.storage = storage;
         this.declared = declared;
         this.bolts = bolts;
@@ -127,27 +127,30 @@ public final class Timekeeping implements AutoCloseable {
     }
 
     private Timekeeper timekeeper(StatefulBolt bolt) {
-        DueCells cells = new DueCells(storage, bolt);
-        Watermark watermark = bolt.hasState() ? watermark(bolt, cells) : null;
+        DueRows rows = new DueRows(storage, bolt);
+        Watermark watermark = bolt.hasState() ? watermark(bolt, rows) : null;
         if (watermark != null) {
             watermarks.put(bolt.name(), watermark);
         }
         List<String> held = heldBy(bolt).stream().map(StatefulBolt::name).toList();
         return new Timekeeper(
-                storage, cells, watermark, sealer(bolt, cells), retention(bolt, cells), () -> held.forEach(this::wake));
+                storage, rows, watermark, sender(bolt, rows), retention(bolt, rows), () -> held.forEach(this::wake));
     }
 
-    private Watermark watermark(StatefulBolt bolt, DueCells cells) {
+    private Watermark watermark(StatefulBolt bolt, DueRows rows) {
         // A bolt that waits for this one's results lends it its clock. Otherwise, with its own inputs idle or still
         // empty, this one would hold that bolt's windows open however far that bolt's other inputs had come.
-        List<Watermark.Pace> paces = new ArrayList<>(List.of(pace(bolt)));
-        heldBy(bolt).stream().filter(StatefulBolt::actsOnTime).map(this::pace).forEach(paces::add);
+        List<Watermark.Clock> timeSources = new ArrayList<>(List.of(timeSource(bolt)));
+        heldBy(bolt).stream()
+                .filter(StatefulBolt::actsOnTime)
+                .map(this::timeSource)
+                .forEach(timeSources::add);
         List<LongSupplier> holds = new ArrayList<>();
         for (StatefulBolt upstream : closersAbove(bolt)) {
-            DueCells above = new DueCells(storage, upstream);
+            DueRows above = new DueRows(storage, upstream);
             holds.add(bolt.actsOnTime() ? above::resultsFrom : () -> above.earliestDue() - 1);
         }
-        Stall stall = new Stall(
+        StallDetector stall = new StallDetector(
                 bolt.name(),
                 Times.millis(around.idleTimeout()) + STALL.toMillis(),
                 storage.scheduler().currentTimeMillis());
@@ -156,9 +159,9 @@ public final class Timekeeping implements AutoCloseable {
         }
         return new Watermark(
                 storage.store(),
-                cells.open.bolt(),
+                rows.open.bolt(),
                 bolt.lateness(),
-                paces,
+                timeSources,
                 holds,
                 () -> around.hops().cleared(bolt.name()),
                 stall,
@@ -183,14 +186,14 @@ public final class Timekeeping implements AutoCloseable {
         });
     }
 
-    private Watermark.Pace pace(StatefulBolt bolt) {
+    private Watermark.Clock timeSource(StatefulBolt bolt) {
         EventClock clock =
                 new EventClock(spoutsAbove(bolt), around.idleTimeout().toMillis());
         clocks.add(clock);
-        return new Watermark.Pace(clock, new DueCells(storage, bolt)::earliestDue);
+        return new Watermark.Clock(clock, new DueRows(storage, bolt)::earliestDue);
     }
 
-    private @Nullable Sealer sealer(StatefulBolt bolt, DueCells cells) {
+    private @Nullable DueSender sender(StatefulBolt bolt, DueRows rows) {
         StatefulBolt.Closer closer = bolt.closer();
         if (closer == null) {
             return null;
@@ -199,30 +202,28 @@ public final class Timekeeping implements AutoCloseable {
                 StatefulBolt.dueEdge(bolt.component()).source(),
                 (due, failure) -> around.deadLetters()
                         .post(
-                                new DeadLetterOffice.Letter(bolt.name(), due.id(), due.key(), due.value(), null),
+                                new DeadLetterPublisher.Letter(bolt.name(), due.id(), due.key(), due.value(), null),
                                 failure),
                 () -> wake(bolt.name()));
         dueFeeds.put(StatefulBolt.dueEdge(bolt.component()).source(), feed);
         DueReader reader = new DueReader(storage, bolt, closer, around.mapper());
-        return new Sealer(
-                storage.store(),
-                cells,
-                reader,
-                feed,
-                ThreadLocalRandom.current().nextLong());
+        return new DueSender(
+                storage.store(), rows, reader, feed, ThreadLocalRandom.current().nextLong());
     }
 
-    private MarkRetention retention(StatefulBolt bolt, DueCells cells) {
+    private MarkRetention retention(StatefulBolt bolt, DueRows rows) {
         List<Progress> roots = new ArrayList<>(spoutsAbove(bolt).values());
-        closersAbove(bolt).forEach(upstream -> roots.add(new DueCells(storage, upstream)));
+        closersAbove(bolt).forEach(upstream -> roots.add(new DueRows(storage, upstream)));
         if (bolt.closer() != null) {
-            roots.add(cells);
+            roots.add(rows);
         }
-        long shortest =
-                bolt.inputs().values().stream().mapToLong(Once::retention).min().orElseThrow();
+        long shortest = bolt.inputs().values().stream()
+                .mapToLong(DedupRules::retention)
+                .min()
+                .orElseThrow();
         return new MarkRetention(
                 storage.store(),
-                cells.open.bolt(),
+                rows.open.bolt(),
                 shortest,
                 roots,
                 () -> around.hops().cleared(bolt.name()));
@@ -288,7 +289,7 @@ public final class Timekeeping implements AutoCloseable {
 
     /** Has a bolt's dead-lettered panes or expired values sent again. No run need be under way. */
     public static long replayDeadLetters(Storage storage, StatefulBolt bolt) {
-        return new DueCells(storage, bolt).revive();
+        return new DueRows(storage, bolt).revive();
     }
 
     public long watermark(String bolt) {
@@ -299,7 +300,7 @@ public final class Timekeeping implements AutoCloseable {
     public List<String> troubles() {
         return Stream.of(
                         chores.stream().map(Chore::trouble),
-                        stalls.stream().map(Stall::trouble),
+                        stalls.stream().map(StallDetector::trouble),
                         sharedSources.stream().map(RecentTrouble::trouble))
                 .flatMap(each -> each)
                 .flatMap(Optional::stream)

@@ -8,7 +8,7 @@ import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;

@@ -23,10 +23,10 @@ final class Watermark {
     private final Store store;
     private final String bolt;
     private final long lateness;
-    private final List<Pace> paces;
+    private final List<Clock> timeSources;
     private final List<LongSupplier> holds;
     private final Supplier<CompletableFuture<Void>> hopsCleared;
-    private final Stall stall;
+    private final StallDetector stall;
     private final Runnable movedElsewhere;
     private final Deque<Candidate> waiting = new ArrayDeque<>();
     private volatile long stored = NONE;
@@ -35,12 +35,12 @@ final class Watermark {
     private long known = Long.MAX_VALUE;
 
     /** A clock that may move the bolt's time, and when the first pane or timer that waits for it is due. */
-    record Pace(EventClock clock, LongSupplier firstDue) {}
+    record Clock(EventClock clock, LongSupplier firstDue) {}
 
     private record Candidate(long time, CompletableFuture<Void> cleared) {}
 
     /**
-     * @param paces the bolt's own first
+     * @param timeSources the bolt's own first
      * @param holds times that the watermark may not pass
      * @param movedElsewhere is run when another replica has raised it
      */
@@ -48,15 +48,15 @@ final class Watermark {
             Store store,
             String bolt,
             long lateness,
-            List<Pace> paces,
+            List<Clock> timeSources,
             List<LongSupplier> holds,
             Supplier<CompletableFuture<Void>> hopsCleared,
-            Stall stall,
+            StallDetector stall,
             Runnable movedElsewhere) {
         this.store = store;
         this.bolt = bolt;
         this.lateness = lateness;
-        this.paces = paces;
+        this.timeSources = timeSources;
         this.holds = holds;
         this.hopsCleared = hopsCleared;
         this.stall = stall;
@@ -105,18 +105,18 @@ final class Watermark {
         }
         return spoutsAreAhead
                 ? "it waits for the results of a window or timer upstream"
-                : paces.get(0).clock.obstacle(now);
+                : timeSources.get(0).clock.obstacle(now);
     }
 
     private long ownTime(LongSupplier clock, long reached) {
         long time = NONE;
-        for (Pace pace : paces) {
+        for (Clock timeSource : timeSources) {
             time = Math.max(
                     time,
-                    pace.clock.read(
+                    timeSource.clock.read(
                             clock.getAsLong(),
                             reached == NONE ? NONE : reached + lateness,
-                            () -> plusLateness(pace.firstDue)));
+                            () -> plusLateness(timeSource.firstDue)));
         }
         // Older than any window can be, and too old to subtract from.
         return time < NONE + lateness ? NONE : time - lateness;

@@ -5,7 +5,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import dev.kedge.internal.engine.Intake;
-import dev.kedge.internal.engine.VirtualScheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

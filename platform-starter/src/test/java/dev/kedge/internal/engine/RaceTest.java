@@ -3,6 +3,8 @@ package dev.kedge.internal.engine;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.ThreadScheduler;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -8,6 +8,9 @@ import dev.kedge.RetryLaterException;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.ThreadScheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,7 +49,7 @@ public final class Rig implements AfterEachCallback {
     private final Map<String, RigBolt> bolts = new LinkedHashMap<>();
     private final Timers agenda = new Timers();
     private Scheduler.Worker world;
-    private Parts.Limits limits = new Parts.Limits(100_000, 100_000, Duration.ofSeconds(30));
+    private TaskLimits limits = new TaskLimits(100_000, 100_000, Duration.ofSeconds(30));
     private Observer observer = Observer.NONE;
     private Engine engine;
 
@@ -85,17 +88,17 @@ public final class Rig implements AfterEachCallback {
     }
 
     public Rig maxPending(int trees) {
-        limits = new Parts.Limits(trees, limits.queueSize(), limits.messageTimeout());
+        limits = new TaskLimits(trees, limits.queueSize(), limits.messageTimeout());
         return this;
     }
 
     public Rig queueSize(int tuples) {
-        limits = new Parts.Limits(limits.maxPending(), tuples, limits.messageTimeout());
+        limits = new TaskLimits(limits.maxPending(), tuples, limits.messageTimeout());
         return this;
     }
 
     public Rig messageTimeout(Duration timeout) {
-        limits = new Parts.Limits(limits.maxPending(), limits.queueSize(), timeout);
+        limits = new TaskLimits(limits.maxPending(), limits.queueSize(), timeout);
         return this;
     }
 
@@ -208,7 +211,7 @@ public final class Rig implements AfterEachCallback {
         }
     }
 
-    private final class RigParts implements Parts {
+    private final class RigParts implements TaskFactory {
 
         @Override
         public OfSpout<?> spout(Component spout, int task) {
@@ -226,7 +229,7 @@ public final class Rig implements AfterEachCallback {
         }
 
         @Override
-        public Limits limits(Component component) {
+        public TaskLimits limits(Component component) {
             return limits;
         }
     }

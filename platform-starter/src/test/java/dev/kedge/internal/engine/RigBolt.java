@@ -21,7 +21,7 @@ public final class RigBolt {
     private final String name;
     private final List<Edge> edges = new ArrayList<>();
     private final Map<Edge, Handler> ownHandlers = new HashMap<>();
-    private final List<Parts.Ticker> tickers = new ArrayList<>();
+    private final List<TaskFactory.Ticker> tickers = new ArrayList<>();
     private final Queue<String> calls = new ConcurrentLinkedQueue<>();
     private final Queue<Delivery> tuples = new ConcurrentLinkedQueue<>();
     private List<Stream> streams = List.of(Stream.of(Stream.DEFAULT, Item.class));
@@ -115,7 +115,7 @@ public final class RigBolt {
     }
 
     public RigBolt tick(Duration period, Action action) {
-        tickers.add(new Parts.Ticker("tick", period, action.asStep()));
+        tickers.add(new TaskFactory.Ticker("tick", period, action.asStep()));
         return this;
     }
 
@@ -195,7 +195,7 @@ public final class RigBolt {
         return custom;
     }
 
-    Parts.OfBolt parts(int task) {
+    TaskFactory.OfBolt parts(int task) {
         Step recorded = call -> {
             tuples.addAll(call.inputs());
             calls.add(String.join(
@@ -209,6 +209,6 @@ public final class RigBolt {
                 wrappers.apply(task).apply(new Handler(recording ? recorded : step, mode, retry, batching, null));
         Map<Edge, Handler> handlers = new HashMap<>();
         edges.forEach(edge -> handlers.put(edge, ownHandlers.getOrDefault(edge, handler)));
-        return new Parts.OfBolt(handlers, tickers);
+        return new TaskFactory.OfBolt(handlers, tickers);
     }
 }

@@ -4,6 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -187,8 +188,8 @@ public final class RigSpout {
         return new Component(name, kind, name, partitions.size(), 1, List.of(stream), keyField, timeField);
     }
 
-    Parts.OfSpout<Message> parts(int task) {
-        return new Parts.OfSpout<>(
+    TaskFactory.OfSpout<Message> parts(int task) {
+        return new TaskFactory.OfSpout<>(
                 partitions.get(task), reader == null ? null : Handler.of(reader, Handler.Mode.AUTO, retry), retry);
     }
 

@@ -3,6 +3,8 @@ package dev.kedge.internal.engine;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.ThreadScheduler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

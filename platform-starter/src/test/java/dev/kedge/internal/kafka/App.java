@@ -8,7 +8,7 @@ import dev.kedge.autoconfigure.KedgeAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeHopAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeKafkaAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeStateAutoConfiguration;
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.Topics;
 import java.time.Duration;
@@ -34,14 +34,14 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
  * A test's own application, with topics and a name that no other test has. Its beans find the topics as {@code ${in}}
  * and {@code ${out}}, and its spout is called "in". Each {@link #start} is another replica, or the next run.
  */
-final class App implements AutoCloseable {
+public final class App implements AutoCloseable {
 
     final String name = Topics.uniqueName("app");
-    final String in = name + "-in";
+    public final String in = name + "-in";
     final String out = name + "-out";
-    final String dlt = in + "-dlt";
+    public final String dlt = in + "-dlt";
     final String group = name + ".in";
-    final Topics topics;
+    public final Topics topics;
 
     private final List<String> properties = new ArrayList<>();
     private final Deque<Replica> replicas = new ArrayDeque<>();
@@ -77,40 +77,40 @@ final class App implements AutoCloseable {
         return eventually().during(Duration.ofMillis(600));
     }
 
-    App with(String... more) {
+    public App with(String... more) {
         properties.addAll(List.of(more));
         return this;
     }
 
-    App partitions(int count) {
+    public App partitions(int count) {
         topics.create(in, count);
         return this;
     }
 
     /** Writes records without keys to a partition of the spout's topic. */
-    void send(int partition, String... values) {
+    public void send(int partition, String... values) {
         send(partition, List.of(values));
     }
 
-    void send(int partition, List<String> values) {
+    public void send(int partition, List<String> values) {
         topics.sendAll(values.stream()
                 .map(value -> new ProducerRecord<byte[], byte[]>(in, partition, null, value.getBytes(UTF_8)))
                 .toList());
     }
 
-    static List<String> numbered(String prefix, int count) {
+    public static List<String> numbered(String prefix, int count) {
         return IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
     }
 
-    long committed(int partition) {
+    public long committed(int partition) {
         return topics.committed(group, in).getOrDefault(partition, 0L);
     }
 
-    void awaitNoLag() {
+    public void awaitNoLag() {
         eventually().until(() -> topics.lag(group, in) == 0);
     }
 
-    Replica start(Class<?>... beans) {
+    public Replica start(Class<?>... beans) {
         return start(new Probe(), beans);
     }
 
@@ -142,7 +142,7 @@ final class App implements AutoCloseable {
         replicas.forEach(Replica::close);
     }
 
-    record Replica(ConfigurableApplicationContext context, Probe probe) implements AutoCloseable {
+    public record Replica(ConfigurableApplicationContext context, Probe probe) implements AutoCloseable {
 
         TopologyOperations operations() {
             return context.getBean(TopologyOperations.class);

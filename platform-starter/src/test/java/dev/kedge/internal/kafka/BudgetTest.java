@@ -125,7 +125,7 @@ class BudgetTest extends OnABroker {
             IntStream.range(0, 150)
                     .mapToObj(i -> producer.send(new ProducerRecord<>(app.in, i % 3, null, i + padding)))
                     .toList()
-                    .forEach(Answers::await);
+                    .forEach(AdminCalls::await);
         }
 
         App.Replica replica = app.start(TrimmingSpout.class, Probe.ProbeBolt.class, ConsumerTap.class);

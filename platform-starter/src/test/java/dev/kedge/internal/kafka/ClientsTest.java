@@ -33,7 +33,7 @@ class ClientsTest {
         try (Socket reserved = new Socket()) {
             reserved.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             try (Admin admin = Admin.create(clientsOf(reserved.getLocalPort()).readingAdminConfig())) {
-                assertThatThrownBy(() -> Answers.describe(admin, "orders")).isInstanceOf(TimeoutException.class);
+                assertThatThrownBy(() -> AdminCalls.describe(admin, "orders")).isInstanceOf(TimeoutException.class);
             }
         }
 

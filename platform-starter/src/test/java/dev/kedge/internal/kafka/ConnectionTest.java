@@ -140,7 +140,7 @@ class ConnectionTest extends OnABroker {
                 .get(0);
         long failures = sink.failed(Failure.Reason.EXCEPTION);
 
-        Answers.await(app.topics.admin().deleteTopics(List.of(app.out)).all());
+        AdminCalls.await(app.topics.admin().deleteTopics(List.of(app.out)).all());
         eventually().until(() -> !app.topics.names().contains(app.out));
         app.send(0, "second");
 

@@ -12,9 +12,9 @@ import org.springframework.boot.kafka.autoconfigure.DefaultKafkaConsumerFactoryC
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 
 /** A bean that lets a test see and disturb the calls to Kedge's real consumers, as an application's post-processor. */
-final class ConsumerTap implements DefaultKafkaConsumerFactoryCustomizer {
+public final class ConsumerTap implements DefaultKafkaConsumerFactoryCustomizer {
 
-    final Queue<String> calls = new ConcurrentLinkedQueue<>();
+    public final Queue<String> calls = new ConcurrentLinkedQueue<>();
     volatile boolean failsCommits;
 
     /** Polls wait for it. */

@@ -13,9 +13,9 @@ import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.Values;
-import dev.kedge.internal.engine.DeadLetterOffice;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.testbed.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -146,7 +146,10 @@ class DeadLetterTest extends OnABroker {
         List<ConsumerRecord<byte[], byte[]>> letters = app.topics.read(app.dlt);
         assertThat(letters).hasSize(2000).allMatch(each -> header(each, KafkaHeaders.DLT_EXCEPTION_STACKTRACE) != null);
         long bytes =
-                Answers.await(app.topics.admin().describeLogDirs(List.of(1)).allDescriptions()).get(1).values().stream()
+                AdminCalls.await(app.topics.admin().describeLogDirs(List.of(1)).allDescriptions())
+                        .get(1)
+                        .values()
+                        .stream()
                         .mapToLong(directory -> directory
                                 .replicaInfos()
                                 .get(new TopicPartition(app.dlt, 0))
@@ -180,7 +183,7 @@ class DeadLetterTest extends OnABroker {
                         && replica.partition(0).orElseThrow().holding().offset() == 0);
         AlterConfigOp raise =
                 new AlterConfigOp(new ConfigEntry("max.message.bytes", "90000"), AlterConfigOp.OpType.SET);
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, app.dlt), List.of(raise)))
                 .all());
@@ -191,11 +194,12 @@ class DeadLetterTest extends OnABroker {
 
     @BrokerTest
     void aTreeWithNoSourceBytesIsDeadLetteredAsJson() {
-        DeadLetterOffice office = app.partitions(1).start(Probe.BEANS).context().getBean(DeadLetterOffice.class);
+        DeadLetterPublisher office =
+                app.partitions(1).start(Probe.BEANS).context().getBean(DeadLetterPublisher.class);
         Stream stream = Stream.ofValues("default", List.of("merchant", "gmv"));
         Failure failure = new Failure("mail", 0, null, 5, Failure.Reason.EXCEPTION, new IllegalStateException("No"));
 
-        office.post(new DeadLetterOffice.Letter("gmv", "pane-1", "France", Values.of("France", 15), stream), failure)
+        office.post(new DeadLetterPublisher.Letter("gmv", "pane-1", "France", Values.of("France", 15), stream), failure)
                 .toCompletableFuture()
                 .join();
 
@@ -234,8 +238,8 @@ class DeadLetterTest extends OnABroker {
 
     /** The key of an offset's record in the broker's own topic holds the group, and then the topic. */
     private long commitsOfTheReplayGroup() {
-        TopicDescription log = Answers.describe(app.topics.admin(), "__consumer_offsets");
-        List<TopicPartition> partitions = Answers.partitionsOf(List.of(log));
+        TopicDescription log = AdminCalls.describe(app.topics.admin(), "__consumer_offsets");
+        List<TopicPartition> partitions = AdminCalls.partitionsOf(List.of(log));
         long commits = 0;
         try (Consumer<byte[], byte[]> consumer = app.topics.newConsumer()) {
             consumer.assign(partitions);

@@ -10,7 +10,7 @@ import dev.kedge.Input;
 import dev.kedge.Publish;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -258,7 +258,7 @@ class GroupTest extends OnABroker {
     }
 
     private int members() {
-        return Answers.await(app.topics
+        return AdminCalls.await(app.topics
                         .admin()
                         .describeConsumerGroups(List.of(app.group))
                         .all())

@@ -14,9 +14,9 @@ import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.HopFeature;
-import dev.kedge.internal.assembly.Launch;
+import dev.kedge.internal.assembly.RunContext;
 import dev.kedge.internal.engine.Observer;
-import dev.kedge.internal.engine.Parts;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.kafka.Probe.TextSpout;
@@ -187,7 +187,7 @@ class HopRulesTest extends WithHops {
         final Map<String, Integer> bySource = new ConcurrentHashMap<>();
 
         @Override
-        public Parts open(Parts earlier, Launch launch) {
+        public TaskFactory open(TaskFactory earlier, RunContext launch) {
             launch.observeWith(this);
             return earlier;
         }

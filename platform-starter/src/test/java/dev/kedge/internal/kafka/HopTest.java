@@ -23,8 +23,8 @@ import dev.kedge.Tuple;
 import dev.kedge.Values;
 import dev.kedge.autoconfigure.KryoCustomizer;
 import dev.kedge.internal.engine.Delivery;
-import dev.kedge.internal.engine.TraceHeaders;
 import dev.kedge.internal.kafka.App.Replica;
+import dev.kedge.internal.spi.TraceHeaders;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -287,7 +287,7 @@ class HopTest extends WithHops {
 
     private long startOf(String bolt) {
         TopicPartition first = new TopicPartition(hop(bolt), 0);
-        return Answers.offsets(app.topics.admin(), List.of(first), OffsetSpec.earliest())
+        return AdminCalls.offsets(app.topics.admin(), List.of(first), OffsetSpec.earliest())
                 .get(first);
     }
 

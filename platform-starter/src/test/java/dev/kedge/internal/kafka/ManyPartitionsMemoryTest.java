@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.Bolt;
 import dev.kedge.Input;
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.KafkaBroker;
 import java.nio.ByteBuffer;
@@ -126,7 +126,7 @@ class ManyPartitionsMemoryTest {
                                     .putInt(i % each)
                                     .array())))
                     .toList()
-                    .forEach(Answers::await);
+                    .forEach(AdminCalls::await);
         }
     }
 }

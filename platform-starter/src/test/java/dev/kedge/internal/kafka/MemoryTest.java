@@ -7,7 +7,7 @@ import dev.kedge.Bolt;
 import dev.kedge.Input;
 import dev.kedge.Read;
 import dev.kedge.Spout;
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.KafkaBroker;
 import java.nio.file.Path;
@@ -107,7 +107,7 @@ class MemoryTest extends OnABroker {
             IntStream.range(0, RECORDS)
                     .mapToObj(i -> producer.send(new ProducerRecord<>(app.in, i % PARTITIONS, null, megabyte)))
                     .toList()
-                    .forEach(Answers::await);
+                    .forEach(AdminCalls::await);
         }
 
         try (ChildJvm child = ChildJvm.startMain(

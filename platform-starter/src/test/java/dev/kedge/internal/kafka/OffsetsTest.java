@@ -9,7 +9,7 @@ import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.TopologyLifecycle;
-import dev.kedge.internal.engine.BrokerStatus;
+import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.testbed.KafkaBroker;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ class OffsetsTest extends OnABroker {
             producer.initTransactions();
             for (String value : List.of("a", "aborted", "b", "aborted")) {
                 producer.beginTransaction();
-                Answers.await(producer.send(new ProducerRecord<>(app.in, value)));
+                AdminCalls.await(producer.send(new ProducerRecord<>(app.in, value)));
                 if (value.equals("aborted")) {
                     producer.abortTransaction();
                 } else {
@@ -167,7 +167,7 @@ class OffsetsTest extends OnABroker {
         ConsumerTap tap = replica.context().getBean(ConsumerTap.class);
 
         tap.gate = new CompletableFuture<>();
-        Answers.await(app.topics.admin().deleteTopics(List.of(app.in)).all());
+        AdminCalls.await(app.topics.admin().deleteTopics(List.of(app.in)).all());
         eventually().ignoreExceptions().until(() -> app.partitions(1), Objects::nonNull);
         eventually().ignoreExceptions().untilAsserted(() -> app.send(0, App.numbered("new", 5)));
         tap.gate.complete(null);
@@ -185,7 +185,7 @@ class OffsetsTest extends OnABroker {
 
         app.partitions(1).send(0, "a");
         replica.probe().awaitValues("a");
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .createPartitions(Map.of(app.in, NewPartitions.increaseTo(2)))
                 .all());
@@ -253,14 +253,14 @@ class OffsetsTest extends OnABroker {
                 Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(offset));
         eventually()
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(app.topics
+                .untilAsserted(() -> AdminCalls.await(app.topics
                         .admin()
                         .alterConsumerGroupOffsets(app.group, offsets)
                         .all()));
     }
 
     private void deleteBefore(long offset) {
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .deleteRecords(Map.of(new TopicPartition(app.in, 0), RecordsToDelete.beforeOffset(offset)))
                 .all());

@@ -19,12 +19,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** What a replica's bolt has seen, and what the test has it do. Its beans are a spout of text and that bolt. */
-final class Probe {
+public final class Probe {
 
-    static final Class<?>[] BEANS = {TextSpout.class, ProbeBolt.class};
+    public static final Class<?>[] BEANS = {TextSpout.class, ProbeBolt.class};
 
-    final Queue<Tuple> seen = new ConcurrentLinkedQueue<>();
-    final Map<String, Tuple> held = new ConcurrentHashMap<>();
+    public final Queue<Tuple> seen = new ConcurrentLinkedQueue<>();
+    public final Map<String, Tuple> held = new ConcurrentHashMap<>();
 
     /** The values whose tuples are kept in {@link #held}, unacked. */
     volatile Predicate<String> holds = value -> false;
@@ -32,7 +32,7 @@ final class Probe {
     /** It may throw or block. */
     volatile Consumer<String> action = value -> {};
 
-    static Probe holding(Predicate<String> which) {
+    public static Probe holding(Predicate<String> which) {
         Probe probe = new Probe();
         probe.holds = which;
         return probe;
@@ -48,16 +48,16 @@ final class Probe {
         return probe;
     }
 
-    List<String> values() {
+    public List<String> values() {
         return seen.stream().map(tuple -> tuple.payload(String.class)).toList();
     }
 
-    void awaitValues(Collection<String> expected) {
+    public void awaitValues(Collection<String> expected) {
         App.eventually().until(() -> seen.size() >= expected.size());
         assertThat(values()).containsExactlyInAnyOrderElementsOf(expected);
     }
 
-    void awaitValues(String... expected) {
+    public void awaitValues(String... expected) {
         awaitValues(List.of(expected));
     }
 
@@ -66,7 +66,7 @@ final class Probe {
     }
 
     /** Holds nothing from now on. */
-    void release() {
+    public void release() {
         synchronized (held) {
             holds = value -> false;
             held.values().forEach(Tuple::ack);
@@ -83,7 +83,7 @@ final class Probe {
     }
 
     @Bolt("probe")
-    static class ProbeBolt {
+    public static class ProbeBolt {
         private final Probe probe;
 
         ProbeBolt(Probe probe) {

@@ -9,11 +9,11 @@ import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.Feature;
-import dev.kedge.internal.assembly.ForwardingParts;
-import dev.kedge.internal.assembly.Launch;
+import dev.kedge.internal.assembly.ForwardingTaskFactory;
+import dev.kedge.internal.assembly.RunContext;
 import dev.kedge.internal.engine.FutureTimes;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import java.time.Duration;
 import java.util.List;
@@ -52,8 +52,8 @@ class ProgressTest extends OnABroker {
         volatile Progress progress;
 
         @Override
-        public Parts open(Parts earlier, Launch launch) {
-            return new ForwardingParts(earlier) {
+        public TaskFactory open(TaskFactory earlier, RunContext launch) {
+            return new ForwardingTaskFactory(earlier) {
                 @Override
                 public OfSpout<?> spout(Component spout, int task) {
                     OfSpout<?> parts = super.spout(spout, task);

@@ -67,7 +67,7 @@ class ReplayTest extends OnABroker {
     private void setPosition(long offset, String metadata) {
         eventually()
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(app.topics
+                .untilAsserted(() -> AdminCalls.await(app.topics
                         .admin()
                         .alterConsumerGroupOffsets(
                                 replayGroup, Map.of(letters, new OffsetAndMetadata(offset, metadata)))
@@ -77,14 +77,14 @@ class ReplayTest extends OnABroker {
     private void forgetPosition() {
         eventually()
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(app.topics
+                .untilAsserted(() -> AdminCalls.await(app.topics
                         .admin()
                         .deleteConsumerGroups(List.of(replayGroup))
                         .all()));
     }
 
     private void deleteBefore(TopicPartition partition, long offset) {
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(offset)))
                 .all());
@@ -109,7 +109,7 @@ class ReplayTest extends OnABroker {
             }
             Map<TopicPartition, OffsetAndMetadata> offset =
                     Map.of(new TopicPartition(classic.dlt, 0), new OffsetAndMetadata(1));
-            Answers.await(broker.topics()
+            AdminCalls.await(broker.topics()
                     .admin()
                     .alterConsumerGroupOffsets("unattended", offset)
                     .all());
@@ -178,7 +178,7 @@ class ReplayTest extends OnABroker {
 
     private void configure(String topic, String name, String value) {
         AlterConfigOp change = new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET);
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), List.of(change)))
                 .all());

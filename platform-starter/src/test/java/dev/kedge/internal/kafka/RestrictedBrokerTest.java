@@ -18,8 +18,8 @@ import dev.kedge.NonRetryableException;
 import dev.kedge.Publish;
 import dev.kedge.Read;
 import dev.kedge.Spout;
-import dev.kedge.internal.engine.Troubles;
 import dev.kedge.internal.kafka.App.Replica;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.testbed.KafkaBroker;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -137,10 +137,10 @@ class RestrictedBrokerTest {
     }
 
     private Replica start(Probe probe, Class<?>... beans) {
-        Answers.await(app.topics.admin().createAcls(granted).all());
+        AdminCalls.await(app.topics.admin().createAcls(granted).all());
         AclBinding last = granted.get(granted.size() - 1);
         eventually()
-                .until(() -> Answers.await(
+                .until(() -> AdminCalls.await(
                                 app.topics.admin().describeAcls(last.toFilter()).values())
                         .contains(last));
         return app.start(probe, beans);
@@ -224,9 +224,9 @@ class RestrictedBrokerTest {
                         assertThat(app.topics.readValues(app.out)).containsExactlyInAnyOrder("good", "near", "far"));
         eventually()
                 .alias("the hop is trimmed")
-                .until(() -> Answers.offsets(
+                .until(() -> AdminCalls.offsets(
                                         app.topics.admin(),
-                                        Answers.partitionsOf(List.of(Answers.describe(app.topics.admin(), hop))),
+                                        AdminCalls.partitionsOf(List.of(AdminCalls.describe(app.topics.admin(), hop))),
                                         OffsetSpec.earliest())
                                 .values()
                                 .iterator()

@@ -15,8 +15,8 @@ import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
-import dev.kedge.internal.engine.StoreStatus;
 import dev.kedge.internal.kafka.App.Replica;
+import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.testbed.Backups;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.PostgresServer;
@@ -250,7 +250,7 @@ class RollbackTest extends WithHops {
 
     @Test
     void aRunningReplicaFindsTheLossInAnotherMembersCommit() {
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .createPartitions(Map.of(app.in, NewPartitions.increaseTo(2)))
                 .all());
@@ -290,7 +290,7 @@ class RollbackTest extends WithHops {
         String empty = backups.take();
         runUntil(10);
         backups.restore(empty);
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .deleteRecords(Map.of(new TopicPartition(app.in, 0), RecordsToDelete.beforeOffset(3)))
                 .all());
@@ -320,7 +320,7 @@ class RollbackTest extends WithHops {
         assertThat(runUntil(12)).isEqualTo(2);
 
         backups.restore(empty);
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .alterConsumerGroupOffsets(app.group, Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(8)))
                 .all());

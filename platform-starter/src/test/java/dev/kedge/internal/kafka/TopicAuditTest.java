@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import ch.qos.logback.classic.Level;
 import dev.kedge.internal.engine.CapturedLog;
+import dev.kedge.internal.kafka.producer.TopicAudit;
+import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.KafkaCluster;

@@ -6,10 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.internal.assembly.TopologyLifecycle;
-import dev.kedge.internal.engine.CommitGuard;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.BroadcastTest.JudgeBolt;
 import dev.kedge.internal.kafka.BroadcastTest.RuleSpout;
+import dev.kedge.internal.kafka.consumer.Checkpoint;
+import dev.kedge.internal.kafka.consumer.TopicMonitor;
+import dev.kedge.internal.spi.CommitGuard;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -54,10 +56,10 @@ class TopicChangesTest extends OnABroker {
         commit(late);
 
         Subscription subscription = new Subscription("in", 1, List.of(app.in), app.group, null, false, Map.of());
-        try (Surveyor surveyor =
-                new Surveyor(subscription, CommitGuard.NONE, app.topics::admin, () -> {}, "", new TroubleLog())) {
-            surveyor.start();
-            assertThat(eventually().until(surveyor::latest, Objects::nonNull).partitions())
+        try (TopicMonitor monitor =
+                new TopicMonitor(subscription, CommitGuard.NONE, app.topics::admin, () -> {}, "", new TroubleLog())) {
+            monitor.start();
+            assertThat(eventually().until(monitor::latest, Objects::nonNull).partitions())
                     .containsExactly(new Progress.Partition(first.toString(), 0, 105, Progress.NONE, Progress.NONE));
         }
         Probe probe = with("classic", "latest").start(Probe.BEANS).probe();
@@ -134,7 +136,7 @@ class TopicChangesTest extends OnABroker {
         try (App.Replica replica = app.start(Probe.BEANS)) {
             replica.awaitPartitions(2);
         }
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .deleteConsumerGroupOffsets(app.group, Set.of(new TopicPartition(app.in, 1)))
                 .all());
@@ -243,7 +245,8 @@ class TopicChangesTest extends OnABroker {
     }
 
     private OffsetAndMetadata commitOf(String group, TopicPartition partition) {
-        return Answers.await(app.topics.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+        return AdminCalls.await(
+                        app.topics.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
                 .get(partition);
     }
 
@@ -254,21 +257,21 @@ class TopicChangesTest extends OnABroker {
     private void commit(String group, TopicPartition partition, OffsetAndMetadata offset) {
         eventually()
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(app.topics
+                .untilAsserted(() -> AdminCalls.await(app.topics
                         .admin()
                         .alterConsumerGroupOffsets(group, Map.of(partition, offset))
                         .all()));
     }
 
     private void addPartition() {
-        Answers.await(app.topics
+        AdminCalls.await(app.topics
                 .admin()
                 .createPartitions(Map.of(app.in, NewPartitions.increaseTo(2)))
                 .all());
     }
 
     private void recreate(String topic, int partitions) {
-        Answers.await(app.topics.admin().deleteTopics(List.of(topic)).all());
+        AdminCalls.await(app.topics.admin().deleteTopics(List.of(topic)).all());
         eventually().ignoreExceptions().until(() -> app.topics.create(topic, partitions), Objects::nonNull);
     }
 }

@@ -16,7 +16,7 @@ class FaultTest {
         first.initCause(new IOException(first));
         Failure failure = new Failure("charge", 0, null, 1, Failure.Reason.EXCEPTION, first);
 
-        assertThat(assertTimeoutPreemptively(Duration.ofSeconds(20), () -> Fault.of(failure))
+        assertThat(assertTimeoutPreemptively(Duration.ofSeconds(20), () -> FailureReport.of(failure))
                         .rootCause())
                 .isEqualTo("java.io.IOException");
     }

@@ -14,7 +14,7 @@ class SamplingTest {
 
     @Test
     void aBusyHandlerIsSeldomAttendedAndAQuietStartDoesNotSkewTheShares() {
-        Pace pace = new Pace();
+        CallSampler pace = new CallSampler();
         int calls = 2_000_000;
         int attended = 0;
         for (int call = 0; call < calls; call++) {
@@ -62,7 +62,7 @@ class SamplingTest {
 
     @Test
     void aLongValueIsCutBetweenCharacters() {
-        assertThat(Words.ofValue("x" + "😀".repeat(500))).hasSize(200).endsWith("😀…");
-        assertThat(Words.ofValue(new byte[] {1, -1})).isEqualTo("0x01ff");
+        assertThat(Labels.ofValue("x" + "😀".repeat(500))).hasSize(200).endsWith("😀…");
+        assertThat(Labels.ofValue(new byte[] {1, -1})).isEqualTo("0x01ff");
     }
 }

@@ -6,7 +6,7 @@ import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.kafka.KafkaMessage;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,15 +1,15 @@
 package dev.kedge.internal.simulation;
 
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Edge;
-import dev.kedge.internal.state.Once;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.ValueJson;
-import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.MemoryStore;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.Timekeeping;
@@ -119,16 +119,16 @@ final class Database {
     /** The bolt as state and windows know it. */
     StatefulBolt describe(Node node, Storage storage) {
         long retention = Settings.RETENTION.toMillis();
-        Once rules = new Once(
+        DedupRules rules = new DedupRules(
                 "handle",
                 node.has(Node.Trait.STATE) ? storage.values(node.name(), String.class) : null,
                 node.has(Node.Trait.IDEMPOTENT),
                 node.has(Node.Trait.BUSINESS_KEY) ? List.of("name") : List.of(),
                 retention,
                 null);
-        Map<Edge, Once> inputs = new LinkedHashMap<>();
+        Map<Edge, DedupRules> inputs = new LinkedHashMap<>();
         world.layout.declared.inputsOf(node.name()).forEach(edge -> inputs.put(edge, rules));
-        Once closing = new Once("close", null, false, List.of(), retention, null);
+        DedupRules closing = new DedupRules("close", null, false, List.of(), retention, null);
         return new StatefulBolt(
                 world.layout.declared.component(node.name()),
                 node.windows(),
@@ -138,19 +138,19 @@ final class Database {
 
     /** Says whether the bolt had dead-lettered panes or expired values. */
     boolean replayDeadLetters(Node node) {
-        return earliestDue(node, Shelf.Kind.DEAD) != Cell.NEVER
+        return earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
                 && Timekeeping.replayDeadLetters(direct, describe(node, direct)) > 0;
     }
 
     /** When the first of the bolt's panes or timers is due that has yet to be delivered. */
     long earliestDue(Node node) {
         return Math.min(
-                earliestDue(node, Shelf.Kind.PANE),
-                Math.min(earliestDue(node, Shelf.Kind.VALUE), earliestDue(node, Shelf.Kind.EXPIRED)));
+                earliestDue(node, Namespace.Kind.PANE),
+                Math.min(earliestDue(node, Namespace.Kind.VALUE), earliestDue(node, Namespace.Kind.EXPIRED)));
     }
 
-    private long earliestDue(Node node, Shelf.Kind kind) {
-        return store.earliestDue(direct.shelf(node.name(), kind));
+    private long earliestDue(Node node, Namespace.Kind kind) {
+        return store.earliestDue(direct.namespace(node.name(), kind));
     }
 
     long watermark(Node node) {
@@ -161,9 +161,9 @@ final class Database {
     List<Tally> tallies(Node node) {
         List<Tally> tallies = new ArrayList<>();
         if (node.has(Node.Trait.WINDOWS)) {
-            for (Cell cell :
-                    store.due(direct.shelf(node.name(), Shelf.Kind.PANE), Cell.NEVER - 1, null, Integer.MAX_VALUE)) {
-                tallies.add(Tally.of(direct.keys().read(cell.key()), cell.due(), values.read(cell.value(), cell::key)));
+            for (StateRow row : store.due(
+                    direct.namespace(node.name(), Namespace.Kind.PANE), StateRow.NEVER - 1, null, Integer.MAX_VALUE)) {
+                tallies.add(Tally.of(direct.keys().read(row.key()), row.due(), values.read(row.value(), row::key)));
             }
             return tallies;
         }
@@ -171,7 +171,7 @@ final class Database {
             for (long group = -1; group < Token.GROUPS; group++) {
                 Long key = group < 0 ? null : group;
                 state.get(node.name(), key, String.class)
-                        .ifPresent(value -> tallies.add(Tally.of(key, Cell.NEVER, value)));
+                        .ifPresent(value -> tallies.add(Tally.of(key, StateRow.NEVER, value)));
             }
         }
         return tallies;

@@ -2,9 +2,9 @@ package dev.kedge.internal.simulation;
 
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.kafka.KafkaMessage;
-import dev.kedge.internal.kafka.SimulatedConsumer;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
+import dev.kedge.internal.kafka.consumer.SimulatedConsumer;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -8,15 +8,16 @@ import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.RetryRules;
+import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.kafka.hop.SimulatedBarriers;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
-import dev.kedge.internal.state.Once;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.window.StatefulBolt;
@@ -32,7 +33,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 
 /** One run of one replica: simulated handlers and topics around the real feeds, ledgers and timekeeping. */
-final class SimulatedParts implements Parts {
+final class SimulatedParts implements TaskFactory {
 
     private static final Duration BARRIER_PERIOD = ofMillis(250);
 
@@ -61,7 +62,7 @@ final class SimulatedParts implements Parts {
                 storage,
                 world.layout.declared,
                 bolts,
-                new Timekeeping.Surroundings(
+                new Timekeeping.Context(
                         world.settings.idleTimeout(),
                         hops(),
                         (letter, failure) -> world.broker.writeLetter(replica, null, null),
@@ -69,7 +70,7 @@ final class SimulatedParts implements Parts {
     }
 
     private StateLedger ledgerOf(StatefulBolt bolt, Storage storage) {
-        Map<Edge, Once> inputs = new LinkedHashMap<>(bolt.inputs());
+        Map<Edge, DedupRules> inputs = new LinkedHashMap<>(bolt.inputs());
         if (bolt.closer() != null) {
             inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
         }
@@ -174,8 +175,8 @@ final class SimulatedParts implements Parts {
     }
 
     @Override
-    public Limits limits(Component component) {
-        return new Limits(world.settings.maxPending(), world.settings.queueSize(), Settings.TIMEOUT);
+    public TaskLimits limits(Component component) {
+        return new TaskLimits(world.settings.maxPending(), world.settings.queueSize(), Settings.TIMEOUT);
     }
 
     List<Root> openRoots() {

@@ -2,7 +2,7 @@ package dev.kedge.internal.simulation;
 
 import dev.kedge.Origin;
 import dev.kedge.internal.state.Windows;
-import dev.kedge.internal.state.store.Cell;
+import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -103,7 +103,7 @@ final class StoredResults {
         long time = inputOf(attempt).tuple.eventTimeMillis();
         boolean last = value.attempts().get(value.attempts().size() - 1) == attempt;
         require(
-                !last || value.due() == Cell.NEVER || value.due() == time + Node.TIMER_MILLIS,
+                !last || value.due() == StateRow.NEVER || value.due() == time + Node.TIMER_MILLIS,
                 "Its timer has the wrong time",
                 name);
         for (Tally fired : closed) {

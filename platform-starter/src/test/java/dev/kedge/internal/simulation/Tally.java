@@ -8,7 +8,7 @@ import java.util.List;
 /**
  * One value of a stateful bolt.
  *
- * @param due the end of its window, the time of its timer if that has fired, or {@code Cell.NEVER}
+ * @param due the end of its window, the time of its timer if that has fired, or {@code Row.NEVER}
  * @param attempts the numbers of the attempts that went into it, in order
  */
 record Tally(Long key, long due, List<Integer> attempts) {

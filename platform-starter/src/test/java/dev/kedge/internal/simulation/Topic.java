@@ -2,7 +2,7 @@ package dev.kedge.internal.simulation;
 
 import dev.kedge.Origin;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.kafka.SimulatedConsumer;
+import dev.kedge.internal.kafka.consumer.SimulatedConsumer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;

@@ -1,6 +1,6 @@
 package dev.kedge.internal.simulation;
 
-import dev.kedge.internal.state.store.Cell;
+import dev.kedge.internal.state.store.StateRow;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -13,8 +13,8 @@ record WindowsClose(World world) {
     /** A window or a timer that must yet close. */
     Optional<String> overdue() {
         for (Node node : world.layout.declaredNodes) {
-            long due = node.actsOnTime() ? world.database.earliestDue(node) : Cell.NEVER;
-            if (due != Cell.NEVER && due <= newestAbove(node) + REACH_MILLIS) {
+            long due = node.actsOnTime() ? world.database.earliestDue(node) : StateRow.NEVER;
+            if (due != StateRow.NEVER && due <= newestAbove(node) + REACH_MILLIS) {
                 return Optional.of("%s has a pane or timer due at %s; its watermark is at %s, and the clock at %s"
                         .formatted(
                                 node.name(),

@@ -1,6 +1,6 @@
 package dev.kedge.internal.simulation;
 
-import dev.kedge.internal.engine.VirtualScheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -13,7 +13,7 @@ import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.Values;
 import dev.kedge.internal.engine.CapturedLog;
-import dev.kedge.internal.engine.Warnings;
+import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import java.time.Duration;

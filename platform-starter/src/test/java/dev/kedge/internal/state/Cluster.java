@@ -6,15 +6,15 @@ import dev.kedge.autoconfigure.KedgeAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeStateAutoConfiguration;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
-import dev.kedge.internal.assembly.ForwardingParts;
-import dev.kedge.internal.assembly.Launch;
-import dev.kedge.internal.engine.DeadLetterOffice;
+import dev.kedge.internal.assembly.ForwardingTaskFactory;
+import dev.kedge.internal.assembly.RunContext;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.Parts;
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.engine.VirtualScheduler;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
+import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
@@ -43,7 +43,7 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
     public static final Instant START = Instant.parse("2030-01-01T00:00:00Z");
 
     public final VirtualScheduler clock;
-    public final List<DeadLetterOffice.Letter> letters = new ArrayList<>();
+    public final List<DeadLetterPublisher.Letter> letters = new ArrayList<>();
     public final List<Throwable> letterCauses = new ArrayList<>();
     public Store store = new MemoryStore();
 
@@ -125,7 +125,7 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
             context.registerBean(Scheduler.class, () -> scheduler);
             context.registerBean(Store.class, this::ownStore);
             context.registerBean(Supply.class, () -> new Supply(this));
-            context.registerBean(DeadLetterOffice.class, () -> (letter, failure) -> {
+            context.registerBean(DeadLetterPublisher.class, () -> (letter, failure) -> {
                 letters.add(letter);
                 letterCauses.add(failure.cause());
                 return CompletableFuture.completedStage(null);
@@ -186,22 +186,22 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
         }
 
         @Override
-        public Parts open(Parts earlier, Launch launch) {
-            return new ForwardingParts(earlier) {
+        public TaskFactory open(TaskFactory earlier, RunContext run) {
+            return new ForwardingTaskFactory(earlier) {
                 @Override
                 public OfSpout<?> spout(Component spout, int task) {
-                    return launch.blueprint().declarations().get(spout.name()).kafka() == null
+                    return run.definition().declarations().get(spout.name()).kafka() == null
                             ? super.spout(spout, task)
                             : new OfSpout<>(
                                     topic(spout.name()).consumer(replica),
                                     null,
-                                    launch.blueprint().retry(spout.name()));
+                                    run.definition().retry(spout.name()));
                 }
 
                 @Override
                 public OfBolt bolt(Component bolt, int task) {
                     Map<Edge, Handler> sinks = new HashMap<>();
-                    launch.blueprint().declarations().publications().stream()
+                    run.definition().declarations().publications().stream()
                             .filter(publication -> publication.edge().target().equals(bolt.name()))
                             .forEach(publication -> sinks.put(
                                     publication.edge(),
@@ -210,7 +210,7 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
                                                 published(publication.topic()).add(tuple);
                                                 return CompletableFuture.completedStage(null);
                                             },
-                                            launch.blueprint().retry(bolt.name()))));
+                                            run.definition().retry(bolt.name()))));
                     return sinks.isEmpty() ? super.bolt(bolt, task) : new OfBolt(sinks, List.of());
                 }
             };

@@ -16,7 +16,7 @@ import dev.kedge.StateStore;
 import dev.kedge.Tuple;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -376,7 +376,7 @@ class ExactStateTest {
         assertThat(store.get("scans", 7, byte[].class)).isEmpty();
         assertThat(store.get("scans", "7", Map.class)).contains(Map.of("a", List.of("b")));
         cluster.runFor(60);
-        assertThat(cluster.store.earliestDue(new Shelf("shop/", Shelf.Kind.PARKED)))
+        assertThat(cluster.store.earliestDue(new Namespace("shop/", Namespace.Kind.PARKED)))
                 .isEqualTo(Cluster.START.plus(Duration.ofDays(1)).toEpochMilli());
     }
 

@@ -9,7 +9,7 @@ import dev.kedge.Input;
 import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.internal.engine.CapturedLog;
-import dev.kedge.internal.engine.Warnings;
+import dev.kedge.internal.spi.Warnings;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -3,11 +3,11 @@ package dev.kedge.internal.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MemoryStore;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -33,13 +33,13 @@ class MarkRetentionTest {
         pass(0);
         end++;
         store.write(new Changes(
-                new Shelf("bolt", Shelf.Kind.VALUE),
+                new Namespace("bolt", Namespace.Kind.VALUE),
                 now - 4 * MINUTE,
                 List.of(new Mark(MARK, 1, null, DAY)),
                 List.of(),
                 List.of(),
                 List.of(),
-                Cell.NEVER));
+                StateRow.NEVER));
 
         pass(2 * DAY);
         assertThat(store.read("bolt", List.of(MARK), List.of()).marks()).containsKey(MARK);

@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.Scheduler;
-import dev.kedge.internal.engine.VirtualScheduler;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

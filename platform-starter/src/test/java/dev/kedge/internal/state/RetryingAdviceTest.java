@@ -15,7 +15,7 @@ import dev.kedge.StateStore;
 import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
-import dev.kedge.internal.engine.Warnings;
+import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.TransactionalHandlerTest.Transactions;

@@ -19,13 +19,13 @@ import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.StateFeature;
-import dev.kedge.internal.codec.JsonCodec;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
-import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -202,7 +202,7 @@ class SameTupleTest {
                 .map(mark -> new Mark(mark.id(), mark.tuple(), mark.emits(), 60_000))
                 .toList();
         return new Changes(
-                changes.shelf(),
+                changes.namespace(),
                 changes.now(),
                 marks,
                 changes.inserts(),
@@ -297,13 +297,13 @@ class SameTupleTest {
         UUID mark = new Ids(new JsonCodec(JsonMapper.shared()))
                 .tupleMark("shop/total", "orders:0@0/orders:default:0>1/pay:default:0");
         cluster.store.write(new Changes(
-                new Shelf("shop/total", Shelf.Kind.VALUE),
+                new Namespace("shop/total", Namespace.Kind.VALUE),
                 cluster.now().toEpochMilli(),
                 List.of(new Mark(mark, mark.getMostSignificantBits(), null, 60_000)),
                 List.of(),
                 List.of(),
                 List.of(),
-                Cell.NEVER));
+                StateRow.NEVER));
         orders.send(order("A", "m", 1));
         cluster.runFor(1);
 

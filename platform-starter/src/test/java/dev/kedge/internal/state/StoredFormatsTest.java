@@ -10,13 +10,13 @@ import dev.kedge.Pane;
 import dev.kedge.State;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
-import dev.kedge.internal.codec.JsonCodec;
+import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
-import dev.kedge.internal.state.store.Cell;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.StateRow;
 import java.nio.CharBuffer;
 import java.time.DayOfWeek;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ class StoredFormatsTest {
         cluster.topic("orders").send(Shop.order("A", "café", 5));
         cluster.runFor(1);
 
-        assertThat(written.get(0).shelf().bolt()).isEqualTo("shop/gmv");
+        assertThat(written.get(0).namespace().bolt()).isEqualTo("shop/gmv");
         assertThat(written.get(0).marks())
                 .containsExactly(new Mark(
                         UUID.fromString("c0ef9c57-3b56-d943-cafc-1a4c63314071"),
@@ -81,9 +81,9 @@ class StoredFormatsTest {
                         {"stream":"default","type":"dev.kedge.internal.state.StoredFormatsTest$Total",\
                         "json":"{\\"sum\\":1}","unanchored":true,"task":2,"annotations":{"a":"b"}}]""",
                         86_400_000));
-        Cell pane = written.get(0).inserts().get(0);
+        StateRow pane = written.get(0).inserts().get(0);
         assertThat(pane)
-                .isEqualTo(new Cell(
+                .isEqualTo(new StateRow(
                         UUID.fromString("159e5964-cd48-fc13-284a-790232e70dad"),
                         pane.version(),
                         "{\"list\":[\"caf\\u00E9\",{\"long\":\"5\"}]}",

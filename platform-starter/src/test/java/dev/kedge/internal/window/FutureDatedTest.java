@@ -10,8 +10,8 @@ import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.Shop.Refunds;
-import dev.kedge.internal.state.store.Cell;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.window.SourceWindowsTest.Count;
 import dev.kedge.internal.window.SourceWindowsTest.Device;
 import dev.kedge.internal.window.SourceWindowsTest.Readings;
@@ -113,7 +113,7 @@ class FutureDatedTest {
         device.read("soon", (HOUR + 21) * 1_000);
         cluster.runFor(5);
         assertThat(parked())
-                .extracting(Cell::key, Cell::value)
+                .extracting(StateRow::key, StateRow::value)
                 .containsExactly(tuple(
                         "{\"list\":[\"__future\",\"device\"]}",
                         "[" + Cluster.START.plusSeconds(21).toEpochMilli() + "]"));
@@ -126,8 +126,8 @@ class FutureDatedTest {
         assertThat(parked()).isEmpty();
     }
 
-    private List<Cell> parked() {
-        return cluster.store.due(new Shelf("shop/", Shelf.Kind.PARKED), Cell.NEVER - 1, null, 10);
+    private List<StateRow> parked() {
+        return cluster.store.due(new Namespace("shop/", Namespace.Kind.PARKED), StateRow.NEVER - 1, null, 10);
     }
 
     @Test

@@ -15,7 +15,7 @@ import dev.kedge.TopologyOperations;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.assembly.StateFeature;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.Shop.Order;
 import java.util.ArrayDeque;

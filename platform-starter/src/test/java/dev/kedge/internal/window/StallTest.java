@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.assembly.StateFeature;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;

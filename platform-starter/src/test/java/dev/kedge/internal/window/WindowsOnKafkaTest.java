@@ -7,7 +7,7 @@ import dev.kedge.TopologyOperations;
 import dev.kedge.autoconfigure.KedgeAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeKafkaAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeStateAutoConfiguration;
-import dev.kedge.internal.engine.Watermarks;
+import dev.kedge.internal.spi.Watermarks;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.Shop.Refunds;

@@ -18,17 +18,17 @@ import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.assembly.StateFeature;
-import dev.kedge.internal.codec.JsonCodec;
-import dev.kedge.internal.engine.DeadLetterOffice.Letter;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.spi.DeadLetterPublisher.Letter;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.FakeTopic;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.Shop.Refunds;
-import dev.kedge.internal.state.store.Cell;
-import dev.kedge.internal.state.store.Shelf;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -47,7 +47,7 @@ import tools.jackson.databind.json.JsonMapper;
 class WindowsTest {
 
     private static final Instant THEN = Instant.parse("2010-12-01T08:00:00Z");
-    private static final Shelf PANES = new Shelf("shop/gmv", Shelf.Kind.PANE);
+    private static final Namespace PANES = new Namespace("shop/gmv", Namespace.Kind.PANE);
 
     @RegisterExtension
     final Cluster cluster = new Cluster();
@@ -376,7 +376,7 @@ class WindowsTest {
 
         assertThat(cluster.published("gmv", Integer.class)).containsExactly(1, 1);
         assertThat(cluster.published("gmv").stream().map(Tuple::id).distinct()).hasSize(1);
-        assertThat(cluster.store.earliestDue(PANES)).isEqualTo(Cell.NEVER);
+        assertThat(cluster.store.earliestDue(PANES)).isEqualTo(StateRow.NEVER);
     }
 
     @Bolt("report")

@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds back the acks of the tuples that are written to one hop until the far side has finished them, for as long as
+ * Holds back the acks of the tuples that are written to one hop until the reading end has finished them, for as long as
  * some replica reads the spouts above the hop and not the hop. Such a replica may be of a release that knows nothing of
  * hops that it does not read. It takes a committed record for a processed one, and would move the shared watermark past
  * what is in the hop. Thread-safe.

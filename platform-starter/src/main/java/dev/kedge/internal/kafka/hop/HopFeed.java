@@ -2,8 +2,8 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
-import dev.kedge.internal.codec.Frame;
-import dev.kedge.internal.codec.FrameCodec;
+import dev.kedge.internal.codec.wire.Frame;
+import dev.kedge.internal.codec.wire.FrameCodec;
 import dev.kedge.internal.engine.Baggage;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Failure;
@@ -11,14 +11,14 @@ import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.kafka.BaggageHeaders;
-import dev.kedge.internal.kafka.KafkaMessage;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The far end of a hop. Polling, budgets and commits are those of a Kafka spout, but once a record has been read, its
+ * The reading end of a hop. Polling, budgets and commits are those of a Kafka spout, but once a record has been read, its
  * tree answers as the tuple in it.
  */
 final class HopFeed implements Feed<KafkaMessage> {

@@ -1,7 +1,7 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.kafka.Answers;
-import dev.kedge.internal.kafka.TopicIdentity;
+import dev.kedge.internal.kafka.AdminCalls;
+import dev.kedge.internal.kafka.consumer.TopicIdentity;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -17,15 +17,15 @@ record HopLog(List<Span> spans) {
     record Span(TopicPartition partition, long start, long committed, long end) {}
 
     static HopLog of(Admin admin, String topic) {
-        TopicDescription description = Answers.describe(admin, topic);
+        TopicDescription description = AdminCalls.describe(admin, topic);
         if (description == null) {
             return new HopLog(List.of());
         }
-        List<TopicPartition> partitions = Answers.partitionsOf(List.of(description));
+        List<TopicPartition> partitions = AdminCalls.partitionsOf(List.of(description));
         Map<TopicPartition, OffsetAndMetadata> commits =
-                Answers.await(admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata());
-        Map<TopicPartition, Long> starts = Answers.offsets(admin, partitions, OffsetSpec.earliest());
-        Map<TopicPartition, Long> ends = Answers.offsets(admin, partitions, OffsetSpec.latest());
+                AdminCalls.await(admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata());
+        Map<TopicPartition, Long> starts = AdminCalls.offsets(admin, partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = AdminCalls.offsets(admin, partitions, OffsetSpec.latest());
         TopicIdentity identity = TopicIdentity.of(description);
         return new HopLog(partitions.stream()
                 .map(partition -> {

@@ -2,8 +2,8 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.Grouping;
 import dev.kedge.NonRetryableException;
-import dev.kedge.internal.codec.Frame;
-import dev.kedge.internal.codec.FrameCodec;
+import dev.kedge.internal.codec.wire.Frame;
+import dev.kedge.internal.codec.wire.FrameCodec;
 import dev.kedge.internal.engine.Baggage;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Sink;
@@ -18,7 +18,7 @@ import org.apache.kafka.common.header.Headers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One task's near end of one crossing edge. The tuple is acked when the broker confirms it. */
+/** One task's writing end of one crossing edge. The tuple is acked when the broker confirms it. */
 final class HopSender implements Sink {
 
     private static final int LARGE_BYTES = 64 * 1024;

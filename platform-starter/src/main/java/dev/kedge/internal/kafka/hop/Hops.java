@@ -1,23 +1,23 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.InvalidTopologyException;
-import dev.kedge.internal.codec.FrameCodec;
-import dev.kedge.internal.codec.WireFormat;
+import dev.kedge.internal.codec.wire.FrameCodec;
+import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.engine.Handler;
-import dev.kedge.internal.engine.InTransit;
-import dev.kedge.internal.engine.Parts;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.Sink;
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.Kafka;
-import dev.kedge.internal.kafka.KafkaMessage;
-import dev.kedge.internal.kafka.ReplayRoute;
 import dev.kedge.internal.kafka.Subscription;
-import dev.kedge.internal.kafka.TopicSpec;
-import dev.kedge.internal.kafka.TopicWriter;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
+import dev.kedge.internal.kafka.deadletter.ReplayRoute;
+import dev.kedge.internal.kafka.producer.TopicSpec;
+import dev.kedge.internal.kafka.producer.TopicWriter;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Troubles;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -129,7 +129,7 @@ public final class Hops implements InTransit, Troubles {
         }
         List<Edge> needingToCross = new ArrayList<>(plan.partialBroadcasts());
         plan.hops().forEach(hop -> needingToCross.addAll(hop.edges()));
-        Solitude solitude = new Solitude(declared, needingToCross, spouts);
+        SingleReplicaCheck solitude = new SingleReplicaCheck(declared, needingToCross, spouts);
         if (!distributed && solitude.matters()) {
             chores.watch(
                     commitInterval.multipliedBy(COMMITS_PER_CHECK),
@@ -220,15 +220,15 @@ public final class Hops implements InTransit, Troubles {
     }
 
     /** One task of the hop's spout. */
-    public Parts.OfSpout<KafkaMessage> receiver(Hop hop, int task, int tasks, RetryRules retry) {
-        return new Parts.OfSpout<>(
+    public TaskFactory.OfSpout<KafkaMessage> receiver(Hop hop, int task, int tasks, RetryRules retry) {
+        return new TaskFactory.OfSpout<>(
                 new HopFeed(kafka.connections()
-                        .feed(subscription(hop, tasks), task, Parcel::unpack, new HopLetters(hop, kafka)::write)),
+                        .feed(subscription(hop, tasks), task, Parcel::unpack, new HopDeadLetters(hop, kafka)::write)),
                 Handler.of(HopFeed.reader(codec(hop)), Handler.Mode.AUTO, retry),
                 retry);
     }
 
-    /** Writes the far side's dead letters to the hop again, so that each goes to the replica that has its key. */
+    /** Writes the reading end's dead letters to the hop again, so that each goes to the replica that has its key. */
     public long replayDeadLetters(Hop hop) {
         return kafka.replayDeadLetters(
                 subscription(hop, 1),
@@ -236,7 +236,7 @@ public final class Hops implements InTransit, Troubles {
                         List.of(kafka.letterTopicOf(hop.bolt())),
                         topicOf(hop),
                         PRODUCER,
-                        new HopLetters(hop, kafka)::recordOf));
+                        new HopDeadLetters(hop, kafka)::recordOf));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.kafka.Answers;
+import dev.kedge.internal.kafka.AdminCalls;
 import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
@@ -20,7 +20,7 @@ record Members(Collection<MemberDescription> all, boolean stable) {
 
     static Members of(Admin admin, String group) {
         try {
-            ConsumerGroupDescription description = Answers.await(
+            ConsumerGroupDescription description = AdminCalls.await(
                             admin.describeConsumerGroups(List.of(group)).all())
                     .get(group);
             return description == null

@@ -3,7 +3,7 @@ package dev.kedge.internal.kafka.hop;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.Delivery;
-import dev.kedge.internal.kafka.TopicWriter;
+import dev.kedge.internal.kafka.producer.TopicWriter;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;

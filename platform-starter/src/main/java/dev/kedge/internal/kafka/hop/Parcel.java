@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.codec.FrameCodec;
+import dev.kedge.internal.codec.wire.FrameCodec;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.codec.FrameCodec;
+import dev.kedge.internal.codec.wire.FrameCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.kafka.Answers;
+import dev.kedge.internal.kafka.AdminCalls;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -98,7 +98,7 @@ final class UnreadHops {
 
     private void list() {
         Map<String, Topic> listed = new TreeMap<>();
-        for (String name : Answers.await(admin.get().listTopics().names())) {
+        for (String name : AdminCalls.await(admin.get().listTopics().names())) {
             if (name.startsWith(prefix)
                     && read.stream().noneMatch(hop -> hop.topic().equals(name))) {
                 String bolt = name.substring(prefix.length());

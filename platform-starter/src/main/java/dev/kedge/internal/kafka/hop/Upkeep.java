@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.hop;
 
-import dev.kedge.internal.engine.Troubles;
+import dev.kedge.internal.spi.Troubles;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -10,16 +10,16 @@ import java.util.List;
  * @param inserts none may exist
  * @param updates each must still have the version that was read
  * @param deletes each must still have the version that was read
- * @param openUntil the bolt's watermark must be below this, and stay so until the commit; or {@link Cell#NEVER}
+ * @param openUntil the bolt's watermark must be below this, and stay so until the commit; or {@link StateRow#NEVER}
  */
 public record Changes(
-        Shelf shelf,
+        Namespace namespace,
         long now,
         List<Mark> marks,
-        List<Cell> inserts,
+        List<StateRow> inserts,
         List<Update> updates,
-        List<Cell> deletes,
+        List<StateRow> deletes,
         long openUntil) {
 
-    public record Update(long readVersion, Cell cell) {}
+    public record Update(long readVersion, StateRow row) {}
 }

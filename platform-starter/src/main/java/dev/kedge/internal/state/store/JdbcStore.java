@@ -19,17 +19,17 @@ import org.springframework.jdbc.core.RowMapper;
 /** The store in PostgreSQL or H2. The tables are described in the schema script. */
 public final class JdbcStore implements Store {
 
-    private static final String CELL = "id, version, key_json, value_json, window_start, due";
+    private static final String COLUMNS = "id, version, key_json, value_json, window_start, due";
     private static final String DUE = " from kedge_value where bolt = ? and kind = ? and due <= ?";
     // H2 reads an index in order only if the order names all of its columns.
     private static final String EARLIEST_FIRST = " order by bolt, kind, due, id limit ?";
-    private static final RowMapper<UUID> ID = (row, number) -> row.getObject(1, UUID.class);
+    private static final RowMapper<UUID> ID = (result, number) -> result.getObject(1, UUID.class);
 
     private final Database database;
     private final JdbcTemplate jdbc;
     private final JdbcWriter writer;
 
-    private volatile @Nullable JdbcHistory history;
+    private volatile @Nullable JdbcWriteHistory history;
 
     public JdbcStore(Database database) {
         this.database = database;
@@ -38,15 +38,15 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public Optional<History> watch(History.Scope scope) {
-        history = database.isInMemory() ? null : new JdbcHistory(database, scope);
+    public Optional<WriteHistory> watch(WriteHistory.Scope scope) {
+        history = database.isInMemory() ? null : new JdbcWriteHistory(database, scope);
         return Optional.ofNullable(history);
     }
 
     @Override
-    public Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> cellIds) {
+    public Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> rowIds) {
         Map<UUID, Mark> marks = new HashMap<>();
-        Map<UUID, Cell> cells = new HashMap<>();
+        Map<UUID, StateRow> rows = new HashMap<>();
         // A tuple is acked on the strength of a mark that is found, whose writer may never have heard of its commit.
         List<Long> watermark = tracked(any -> !marks.isEmpty(), dialect -> {
             for (List<UUID> ids : SqlArrays.slices(markIds)) {
@@ -56,12 +56,12 @@ public final class JdbcStore implements Store {
                                 SqlArrays.ids(ids))
                         .forEach(mark -> marks.put(mark.id(), mark));
             }
-            for (List<UUID> ids : SqlArrays.slices(cellIds)) {
-                cells(ids).forEach(cell -> cells.put(cell.id(), cell));
+            for (List<UUID> ids : SqlArrays.slices(rowIds)) {
+                rows(ids).forEach(row -> rows.put(row.id(), row));
             }
             return storedWatermark(bolt);
         });
-        return new Snapshot(marks, cells, watermark.isEmpty() ? register(bolt) : watermark.get(0));
+        return new Snapshot(marks, rows, watermark.isEmpty() ? register(bolt) : watermark.get(0));
     }
 
     @Override
@@ -86,32 +86,32 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public Optional<Cell> find(UUID id) {
-        return database.transact(dialect -> cells(List.of(id)).stream().findFirst());
+    public Optional<StateRow> find(UUID id) {
+        return database.transact(dialect -> rows(List.of(id)).stream().findFirst());
     }
 
     @Override
-    public void put(Shelf shelf, Cell cell) {
+    public void put(Namespace namespace, StateRow row) {
         database.transact(dialect -> jdbc.update(
-                dialect.upsert("bolt, kind, " + CELL, "?, ?, ?, ?, ?, ?, ?, ?"),
-                shelf.bolt(),
-                shelf.kind().column(),
-                cell.id(),
-                cell.version(),
-                cell.key(),
-                cell.value(),
-                cell.start(),
-                cell.due()));
+                dialect.upsert("bolt, kind, " + COLUMNS, "?, ?, ?, ?, ?, ?, ?, ?"),
+                namespace.bolt(),
+                namespace.kind().column(),
+                row.id(),
+                row.version(),
+                row.key(),
+                row.value(),
+                row.start(),
+                row.due()));
     }
 
     @Override
-    public void delete(Collection<UUID> cells) {
-        JdbcHistory watched = history;
+    public void delete(Collection<UUID> rows) {
+        JdbcWriteHistory watched = history;
         checked(dialect -> {
             if (watched != null) {
-                watched.keepSent(cells);
+                watched.keepSent(rows);
             }
-            return byId("delete from kedge_value where kind <> ? and", cells, Shelf.Kind.SENT.column());
+            return byId("delete from kedge_value where kind <> ? and", rows, Namespace.Kind.SENT.column());
         });
     }
 
@@ -130,7 +130,7 @@ public final class JdbcStore implements Store {
 
     @Override
     public boolean lease(String bolt, long holder, long now, long until) {
-        JdbcHistory watched = history;
+        JdbcWriteHistory watched = history;
         return (watched == null || watched.isChecked())
                 && checked(dialect -> updateBolt(
                         dialect,
@@ -143,29 +143,28 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public long earliestDue(Shelf shelf) {
-        return checked(dialect ->
-                longs(
-                                "select due" + DUE + EARLIEST_FIRST,
-                                shelf.bolt(),
-                                shelf.kind().column(),
-                                Cell.NEVER - 1,
-                                1)
-                        .stream()
-                        .findFirst()
-                        .orElse(Cell.NEVER));
+    public long earliestDue(Namespace namespace) {
+        return checked(dialect -> longs(
+                        "select due" + DUE + EARLIEST_FIRST,
+                        namespace.bolt(),
+                        namespace.kind().column(),
+                        StateRow.NEVER - 1,
+                        1)
+                .stream()
+                .findFirst()
+                .orElse(StateRow.NEVER));
     }
 
     @Override
-    public List<Cell> due(Shelf shelf, long time, @Nullable Cell after, int limit) {
-        String kind = shelf.kind().column();
-        String select = "select " + CELL + DUE;
+    public List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit) {
+        String kind = namespace.kind().column();
+        String select = "select " + COLUMNS + DUE;
         return checked(dialect -> after == null
-                ? jdbc.query(select + EARLIEST_FIRST, JdbcStore::cell, shelf.bolt(), kind, time, limit)
+                ? jdbc.query(select + EARLIEST_FIRST, JdbcStore::row, namespace.bolt(), kind, time, limit)
                 : jdbc.query(
                         select + " and (due, id) > (?, ?)" + EARLIEST_FIRST,
-                        JdbcStore::cell,
-                        shelf.bolt(),
+                        JdbcStore::row,
+                        namespace.bolt(),
                         kind,
                         time,
                         after.due(),
@@ -174,7 +173,7 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public int moveDue(Shelf from, Shelf to, long time, int limit) {
+    public int moveDue(Namespace from, Namespace to, long time, int limit) {
         return tracked(
                 moved -> moved > 0,
                 dialect -> byId(
@@ -185,17 +184,17 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public int move(Collection<UUID> cells, Shelf to) {
+    public int move(Collection<UUID> rows, Namespace to) {
         return checked(dialect -> byId(
                 "update kedge_value set bolt = ?, kind = ? where",
-                cells,
+                rows,
                 to.bolt(),
                 to.kind().column()));
     }
 
     @Override
-    public int deleteDue(Shelf shelf, long time, int limit) {
-        return checked(dialect -> byId("delete from kedge_value where", lockDue(shelf, time, limit)));
+    public int deleteDue(Namespace namespace, long time, int limit) {
+        return checked(dialect -> byId("delete from kedge_value where", lockDue(namespace, time, limit)));
     }
 
     @Override
@@ -206,7 +205,7 @@ public final class JdbcStore implements Store {
 
     @Override
     public int purgeMarks(String bolt, long time, int limit) {
-        JdbcHistory watched = history;
+        JdbcWriteHistory watched = history;
         long now = watched == null ? time : Math.min(time, watched.checkpointTime());
         return checked(dialect -> {
             int purged = 0;
@@ -244,20 +243,20 @@ public final class JdbcStore implements Store {
                 .reduce(Long.MIN_VALUE, Math::max);
     }
 
-    /** A cell that a task is writing is left for the next pass, since its timer may be moving. */
-    private List<UUID> lockDue(Shelf shelf, long time, int limit) {
+    /** A row that a task is writing is left for the next pass, since its timer may be moving. */
+    private List<UUID> lockDue(Namespace namespace, long time, int limit) {
         return jdbc.query(
                 "select id" + DUE + EARLIEST_FIRST + " for update skip locked",
                 ID,
-                shelf.bolt(),
-                shelf.kind().column(),
+                namespace.bolt(),
+                namespace.kind().column(),
                 time,
                 limit);
     }
 
-    private List<Cell> cells(List<UUID> ids) {
+    private List<StateRow> rows(List<UUID> ids) {
         return jdbc.query(
-                "select " + CELL + " from kedge_value where id = any(?)", JdbcStore::cell, SqlArrays.ids(ids));
+                "select " + COLUMNS + " from kedge_value where id = any(?)", JdbcStore::row, SqlArrays.ids(ids));
     }
 
     private List<Long> storedWatermark(String bolt) {
@@ -288,7 +287,7 @@ public final class JdbcStore implements Store {
 
     /** As {@link #checked}, and its own loss is noticed if its result passes the test. */
     private <T> T tracked(Predicate<T> isWrite, Function<Dialect, T> work) {
-        JdbcHistory watched = history;
+        JdbcWriteHistory watched = history;
         return watched == null ? database.transact(work) : watched.transact(work, isWrite);
     }
 
@@ -302,7 +301,7 @@ public final class JdbcStore implements Store {
     }
 
     private List<Long> longs(String query, Object... arguments) {
-        return jdbc.query(query, (row, number) -> row.getLong(1), arguments);
+        return jdbc.query(query, (result, number) -> result.getLong(1), arguments);
     }
 
     private static Object[] with(Object[] first, Object last) {
@@ -311,17 +310,17 @@ public final class JdbcStore implements Store {
         return all.toArray();
     }
 
-    private static Mark mark(ResultSet row, int number) throws SQLException {
-        return new Mark(row.getObject(1, UUID.class), row.getLong(2), row.getString(3), row.getLong(4));
+    private static Mark mark(ResultSet result, int number) throws SQLException {
+        return new Mark(result.getObject(1, UUID.class), result.getLong(2), result.getString(3), result.getLong(4));
     }
 
-    private static Cell cell(ResultSet row, int number) throws SQLException {
-        return new Cell(
-                row.getObject(1, UUID.class),
-                row.getLong(2),
-                Objects.requireNonNull(row.getString(3)),
-                row.getString(4),
-                row.getLong(5),
-                row.getLong(6));
+    private static StateRow row(ResultSet result, int number) throws SQLException {
+        return new StateRow(
+                result.getObject(1, UUID.class),
+                result.getLong(2),
+                Objects.requireNonNull(result.getString(3)),
+                result.getString(4),
+                result.getLong(5),
+                result.getLong(6));
     }
 }

@@ -30,17 +30,17 @@ final class JdbcWriter {
     void write(Changes changes, Dialect dialect) {
         try {
             SqlArrays.slices(changes.marks()).forEach(marks -> insertMarks(changes, marks));
-            SqlArrays.slices(changes.inserts()).forEach(cells -> insertCells(changes.shelf(), cells));
+            SqlArrays.slices(changes.inserts()).forEach(rows -> insertRows(changes.namespace(), rows));
             if (dialect.updatesFromArrays() && changes.updates().size() > 1) {
-                SqlArrays.slices(changes.updates()).forEach(this::updateCells);
+                SqlArrays.slices(changes.updates()).forEach(this::updateRows);
             } else {
                 changeEach(
                         "update kedge_value set version = ?, value_json = ?, due = ? where id = ? and version = ?",
                         changes.updates(),
                         JdbcWriter::parameters);
             }
-            changeEach("delete from kedge_value where id = ? and version = ?", changes.deletes(), cell ->
-                    new Object[] {cell.id(), cell.version()});
+            changeEach("delete from kedge_value where id = ? and version = ?", changes.deletes(), row ->
+                    new Object[] {row.id(), row.version()});
             // Last, so that the watermark is held for no longer than the commit takes.
             holdWatermark(changes, dialect);
         } catch (DuplicateKeyException | ConcurrencyFailureException e) {
@@ -54,7 +54,7 @@ final class JdbcWriter {
                 insert into kedge_mark (bolt, written_at, id, tuple, emits, retention)
                 select cast(? as varchar), cast(? as bigint), m.* from unnest(
                   cast(? as uuid array), cast(? as bigint array), cast(? as varchar array), cast(? as bigint array)) m""",
-                changes.shelf().bolt(),
+                changes.namespace().bolt(),
                 changes.now(),
                 SqlArrays.ids(marks, Mark::id),
                 SqlArrays.longs(marks, Mark::tuple),
@@ -62,43 +62,43 @@ final class JdbcWriter {
                 SqlArrays.longs(marks, Mark::retention));
     }
 
-    private void insertCells(Shelf shelf, List<Cell> cells) {
+    private void insertRows(Namespace namespace, List<StateRow> rows) {
         jdbc.update(
                 """
                 insert into kedge_value (bolt, kind, id, version, key_json, value_json, window_start, due)
                 select cast(? as varchar), cast(? as varchar), c.* from unnest(
                   cast(? as uuid array), cast(? as bigint array), cast(? as varchar array), cast(? as varchar array),
                   cast(? as bigint array), cast(? as bigint array)) c""",
-                shelf.bolt(),
-                shelf.kind().column(),
-                SqlArrays.ids(cells, Cell::id),
-                SqlArrays.longs(cells, Cell::version),
-                SqlArrays.texts(cells, Cell::key),
-                SqlArrays.texts(cells, Cell::value),
-                SqlArrays.longs(cells, Cell::start),
-                SqlArrays.longs(cells, Cell::due));
+                namespace.bolt(),
+                namespace.kind().column(),
+                SqlArrays.ids(rows, StateRow::id),
+                SqlArrays.longs(rows, StateRow::version),
+                SqlArrays.texts(rows, StateRow::key),
+                SqlArrays.texts(rows, StateRow::value),
+                SqlArrays.longs(rows, StateRow::start),
+                SqlArrays.longs(rows, StateRow::due));
     }
 
-    private void updateCells(List<Changes.Update> updates) {
+    private void updateRows(List<Changes.Update> updates) {
         int changed = jdbc.update(
                 """
                 update kedge_value v set version = c.version, value_json = c.json, due = c.due
                 from unnest(?, ?, ?, ?, ?) c (id, read_version, version, json, due)
                 where v.id = c.id and v.version = c.read_version""",
-                SqlArrays.ids(updates, update -> update.cell().id()),
+                SqlArrays.ids(updates, update -> update.row().id()),
                 SqlArrays.longs(updates, Changes.Update::readVersion),
-                SqlArrays.longs(updates, update -> update.cell().version()),
-                SqlArrays.texts(updates, update -> update.cell().value()),
-                SqlArrays.longs(updates, update -> update.cell().due()));
+                SqlArrays.longs(updates, update -> update.row().version()),
+                SqlArrays.texts(updates, update -> update.row().value()),
+                SqlArrays.longs(updates, update -> update.row().due()));
         if (changed != updates.size()) {
             throw new Refused();
         }
     }
 
     private static Object[] parameters(Changes.Update update) {
-        Cell cell = update.cell();
-        Object value = new SqlParameterValue(Types.VARCHAR, cell.value());
-        return new Object[] {cell.version(), value, cell.due(), cell.id(), update.readVersion()};
+        StateRow row = update.row();
+        Object value = new SqlParameterValue(Types.VARCHAR, row.value());
+        return new Object[] {row.version(), value, row.due(), row.id(), update.readVersion()};
     }
 
     private <T> void changeEach(String statement, List<T> rows, Function<T, Object[]> parameters) {
@@ -110,10 +110,10 @@ final class JdbcWriter {
     }
 
     private void holdWatermark(Changes changes, Dialect dialect) {
-        if (changes.openUntil() == Cell.NEVER) {
+        if (changes.openUntil() == StateRow.NEVER) {
             return;
         }
-        String bolt = changes.shelf().bolt();
+        String bolt = changes.namespace().bolt();
         dialect.queue(jdbc, bolt, true);
         String stillOpen = "select 1 from kedge_bolt where bolt = ? and watermark < ? " + dialect.readLock;
         if (jdbc.queryForList(stillOpen, bolt, changes.openUntil()).isEmpty()) {

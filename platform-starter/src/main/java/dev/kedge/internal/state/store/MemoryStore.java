@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** A store on the heap, lost with the process. One lock guards everything. */
 public final class MemoryStore implements Store {
 
-    private static final Comparator<Cell> BY_DUE =
-            Comparator.comparingLong(Cell::due).thenComparing(Cell::id);
+    private static final Comparator<StateRow> BY_DUE =
+            Comparator.comparingLong(StateRow::due).thenComparing(StateRow::id);
 
     private final Map<UUID, Mark> marks = new HashMap<>();
-    private final Map<UUID, Shelved> cells = new HashMap<>();
-    private final Map<Shelf, NavigableSet<Cell>> timed = new HashMap<>();
+    private final Map<UUID, Stored> rows = new HashMap<>();
+    private final Map<Namespace, NavigableSet<StateRow>> timed = new HashMap<>();
     private final Map<String, Bolt> bolts = new HashMap<>();
     private long moved;
 
-    private record Shelved(Shelf shelf, Cell cell) {}
+    private record Stored(Namespace namespace, StateRow row) {}
 
     private record Written(long at, UUID mark) {}
 
@@ -41,22 +41,22 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public synchronized Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> cellIds) {
+    public synchronized Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> rowIds) {
         Snapshot found = new Snapshot(new HashMap<>(), new HashMap<>(), watermark(bolt));
         markIds.forEach(id -> found.marks().computeIfAbsent(id, marks::get));
-        cellIds.forEach(id -> find(id).ifPresent(cell -> found.cells().put(id, cell)));
+        rowIds.forEach(id -> find(id).ifPresent(row -> found.rows().put(id, row)));
         return found;
     }
 
     @Override
     public synchronized boolean write(Changes changes) {
-        Shelf shelf = changes.shelf();
-        Bolt bolt = bolt(shelf.bolt());
+        Namespace namespace = changes.namespace();
+        Bolt bolt = bolt(namespace.bolt());
         if (bolt.watermark >= changes.openUntil()
                 || changes.marks().stream().anyMatch(mark -> marks.containsKey(mark.id()))
-                || changes.inserts().stream().anyMatch(cell -> cells.containsKey(cell.id()))
-                || !changes.updates().stream().allMatch(update -> has(update.cell(), update.readVersion()))
-                || !changes.deletes().stream().allMatch(cell -> has(cell, cell.version()))) {
+                || changes.inserts().stream().anyMatch(row -> rows.containsKey(row.id()))
+                || !changes.updates().stream().allMatch(update -> has(update.row(), update.readVersion()))
+                || !changes.deletes().stream().allMatch(row -> has(row, row.version()))) {
             return false;
         }
         for (Mark mark : changes.marks()) {
@@ -66,27 +66,27 @@ public final class MemoryStore implements Store {
                             mark.retention(), ignored -> new PriorityQueue<>(Comparator.comparingLong(Written::at)))
                     .add(new Written(changes.now(), mark.id()));
         }
-        changes.inserts().forEach(cell -> put(shelf, cell));
-        changes.updates().forEach(update -> put(shelf, update.cell()));
-        changes.deletes().forEach(cell -> remove(cell.id()));
+        changes.inserts().forEach(row -> put(namespace, row));
+        changes.updates().forEach(update -> put(namespace, update.row()));
+        changes.deletes().forEach(row -> remove(row.id()));
         return true;
     }
 
-    private boolean has(Cell cell, long version) {
-        return find(cell.id()).filter(stored -> stored.version() == version).isPresent();
+    private boolean has(StateRow row, long version) {
+        return find(row.id()).filter(stored -> stored.version() == version).isPresent();
     }
 
     @Override
-    public synchronized Optional<Cell> find(UUID id) {
-        return Optional.ofNullable(cells.get(id)).map(Shelved::cell);
+    public synchronized Optional<StateRow> find(UUID id) {
+        return Optional.ofNullable(rows.get(id)).map(Stored::row);
     }
 
     @Override
-    public synchronized void put(Shelf shelf, Cell cell) {
-        remove(cell.id());
-        cells.put(cell.id(), new Shelved(shelf, cell));
-        if (cell.due() != Cell.NEVER) {
-            timed(shelf).add(cell);
+    public synchronized void put(Namespace namespace, StateRow row) {
+        remove(row.id());
+        rows.put(row.id(), new Stored(namespace, row));
+        if (row.due() != StateRow.NEVER) {
+            timed(namespace).add(row);
         }
     }
 
@@ -96,9 +96,9 @@ public final class MemoryStore implements Store {
     }
 
     private void remove(UUID id) {
-        Shelved old = cells.remove(id);
+        Stored old = rows.remove(id);
         if (old != null) {
-            timed(old.shelf()).remove(old.cell());
+            timed(old.namespace()).remove(old.row());
         }
     }
 
@@ -113,46 +113,46 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public synchronized long earliestDue(Shelf shelf) {
-        NavigableSet<Cell> all = timed(shelf);
-        return all.isEmpty() ? Cell.NEVER : all.first().due();
+    public synchronized long earliestDue(Namespace namespace) {
+        NavigableSet<StateRow> all = timed(namespace);
+        return all.isEmpty() ? StateRow.NEVER : all.first().due();
     }
 
     @Override
-    public synchronized List<Cell> due(Shelf shelf, long time, @Nullable Cell after, int limit) {
-        List<Cell> due = new ArrayList<>();
-        for (Cell cell : after == null ? timed(shelf) : timed(shelf).tailSet(after, false)) {
-            if (cell.due() > time || due.size() == limit) {
+    public synchronized List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit) {
+        List<StateRow> due = new ArrayList<>();
+        for (StateRow row : after == null ? timed(namespace) : timed(namespace).tailSet(after, false)) {
+            if (row.due() > time || due.size() == limit) {
                 break;
             }
-            due.add(cell);
+            due.add(row);
         }
         return due;
     }
 
     @Override
-    public synchronized int moveDue(Shelf from, Shelf to, long time, int limit) {
-        List<Cell> due = due(from, time, null, limit);
-        for (Cell cell : due) {
-            remove(cell.id());
+    public synchronized int moveDue(Namespace from, Namespace to, long time, int limit) {
+        List<StateRow> due = due(from, time, null, limit);
+        for (StateRow row : due) {
+            remove(row.id());
             // Counted, not random, so that a seeded simulation repeats itself.
-            UUID id = new UUID(cell.id().getMostSignificantBits(), ++moved);
-            put(to, new Cell(id, cell.version(), cell.key(), cell.value(), cell.start(), cell.due()));
+            UUID id = new UUID(row.id().getMostSignificantBits(), ++moved);
+            put(to, new StateRow(id, row.version(), row.key(), row.value(), row.start(), row.due()));
         }
         return due.size();
     }
 
     @Override
-    public synchronized int move(Collection<UUID> ids, Shelf to) {
-        List<Cell> found = ids.stream().flatMap(id -> find(id).stream()).toList();
-        found.forEach(cell -> put(to, cell));
+    public synchronized int move(Collection<UUID> ids, Namespace to) {
+        List<StateRow> found = ids.stream().flatMap(id -> find(id).stream()).toList();
+        found.forEach(row -> put(to, row));
         return found.size();
     }
 
     @Override
-    public synchronized int deleteDue(Shelf shelf, long time, int limit) {
-        List<Cell> due = due(shelf, time, null, limit);
-        due.forEach(cell -> remove(cell.id()));
+    public synchronized int deleteDue(Namespace namespace, long time, int limit) {
+        List<StateRow> due = due(namespace, time, null, limit);
+        due.forEach(row -> remove(row.id()));
         return due.size();
     }
 
@@ -200,7 +200,7 @@ public final class MemoryStore implements Store {
         return bolts.computeIfAbsent(name, ignored -> new Bolt());
     }
 
-    private NavigableSet<Cell> timed(Shelf shelf) {
-        return timed.computeIfAbsent(shelf, ignored -> new TreeSet<>(BY_DUE));
+    private NavigableSet<StateRow> timed(Namespace namespace) {
+        return timed.computeIfAbsent(namespace, ignored -> new TreeSet<>(BY_DUE));
     }
 }

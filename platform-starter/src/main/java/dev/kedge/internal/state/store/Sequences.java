@@ -267,7 +267,7 @@ final class Sequences {
 
     private Map<String, Long> read(Collection<String> rows) {
         Map<String, Long> found = new HashMap<>();
-        RowCallbackHandler collect = row -> found.put(row.getString(1), row.getLong(2));
+        RowCallbackHandler collect = result -> found.put(result.getString(1), result.getLong(2));
         String parameters = String.join(", ", Collections.nCopies(rows.size(), "?"));
         jdbc.query(
                 "select bolt, watermark from kedge_bolt where bolt in (" + parameters + ")", collect, rows.toArray());

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state.store;
 
-import dev.kedge.internal.engine.SqlError;
+import dev.kedge.internal.spi.SqlError;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,7 +1,7 @@
 package dev.kedge.internal.state.store;
 
 import dev.kedge.RetryLaterException;
-import dev.kedge.internal.engine.SqlError;
+import dev.kedge.internal.spi.SqlError;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 

@@ -8,7 +8,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Marks, cells and watermarks, shared by all tasks and replicas. Each method is atomic, may block, and throws {@link
+ * Marks, rows and watermarks, shared by all tasks and replicas. Each method is atomic, may block, and throws {@link
  * RetryLaterException} for every failure of its own, after which a write may or may not have happened. Times are epoch
  * milliseconds; a store has no clock. Ids are unique across bolts.
  */
@@ -18,12 +18,12 @@ public interface Store {
     long NO_WATERMARK = Long.MIN_VALUE;
 
     /** Starts to watch for rollbacks, before any bolt uses the store. Empty for a store that a restart empties. */
-    default Optional<History> watch(History.Scope scope) {
+    default Optional<WriteHistory> watch(WriteHistory.Scope scope) {
         return Optional.empty();
     }
 
     /** What a round of calls needs. */
-    Snapshot read(String bolt, Collection<UUID> marks, Collection<UUID> cells);
+    Snapshot read(String bolt, Collection<UUID> marks, Collection<UUID> rows);
 
     /**
      * Writes all of the changes, or none if one of their conditions does not hold. Inside a transaction on the store's
@@ -36,13 +36,13 @@ public interface Store {
         return false;
     }
 
-    Optional<Cell> find(UUID id);
+    Optional<StateRow> find(UUID id);
 
-    /** Writes a cell whatever was there. */
-    void put(Shelf shelf, Cell cell);
+    /** Writes a row whatever was there. */
+    void put(Namespace namespace, StateRow row);
 
-    /** Deletes cells whatever their versions. */
-    void delete(Collection<UUID> cells);
+    /** Deletes rows whatever their versions. */
+    void delete(Collection<UUID> rows);
 
     /** A bolt must be read, by this or by {@link #read}, before its watermark or lease is written or relied on. */
     long watermark(String bolt);
@@ -50,22 +50,22 @@ public interface Store {
     /** Raises the watermark, unless it is there already. Waits for the writes that rely on the old one. */
     void advanceWatermark(String bolt, long time);
 
-    /** The least {@link Cell#due} on a shelf, or {@link Cell#NEVER}. */
-    long earliestDue(Shelf shelf);
+    /** The least {@link StateRow#due} on a namespace, or {@link StateRow#NEVER}. */
+    long earliestDue(Namespace namespace);
 
-    /** Cells that are due at {@code time}, earliest first, starting behind {@code after}. */
-    List<Cell> due(Shelf shelf, long time, @Nullable Cell after, int limit);
+    /** Rows that are due at {@code time}, earliest first, starting behind {@code after}. */
+    List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit);
 
-    /** Moves the earliest due cells to another shelf under new ids, which frees their keys, and says how many. */
-    int moveDue(Shelf from, Shelf to, long time, int limit);
+    /** Moves the earliest due rows to another namespace under new ids, which frees their keys, and says how many. */
+    int moveDue(Namespace from, Namespace to, long time, int limit);
 
-    /** Moves cells to another shelf as they are, and says how many there were. */
-    int move(Collection<UUID> cells, Shelf to);
+    /** Moves rows to another namespace as they are, and says how many there were. */
+    int move(Collection<UUID> rows, Namespace to);
 
-    /** Deletes due cells, and says how many. */
-    int deleteDue(Shelf shelf, long time, int limit);
+    /** Deletes due rows, and says how many. */
+    int deleteDue(Namespace namespace, long time, int limit);
 
-    /** Takes or renews the turn to send a bolt's due cells, unless another holder's lasts past {@code now}. */
+    /** Takes or renews the turn to send a bolt's due rows, unless another holder's lasts past {@code now}. */
     boolean lease(String bolt, long holder, long now, long until);
 
     /** Notes that the records of all marks written before {@code through} were committed by the time {@code at}. */

@@ -3,7 +3,7 @@ package dev.kedge.internal.kafka.hop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.kedge.internal.kafka.Answers;
+import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.Topics;
 import java.time.Duration;
@@ -23,7 +23,8 @@ class HopLogTest {
     void aCommitFromAnEarlierTopicOfTheSameNameFinishesNothingSoNothingIsTrimmed() {
         List.of("a", "b", "c").forEach(value -> topics.send(hop, null, value));
 
-        assertThat(backlogAfterACommitOf(Answers.describe(topics.admin(), hop).topicId()))
+        assertThat(backlogAfterACommitOf(
+                        AdminCalls.describe(topics.admin(), hop).topicId()))
                 .isEqualTo(1);
         assertThat(backlogAfterACommitOf(Uuid.randomUuid())).isEqualTo(3);
     }
@@ -33,7 +34,7 @@ class HopLogTest {
                 Map.of(new TopicPartition(hop, 0), new OffsetAndMetadata(2, "kedge/1 - - topic=" + topic));
         await().atMost(Duration.ofSeconds(90))
                 .ignoreExceptions()
-                .untilAsserted(() -> Answers.await(
+                .untilAsserted(() -> AdminCalls.await(
                         topics.admin().alterConsumerGroupOffsets(hop, commit).all()));
         return HopLog.of(topics.admin(), hop).backlog();
     }

@@ -12,7 +12,7 @@ import static org.mockito.Mockito.when;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.Delivery;
-import dev.kedge.internal.kafka.TopicWriter;
+import dev.kedge.internal.kafka.producer.TopicWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Scheduler;
+import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -28,7 +28,7 @@ class H2StoreTest extends JdbcStoreContract {
         try (HikariDataSource database = pool(url + ";RETENTION_TIME=0")) {
             Store store = checked(database, true);
             for (int i = 0; i < 2000; i++) {
-                store.write(inserting(List.of(mark(i), mark(i), mark(i)), List.of(cell(i)), Cell.NEVER));
+                store.write(inserting(List.of(mark(i), mark(i), mark(i)), List.of(row(i)), StateRow.NEVER));
             }
 
             assertThat(Files.size(Path.of(url.substring("jdbc:h2:file:".length()) + ".mv.db")))
@@ -39,14 +39,14 @@ class H2StoreTest extends JdbcStoreContract {
     @Test
     void aCommitIsInTheFileWhenItReturns() throws Exception {
         String url = newDatabase();
-        Cell cell = cell(5);
+        StateRow row = row(5);
         try (SingleConnectionDataSource dying = new SingleConnectionDataSource(url, true)) {
-            checked(dying, true).write(inserting(List.of(), List.of(cell), Cell.NEVER));
+            checked(dying, true).write(inserting(List.of(), List.of(row), StateRow.NEVER));
             dying.getConnection().createStatement().execute("shutdown immediately");
         }
 
         try (HikariDataSource reopened = pool(url)) {
-            assertThat(checked(reopened, false).find(cell.id())).contains(cell);
+            assertThat(checked(reopened, false).find(row.id())).contains(row);
         }
     }
 }

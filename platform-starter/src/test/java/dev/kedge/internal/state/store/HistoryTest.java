@@ -1,7 +1,7 @@
 package dev.kedge.internal.state.store;
 
-import static dev.kedge.internal.state.store.StoreContract.cell;
 import static dev.kedge.internal.state.store.StoreContract.mark;
+import static dev.kedge.internal.state.store.StoreContract.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -33,7 +33,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class HistoryTest {
 
     private static final String BOLT = "shop/total";
-    private static final Shelf VALUES = new Shelf(BOLT, Shelf.Kind.VALUE);
+    private static final Namespace VALUES = new Namespace(BOLT, Namespace.Kind.VALUE);
 
     private final String url = PostgresServer.shared().newDatabase();
     private final Backups backups = new Backups(url);
@@ -48,7 +48,7 @@ class HistoryTest {
     private final JdbcTemplate jdbc = new JdbcTemplate(database);
     private final Replica replica = start();
 
-    private record Replica(Store store, History history) {
+    private record Replica(Store store, WriteHistory history) {
         Mark write() {
             Mark mark = mark(5);
             write(mark);
@@ -56,7 +56,8 @@ class HistoryTest {
         }
 
         void write(Mark mark) {
-            assertThat(store.write(new Changes(VALUES, 0, List.of(mark), List.of(), List.of(), List.of(), Cell.NEVER)))
+            assertThat(store.write(
+                            new Changes(VALUES, 0, List.of(mark), List.of(), List.of(), List.of(), StateRow.NEVER)))
                     .isTrue();
         }
     }
@@ -76,7 +77,7 @@ class HistoryTest {
             assertRefused(() -> store.read(BOLT, List.of(), List.of()));
             assertRefused(() -> store.advanceWatermark(BOLT, 5));
             assertRefused(() -> store.due(VALUES, 5, null, 1));
-            assertRefused(() -> store.delete(List.of(cell(5).id())));
+            assertRefused(() -> store.delete(List.of(row(5).id())));
             assertRefused(() -> store.purgeMarks(BOLT, 5, 1));
         }
         assertRefused(replica::write);
@@ -183,7 +184,7 @@ class HistoryTest {
 
     @Test
     void theTokenOfAnotherApplicationIsIgnored() {
-        History renamed = watch(JdbcStoreContract.checked(database, true), "market");
+        WriteHistory renamed = watch(JdbcStoreContract.checked(database, true), "market");
         renamed.expect(replica.history().token());
 
         assertThat(renamed.check()).isEmpty();
@@ -242,12 +243,12 @@ class HistoryTest {
         return new Replica(store, watch(store, "shop"));
     }
 
-    private History watch(Store store, String application) {
+    private WriteHistory watch(Store store, String application) {
         return store.watch(scope(application)).orElseThrow();
     }
 
-    private History.Scope scope(String application) {
-        return new History.Scope(application, List.of(BOLT), List.of(), clock::get);
+    private WriteHistory.Scope scope(String application) {
+        return new WriteHistory.Scope(application, List.of(BOLT), List.of(), clock::get);
     }
 
     private static void assertRefused(ThrowingCallable work) {

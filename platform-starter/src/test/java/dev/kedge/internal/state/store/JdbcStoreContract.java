@@ -78,7 +78,7 @@ abstract class JdbcStoreContract extends StoreContract {
                     .withMessageContaining("classpath:dev/kedge/state/schema-1.sql");
 
             new ResourceDatabasePopulator(new ClassPathResource("dev/kedge/state/schema-1.sql")).execute(empty);
-            assertThat(checked(empty, false).earliestDue(values)).isEqualTo(Cell.NEVER);
+            assertThat(checked(empty, false).earliestDue(values)).isEqualTo(StateRow.NEVER);
 
             new JdbcTemplate(empty).update("update kedge_schema set version = 2");
             assertThatExceptionOfType(UnusableStoreException.class)
@@ -92,7 +92,7 @@ abstract class JdbcStoreContract extends StoreContract {
         Mark mark = mark(5);
 
         new TransactionTemplate(new JdbcTransactionManager(shared)).executeWithoutResult(status -> {
-            assertThat(store.write(inserting(List.of(mark), List.of(), Cell.NEVER)))
+            assertThat(store.write(inserting(List.of(mark), List.of(), StateRow.NEVER)))
                     .isTrue();
             status.setRollbackOnly();
         });
@@ -102,12 +102,12 @@ abstract class JdbcStoreContract extends StoreContract {
 
     @Test
     void theWatermarkWaitsForAFoldThatHasCheckedIt() {
-        Cell pane = cell(60);
+        StateRow pane = row(60);
 
-        CompletableFuture<List<Cell>> sealed = new TransactionTemplate(new JdbcTransactionManager(shared))
+        CompletableFuture<List<StateRow>> sealed = new TransactionTemplate(new JdbcTransactionManager(shared))
                 .execute(status -> {
                     store.write(inserting(List.of(), List.of(pane), 60));
-                    CompletableFuture<List<Cell>> sealing = CompletableFuture.supplyAsync(() -> {
+                    CompletableFuture<List<StateRow>> sealing = CompletableFuture.supplyAsync(() -> {
                         store.advanceWatermark(bolt, 60);
                         return store.due(values, 60, null, 9);
                     });
@@ -123,11 +123,11 @@ abstract class JdbcStoreContract extends StoreContract {
     void aPoolThatDoesNotCommitByItselfLosesNothing() {
         try (HikariDataSource manual = pool(newDatabase())) {
             manual.setAutoCommit(false);
-            Cell cell = cell(5);
+            StateRow row = row(5);
 
-            checked(manual, true).put(values, cell);
+            checked(manual, true).put(values, row);
 
-            assertThat(checked(manual, false).find(cell.id())).contains(cell);
+            assertThat(checked(manual, false).find(row.id())).contains(row);
         }
     }
 
@@ -138,7 +138,7 @@ abstract class JdbcStoreContract extends StoreContract {
             new JdbcTemplate(broken).execute("drop table kedge_mark");
 
             assertThatExceptionOfType(RetryLaterException.class)
-                    .isThrownBy(() -> damaged.write(inserting(List.of(mark(5)), List.of(), Cell.NEVER)))
+                    .isThrownBy(() -> damaged.write(inserting(List.of(mark(5)), List.of(), StateRow.NEVER)))
                     .withMessageContaining("kedge_mark")
                     .withNoCause();
         }

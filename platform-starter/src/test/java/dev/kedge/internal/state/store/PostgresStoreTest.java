@@ -43,7 +43,7 @@ class PostgresStoreTest extends JdbcStoreContract {
     void aReplicaThatFreezesInsideItsCommitLosesItsLocksToItsSuccessor() {
         DriverManagerDataSource database = new DriverManagerDataSource(newDatabase());
         Store shared = checked(database, true);
-        Changes tuple = inserting(List.of(mark(5)), List.of(), Cell.NEVER);
+        Changes tuple = inserting(List.of(mark(5)), List.of(), StateRow.NEVER);
 
         assertThatExceptionOfType(RuntimeException.class)
                 .isThrownBy(() -> new TransactionTemplate(new JdbcTransactionManager(database))
@@ -75,14 +75,14 @@ class PostgresStoreTest extends JdbcStoreContract {
                 .isThrownBy(() -> own.executeWithoutResult(status -> {
                     assertThatExceptionOfType(DataAccessException.class)
                             .isThrownBy(() -> new JdbcTemplate(database).execute("select 1 / 0"));
-                    shared.write(inserting(List.of(mark(5)), List.of(), Cell.NEVER));
+                    shared.write(inserting(List.of(mark(5)), List.of(), StateRow.NEVER));
                 }))
                 .withMessageContaining("an earlier statement")
                 .withStackTraceContaining("division by zero");
 
         own.setReadOnly(true);
         assertThatExceptionOfType(IllegalStateException.class)
-                .isThrownBy(() -> own.executeWithoutResult(status -> shared.put(values, cell(5))))
+                .isThrownBy(() -> own.executeWithoutResult(status -> shared.put(values, row(5))))
                 .withMessageContaining("read-only");
     }
 }

@@ -19,8 +19,8 @@ import org.junit.jupiter.api.Test;
 abstract class StoreContract {
 
     final String bolt = "shop/" + UUID.randomUUID();
-    final Shelf values = new Shelf(bolt, Shelf.Kind.VALUE);
-    final Shelf expired = new Shelf(bolt, Shelf.Kind.EXPIRED);
+    final Namespace values = new Namespace(bolt, Namespace.Kind.VALUE);
+    final Namespace expired = new Namespace(bolt, Namespace.Kind.EXPIRED);
     Store store;
 
     abstract Store store();
@@ -35,31 +35,33 @@ abstract class StoreContract {
         return new Mark(UUID.randomUUID(), -7, null, retention);
     }
 
-    static Cell cell(long due) {
-        return new Cell(UUID.randomUUID(), 1, "\"k\"", "0", 0, due);
+    static StateRow row(long due) {
+        return new StateRow(UUID.randomUUID(), 1, "\"k\"", "0", 0, due);
     }
 
-    static Changes.Update update(Cell read, String value, long due) {
-        return new Changes.Update(read.version(), new Cell(read.id(), read.version() + 1, read.key(), value, 0, due));
+    static Changes.Update update(StateRow read, String value, long due) {
+        return new Changes.Update(
+                read.version(), new StateRow(read.id(), read.version() + 1, read.key(), value, 0, due));
     }
 
-    Changes inserting(List<Mark> marks, List<Cell> cells, long openUntil) {
-        return new Changes(values, 0, marks, cells, List.of(), List.of(), openUntil);
+    Changes inserting(List<Mark> marks, List<StateRow> rows, long openUntil) {
+        return new Changes(values, 0, marks, rows, List.of(), List.of(), openUntil);
     }
 
     Changes updating(Mark mark, Changes.Update update) {
-        return new Changes(values, 0, List.of(mark), List.of(), List.of(update), List.of(), Cell.NEVER);
+        return new Changes(values, 0, List.of(mark), List.of(), List.of(update), List.of(), StateRow.NEVER);
     }
 
-    Cell stored(long due) {
-        Cell cell = cell(due);
-        assertThat(store.write(inserting(List.of(), List.of(cell), Cell.NEVER))).isTrue();
-        return cell;
+    StateRow stored(long due) {
+        StateRow row = row(due);
+        assertThat(store.write(inserting(List.of(), List.of(row), StateRow.NEVER)))
+                .isTrue();
+        return row;
     }
 
     Mark written(long at, long retention) {
         Mark mark = mark(retention);
-        assertThat(store.write(new Changes(values, at, List.of(mark), List.of(), List.of(), List.of(), Cell.NEVER)))
+        assertThat(store.write(new Changes(values, at, List.of(mark), List.of(), List.of(), List.of(), StateRow.NEVER)))
                 .isTrue();
         return mark;
     }
@@ -72,70 +74,71 @@ abstract class StoreContract {
     void readsBackWhatWasWrittenAndNothingElse() {
         String awkward = "\"'); -- \\u0000 \\\\ {a,b} NULL " + "x".repeat(100_000) + "\"";
         Mark mark = new Mark(UUID.randomUUID(), Long.MIN_VALUE, awkward, 5);
-        Cell cell = new Cell(UUID.randomUUID(), -1, awkward, awkward, -60_000, 0);
-        Cell bare = new Cell(UUID.randomUUID(), 2, "null", null, 0, Cell.NEVER);
-        store.write(inserting(List.of(mark), List.of(cell, bare), Cell.NEVER));
+        StateRow row = new StateRow(UUID.randomUUID(), -1, awkward, awkward, -60_000, 0);
+        StateRow bare = new StateRow(UUID.randomUUID(), 2, "null", null, 0, StateRow.NEVER);
+        store.write(inserting(List.of(mark), List.of(row, bare), StateRow.NEVER));
 
         Snapshot found = store.read(
-                bolt, List.of(mark.id(), UUID.randomUUID()), List.of(cell.id(), bare.id(), UUID.randomUUID()));
+                bolt, List.of(mark.id(), UUID.randomUUID()), List.of(row.id(), bare.id(), UUID.randomUUID()));
 
         assertThat(found.marks().values()).containsExactly(mark);
-        assertThat(found.cells().values()).containsExactlyInAnyOrder(cell, bare);
+        assertThat(found.rows().values()).containsExactlyInAnyOrder(row, bare);
     }
 
     @Test
     void aMarkThatExistsRefusesTheWholeWrite() {
         Mark applied = written(0, 5);
         Mark fresh = mark(5);
-        Cell cell = cell(Cell.NEVER);
+        StateRow row = row(StateRow.NEVER);
 
-        assertThat(store.write(inserting(List.of(fresh, applied), List.of(cell), Cell.NEVER)))
+        assertThat(store.write(inserting(List.of(fresh, applied), List.of(row), StateRow.NEVER)))
                 .isFalse();
 
         assertThat(has(fresh)).isFalse();
-        assertThat(store.find(cell.id())).isEmpty();
+        assertThat(store.find(row.id())).isEmpty();
     }
 
     @Test
     void aWriterThatReadAnOlderVersionIsFenced() {
-        Cell read = stored(Cell.NEVER);
+        StateRow read = stored(StateRow.NEVER);
         Changes.Update winner = update(read, "1", 9);
         assertThat(store.write(updating(mark(5), winner))).isTrue();
         Mark stale = mark(5);
 
         assertThat(store.write(updating(stale, update(read, "2", 9)))).isFalse();
-        assertThat(store.write(inserting(List.of(stale), List.of(read), Cell.NEVER)))
+        assertThat(store.write(inserting(List.of(stale), List.of(read), StateRow.NEVER)))
                 .isFalse();
-        assertThat(store.write(new Changes(values, 0, List.of(stale), List.of(), List.of(), List.of(read), Cell.NEVER)))
+        assertThat(store.write(
+                        new Changes(values, 0, List.of(stale), List.of(), List.of(), List.of(read), StateRow.NEVER)))
                 .isFalse();
 
         assertThat(has(stale)).isFalse();
-        assertThat(store.find(read.id())).contains(winner.cell());
+        assertThat(store.find(read.id())).contains(winner.row());
     }
 
     @Test
     void oneStaleCellAmongSeveralRefusesThemAll() {
         Changes.Update first = update(stored(1), null, 2);
-        Changes.Update second = update(stored(1), "2", Cell.NEVER);
-        Changes.Update stale = new Changes.Update(99, second.cell());
+        Changes.Update second = update(stored(1), "2", StateRow.NEVER);
+        Changes.Update stale = new Changes.Update(99, second.row());
         Function<List<Changes.Update>, Changes> all =
-                updates -> new Changes(values, 0, List.of(), List.of(), updates, List.of(), Cell.NEVER);
+                updates -> new Changes(values, 0, List.of(), List.of(), updates, List.of(), StateRow.NEVER);
 
         assertThat(store.write(all.apply(List.of(first, stale)))).isFalse();
         assertThat(store.write(all.apply(List.of(first, second)))).isTrue();
 
-        assertThat(store.find(first.cell().id())).contains(first.cell());
-        assertThat(store.find(second.cell().id())).contains(second.cell());
+        assertThat(store.find(first.row().id())).contains(first.row());
+        assertThat(store.find(second.row().id())).contains(second.row());
     }
 
     @Test
     void aDeletedCellCannotBeUpdated() {
-        Cell read = stored(5);
-        assertThat(store.write(new Changes(values, 0, List.of(), List.of(), List.of(), List.of(read), Cell.NEVER)))
+        StateRow read = stored(5);
+        assertThat(store.write(new Changes(values, 0, List.of(), List.of(), List.of(), List.of(read), StateRow.NEVER)))
                 .isTrue();
 
         assertThat(store.write(updating(mark(5), update(read, "1", 5)))).isFalse();
-        assertThat(store.earliestDue(values)).isEqualTo(Cell.NEVER);
+        assertThat(store.earliestDue(values)).isEqualTo(StateRow.NEVER);
     }
 
     @Test
@@ -145,72 +148,75 @@ abstract class StoreContract {
         Mark refused = mark(5);
 
         assertThat(store.read(bolt, List.of(), List.of()).watermark()).isEqualTo(60);
-        assertThat(store.write(inserting(List.of(refused), List.of(cell(60)), 60)))
+        assertThat(store.write(inserting(List.of(refused), List.of(row(60)), 60)))
                 .isFalse();
         assertThat(has(refused)).isFalse();
-        assertThat(store.write(inserting(List.of(mark(5)), List.of(cell(61)), 61)))
+        assertThat(store.write(inserting(List.of(mark(5)), List.of(row(61)), 61)))
                 .isTrue();
     }
 
     @Test
     void dueCellsComeEarliestFirstAndOnceEachPageByPage() {
-        List<Cell> due =
+        List<StateRow> due =
                 IntStream.of(30, 10, 20, 20, 20, -5).mapToObj(this::stored).toList();
         stored(31);
-        stored(Cell.NEVER);
+        stored(StateRow.NEVER);
 
-        List<Cell> seen = new ArrayList<>();
-        for (List<Cell> page = store.due(values, 30, null, 2);
+        List<StateRow> seen = new ArrayList<>();
+        for (List<StateRow> page = store.due(values, 30, null, 2);
                 !page.isEmpty();
                 page = store.due(values, 30, page.get(page.size() - 1), 2)) {
             assertThat(page).hasSize(2);
             seen.addAll(page);
         }
 
-        assertThat(seen).containsExactlyInAnyOrderElementsOf(due).map(Cell::due).isSorted();
+        assertThat(seen)
+                .containsExactlyInAnyOrderElementsOf(due)
+                .map(StateRow::due)
+                .isSorted();
         assertThat(store.earliestDue(values)).isEqualTo(-5);
-        assertThat(store.earliestDue(expired)).isEqualTo(Cell.NEVER);
+        assertThat(store.earliestDue(expired)).isEqualTo(StateRow.NEVER);
     }
 
     @Test
     void movingADueCellFreesItsKeyAndFencesItsReader() {
-        Cell first = stored(10);
-        Cell second = stored(20);
-        Cell later = stored(21);
+        StateRow first = stored(10);
+        StateRow second = stored(20);
+        StateRow later = stored(21);
 
         assertThat(store.moveDue(values, expired, 20, 1)).isEqualTo(1);
         assertThat(store.find(second.id())).isPresent();
         assertThat(store.moveDue(values, expired, 20, 5)).isEqualTo(1);
 
         assertThat(store.write(updating(mark(5), update(first, "1", 99)))).isFalse();
-        assertThat(store.write(inserting(List.of(), List.of(first), Cell.NEVER)))
+        assertThat(store.write(inserting(List.of(), List.of(first), StateRow.NEVER)))
                 .isTrue();
         assertThat(store.moveDue(values, expired, 20, 5)).isEqualTo(1);
-        assertThat(store.due(expired, 99, null, 9)).map(Cell::due).containsExactly(10L, 10L, 20L);
+        assertThat(store.due(expired, 99, null, 9)).map(StateRow::due).containsExactly(10L, 10L, 20L);
         assertThat(store.due(values, 99, null, 9)).containsExactly(later);
     }
 
     @Test
     void aCellThatIsMovedByIdStaysAsItWas() {
-        Cell cell = stored(10);
+        StateRow row = stored(10);
 
-        assertThat(store.move(List.of(cell.id(), UUID.randomUUID()), expired)).isEqualTo(1);
+        assertThat(store.move(List.of(row.id(), UUID.randomUUID()), expired)).isEqualTo(1);
 
-        assertThat(store.earliestDue(values)).isEqualTo(Cell.NEVER);
-        assertThat(store.due(expired, 10, null, 9)).containsExactly(cell);
+        assertThat(store.earliestDue(values)).isEqualTo(StateRow.NEVER);
+        assertThat(store.due(expired, 10, null, 9)).containsExactly(row);
     }
 
     @Test
     void putReplacesAndDueCellsAreDeletedInBoundedSteps() {
-        Cell renewed = cell(1);
+        StateRow renewed = row(1);
         store.put(values, renewed);
-        store.put(values, update(renewed, "7", 50).cell());
+        store.put(values, update(renewed, "7", 50).row());
         IntStream.range(0, 3).forEach(this::stored);
 
         assertThat(store.deleteDue(values, 10, 2)).isEqualTo(2);
         assertThat(store.deleteDue(values, 10, 2)).isEqualTo(1);
 
-        assertThat(store.due(values, 99, null, 9)).map(Cell::value).containsExactly("7");
+        assertThat(store.due(values, 99, null, 9)).map(StateRow::value).containsExactly("7");
         store.delete(List.of(renewed.id(), UUID.randomUUID()));
         assertThat(store.find(renewed.id())).isEmpty();
     }
@@ -248,7 +254,7 @@ abstract class StoreContract {
     void aRoundMayBeLargerThanOneStatementTakes() {
         List<Mark> marks = Stream.generate(() -> mark(5)).limit(10_001).toList();
 
-        assertThat(store.write(inserting(marks, List.of(), Cell.NEVER))).isTrue();
+        assertThat(store.write(inserting(marks, List.of(), StateRow.NEVER))).isTrue();
 
         assertThat(store.read(bolt, marks.stream().map(Mark::id).toList(), List.of())
                         .marks())
@@ -257,16 +263,17 @@ abstract class StoreContract {
 
     @Test
     void writersThatRaceForTheSameTuplesApplyEachOnce() throws Exception {
-        UUID counter = stored(Cell.NEVER).id();
+        UUID counter = stored(StateRow.NEVER).id();
         List<Mark> tuples = Stream.generate(() -> mark(5)).limit(40).toList();
         Callable<Void> applyAll = () -> {
             for (Mark tuple : tuples) {
                 boolean applied = false;
                 while (!applied) {
                     Snapshot found = store.read(bolt, List.of(tuple.id()), List.of(counter));
-                    Cell read = found.cells().get(counter);
+                    StateRow read = found.rows().get(counter);
                     String next = String.valueOf(Long.parseLong(read.value()) + 1);
-                    applied = !found.marks().isEmpty() || store.write(updating(tuple, update(read, next, Cell.NEVER)));
+                    applied = !found.marks().isEmpty()
+                            || store.write(updating(tuple, update(read, next, StateRow.NEVER)));
                 }
             }
             return null;
@@ -279,17 +286,17 @@ abstract class StoreContract {
 
     @Test
     void noPaneAppearsBehindTheWatermarkOnceItHasBeenRead() throws Exception {
-        List<Cell> sealed = new ArrayList<>();
+        List<StateRow> sealed = new ArrayList<>();
         for (long end = 1; end <= 30; end++) {
             long closing = end;
             Callable<Void> fold = () -> {
-                store.write(inserting(List.of(), List.of(cell(closing)), closing));
+                store.write(inserting(List.of(), List.of(row(closing)), closing));
                 return null;
             };
             Callable<Void> seal = () -> {
                 store.advanceWatermark(bolt, closing);
-                List<Cell> due = store.due(values, closing, null, 100);
-                due.stream().filter(cell -> cell.due() == closing).forEach(sealed::add);
+                List<StateRow> due = store.due(values, closing, null, 100);
+                due.stream().filter(row -> row.due() == closing).forEach(sealed::add);
                 return null;
             };
             together(List.of(fold, fold, seal));

@@ -1,0 +1,117 @@
+package dev.kedge.internal.assembly;
+
+import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.Operation;
+import dev.kedge.internal.engine.Feed;
+import dev.kedge.internal.engine.Handler;
+import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.state.DedupRules;
+import dev.kedge.internal.state.LateTuples;
+import dev.kedge.internal.state.StateLedger;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.window.StatefulBolt;
+import dev.kedge.internal.window.Timekeeping;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** One run's parts with ledgers around the stateful handlers, and with the feeds of panes and timers. */
+final class StateTaskFactory extends ForwardingTaskFactory {
+
+    private final RunContext run;
+    private final Timekeeping timekeeping;
+    private final Map<String, Guarded> guarded = new HashMap<>();
+
+    private record Guarded(StatefulBolt bolt, StateLedger ledger) {}
+
+    StateTaskFactory(
+            TaskFactory earlier, RunContext run, Storage storage, List<StatefulBolt> bolts, Timekeeping timekeeping) {
+        super(earlier);
+        this.run = run;
+        this.timekeeping = timekeeping;
+        Set<String> timerSpouts = bolts.stream()
+                .filter(bolt -> bolt.windows() == null && bolt.closer() != null)
+                .map(bolt -> StatefulBolt.dueEdge(bolt.component()).source())
+                .collect(Collectors.toUnmodifiableSet());
+        for (StatefulBolt bolt : bolts) {
+            Map<Edge, DedupRules> inputs = new HashMap<>(bolt.inputs());
+            if (bolt.closer() != null) {
+                inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
+            }
+            LateTuples late = new LateTuples(
+                    run.definition().declarations().topology(),
+                    bolt.name(),
+                    bolt.windows(),
+                    timerSpouts,
+                    storage.scheduler());
+            guarded.put(
+                    bolt.name(),
+                    new Guarded(
+                            bolt,
+                            new StateLedger(
+                                    storage, bolt.component(), bolt.windows(), inputs, upstreamOf(bolt), late)));
+        }
+    }
+
+    private StateLedger.Upstream upstreamOf(StatefulBolt bolt) {
+        Declarations declarations = run.definition().declarations();
+        Set<String> above = declarations.topology().namesAbove(bolt.name());
+        return new StateLedger.Upstream(
+                declarations.topology().spoutsAbove(bolt.name()).stream()
+                        .filter(spout -> spout.kind() == Component.Kind.BROADCAST_SPOUT)
+                        .map(Component::name)
+                        .collect(Collectors.toUnmodifiableSet()),
+                declarations.components().stream()
+                        .filter(each -> above.contains(each.name()))
+                        .flatMap(each -> each.operations(Operation.Role.HANDLER).stream())
+                        .anyMatch(handler -> handler.batching() != null || handler.mode() == Handler.Mode.MANUAL));
+    }
+
+    List<String> troubles() {
+        return Stream.concat(
+                        timekeeping.troubles().stream(),
+                        guarded.values().stream().flatMap(each -> each.ledger().troubles().stream()))
+                .toList();
+    }
+
+    @Override
+    public OfSpout<?> spout(Component spout, int task) {
+        Optional<Feed<?>> due = timekeeping.dueFeed(spout.name());
+        return due.isPresent()
+                ? new OfSpout<>(due.get(), null, run.definition().retry(spout.name()))
+                : followed(spout, task, super.spout(spout, task));
+    }
+
+    private <M> OfSpout<M> followed(Component spout, int task, OfSpout<M> parts) {
+        return new OfSpout<>(timekeeping.follow(spout.name(), task, parts.feed()), parts.reader(), parts.retry());
+    }
+
+    @Override
+    public OfBolt bolt(Component bolt, int task) {
+        OfBolt plain = super.bolt(bolt, task);
+        Guarded state = guarded.get(bolt.name());
+        if (state == null) {
+            return plain;
+        }
+        IdentityHashMap<Handler, Handler> wrapped = new IdentityHashMap<>();
+        Map<Edge, Handler> handlers = new HashMap<>(plain.handlers());
+        handlers.replaceAll((edge, handler) -> state.bolt().inputs().containsKey(edge.declared())
+                ? wrapped.computeIfAbsent(handler, state.ledger()::guard)
+                : handler);
+        Optional<Operation> closer =
+                StatefulBolts.closer(run.definition().declarations().get(bolt.name()));
+        if (closer.isPresent()) {
+            Handler method = run.handler(bolt.name(), closer.get(), task);
+            handlers.put(
+                    StatefulBolt.dueEdge(bolt), state.ledger().guard(method.with(Timekeeping.closing(method.step()))));
+        }
+        return new OfBolt(handlers, plain.tickers());
+    }
+}

@@ -1,0 +1,200 @@
+package dev.kedge.internal.codec.json;
+
+import dev.kedge.NonRetryableException;
+import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.spi.Warnings;
+import java.lang.reflect.Type;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Stored values of one type, as ASCII JSON. A field that the type has lost is ignored, and one that it has gained is
+ * null, zero or false.
+ */
+public final class StoredJson<T> {
+
+    /** Jackson refuses to read a string that is much longer. */
+    public static final int LONGEST = 16 * 1024 * 1024;
+
+    private final JavaType type;
+    private final boolean untyped;
+    private final StoredMappers mappers;
+    private final ObjectReader reader;
+    private final ObjectReader strictReader;
+    private final ObjectWriter writer;
+    private final ObjectWriter plainWriter;
+    private final RoundTrip roundTrip;
+    private final Warnings warnings;
+
+    /** Set once a value has had a name that the type does not, after which the faster reader is not tried. */
+    private volatile boolean otherNames;
+
+    private final Set<String> warnedOwners = ConcurrentHashMap.newKeySet();
+    private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
+
+    StoredJson(StoredMappers mappers, Type declared, Warnings warnings) {
+        JsonMapper mapper = mappers.named();
+        this.mappers = mappers;
+        this.warnings = warnings;
+        this.type = mapper.constructType(declared);
+        this.untyped = type.isJavaLangObject();
+        JavaType written = untyped ? mapper.constructType(TypedJson.Any.class) : type;
+        this.reader = mapper.readerFor(written);
+        this.strictReader = reader.with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+        this.writer = mapper.writerFor(written);
+        this.plainWriter = mappers.plain().writerFor(written);
+        this.roundTrip = new RoundTrip(mapper.serializationConfig(), type);
+    }
+
+    /** The class that a value is stored as. An enum constant with a body has one of its own, which is not it. */
+    public static Class<?> classOf(Object value) {
+        return value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass();
+    }
+
+    /**
+     * The value as it is stored.
+     *
+     * @throws NonRetryableException if it cannot be written, which calling its handler again would not change
+     */
+    public String write(T value) {
+        Object written = untyped ? new TypedJson.Any(value) : value;
+        try {
+            String named = writer.writeValueAsString(written);
+            return mappers.hasNamingStrategy() ? withPlainNames(named, written) : named;
+        } catch (JacksonException e) {
+            throw unwritable(value, e);
+        }
+    }
+
+    /** A replica of the first release zeroes a property that it does not find under the one name that it expects. */
+    private String withPlainNames(String named, Object value) {
+        String plain;
+        try {
+            plain = plainWriter.writeValueAsString(value);
+        } catch (JacksonException needsItsStrategy) {
+            return named;
+        }
+        String both = plain.equals(named) ? named : JsonUnion.of(named, plain, mappers.named());
+        return both.length() <= LONGEST ? both : named;
+    }
+
+    static NonRetryableException unwritable(Object value, JacksonException failure) {
+        return new NonRetryableException(
+                "Cannot store a %s as JSON: %s".formatted(value.getClass().getName(), failure.getOriginalMessage()),
+                failure);
+    }
+
+    /** The paths of the parts that are declared as {@code Object} or the like, and so come back as plain JSON. */
+    public List<String> untypedParts() {
+        return roundTrip.untypedParts();
+    }
+
+    /**
+     * Warns, once for each owner, if a value would not come back as it is. Where the declared type rules that out, only
+     * the first value of each class is looked at.
+     *
+     * @param owner the subject of the warning
+     */
+    public void warnIfChanged(String owner, T value, String json) {
+        boolean first = readBack.add(value.getClass());
+        if ((!first && roundTrip.isLossless()) || warnedOwners.contains(owner)) {
+            return;
+        }
+        Optional<String> difference;
+        try {
+            difference = roundTrip.difference(value, read(json));
+            if (first && difference.isEmpty()) {
+                verify(value, json);
+            }
+        } catch (UndecodableException e) {
+            // Its message may quote the value.
+            difference = Optional.of("a " + value.getClass().getName() + " cannot be read back from JSON");
+        }
+        difference.ifPresent(what -> {
+            warnedOwners.add(owner);
+            warnings.add(
+                    "%s does not come back from the store as it was: %s. Keep it in a record of fully declared types."
+                            .formatted(owner, what));
+        });
+    }
+
+    /**
+     * Reads back what was written for a value.
+     *
+     * @throws UndecodableException if that fails, or yields less than the value
+     */
+    public void verify(T value, String json) {
+        T copy = read(json);
+        if (copy.equals(value)) {
+            return;
+        }
+        boolean container = value instanceof Collection || value instanceof Map;
+        if (!container && copy.getClass() != value.getClass() && copy.getClass().isInstance(value)) {
+            throw new UndecodableException(
+                    "it would become a " + copy.getClass().getName() + "; give that class @JsonTypeInfo");
+        }
+        // The last test passes a value whose JSON changes by itself, as with a getter that reads the clock.
+        if (!content(write(copy)).equals(content(json)) && write(value).equals(json)) {
+            throw new UndecodableException("its content would change; keep it in a record of plain values");
+        }
+    }
+
+    private Object content(String json) {
+        return inAnyOrder(reader.readTree(json));
+    }
+
+    /** The members of a set may come back in another order. */
+    private static Object inAnyOrder(JsonNode node) {
+        if (node.isObject()) {
+            return node.propertyStream()
+                    .collect(Collectors.toMap(Map.Entry::getKey, member -> inAnyOrder(member.getValue())));
+        }
+        return node.isArray()
+                ? node.valueStream().collect(Collectors.groupingBy(StoredJson::inAnyOrder, Collectors.counting()))
+                : node;
+    }
+
+    /**
+     * A fresh copy of the value, never null.
+     *
+     * @throws UndecodableException if it does not fit the type
+     */
+    @SuppressWarnings("unchecked")
+    public T read(String json) {
+        @Nullable Object value;
+        try {
+            value = parse(json);
+        } catch (JacksonException e) {
+            throw PayloadReader.undecodable(type, e);
+        }
+        value = value instanceof TypedJson.Any any ? any.value() : value;
+        if (value == null) {
+            throw new UndecodableException("The stored " + type.getRawClass().getSimpleName() + " is null");
+        }
+        return (T) value;
+    }
+
+    private @Nullable Object parse(String json) {
+        if (!otherNames) {
+            try {
+                return strictReader.readValue(json);
+            } catch (JacksonException e) {
+                otherNames = true;
+            }
+        }
+        return reader.readValue(json);
+    }
+}

@@ -1,0 +1,218 @@
+package dev.kedge.internal.codec.wire;
+
+import com.esotericsoftware.kryo.KryoException;
+import com.esotericsoftware.kryo.io.Input;
+import com.esotericsoftware.kryo.io.KryoBufferOverflowException;
+import com.esotericsoftware.kryo.io.Output;
+import dev.kedge.NonRetryableException;
+import dev.kedge.Origin;
+import dev.kedge.RetryLaterException;
+import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.graph.Keys;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32C;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * Writes and reads the frames of one hop, on one thread at a time. docs/stored-formats.md gives the layout. The first
+ * two bytes and the closing checksum are the same in every version, so that a newer frame can be told from a damaged
+ * one.
+ */
+public final class FrameCodec {
+
+    public static final int MAX_BYTES = 8 * 1024 * 1024;
+
+    private static final byte MAGIC = 'K';
+    private static final byte VERSION = 1;
+    private static final int PREFIX = 2;
+    private static final int CHECKSUM = Integer.BYTES;
+    private static final int KEPT_BUFFER = 64 * 1024;
+
+    private final WireValues values;
+    private final WireInput[] inputs;
+    private Output out = newOutput();
+
+    FrameCodec(WireValues values, List<WireInput> inputs) {
+        this.values = values;
+        this.inputs = inputs.toArray(WireInput[]::new);
+    }
+
+    private static Output newOutput() {
+        return new Output(1024, MAX_BYTES);
+    }
+
+    /**
+     * The value of the tuple's record.
+     *
+     * @throws NonRetryableException if the tuple is too large or too deep, or holds a class that is not registered
+     */
+    public byte[] write(Frame frame) {
+        out.reset();
+        values.reset();
+        try {
+            writeHead(frame);
+            inputs[frame.input()].write(values, out, frame.payload());
+            out.writeInt(checksum(out.getBuffer(), out.position()));
+            return out.toBytes();
+        } catch (RuntimeException e) {
+            boolean large = NestedExceptionUtils.getMostSpecificCause(e) instanceof KryoBufferOverflowException;
+            throw new NonRetryableException(
+                    "The tuple cannot cross replicas: "
+                            + (large
+                                    ? "it is larger than " + MAX_BYTES + " bytes; keep big objects in the StateStore; "
+                                    : "")
+                            + e.getMessage(),
+                    e);
+        } finally {
+            if (out.getBuffer().length > KEPT_BUFFER) {
+                out = newOutput();
+            }
+        }
+    }
+
+    /** The payload field that took most bytes in the last frame written; empty if the payload has no fields. */
+    public String largestField() {
+        return values.largestField();
+    }
+
+    private void writeHead(Frame frame) {
+        out.writeByte(MAGIC);
+        out.writeByte(VERSION);
+        out.writeInt(inputs[frame.input()].id);
+        out.writeString(frame.id());
+        out.writeVarInt(frame.sourceTask(), true);
+        out.writeLong(frame.eventTime());
+        out.writeVarInt(frame.origins().size(), true);
+        for (Origin origin : frame.origins()) {
+            out.writeString(origin.spout());
+            out.writeString(origin.topic());
+            out.writeVarInt(origin.partition(), true);
+            out.writeVarLong(origin.offset(), true);
+        }
+        out.writeVarInt(frame.annotations().size(), true);
+        frame.annotations().forEach((name, value) -> {
+            out.writeString(name);
+            out.writeString(value);
+        });
+        out.writeBoolean(frame.key() != null);
+        if (frame.key() != null) {
+            values.write(out, Keys.visible(frame.key()), Slot.ANY);
+            values.reset();
+        }
+    }
+
+    /**
+     * The tuple in a record's value.
+     *
+     * @throws UndecodableException if the bytes are damaged, or the payload does not fit its declared type
+     * @throws RetryLaterException if the frame is sound but {@linkplain #isForAnotherRelease for another release}
+     */
+    public Frame read(byte[] bytes) {
+        if (bytes.length > MAX_BYTES) {
+            throw new UndecodableException("The frame has " + bytes.length + " bytes, and the limit is " + MAX_BYTES);
+        }
+        if (!isSound(bytes)) {
+            throw new UndecodableException("The bytes are not a whole frame: its marker or checksum is wrong");
+        }
+        int input = inputOf(bytes);
+        if (input < 0) {
+            throw new RetryLaterException((bytes[1] == VERSION
+                            ? "The tuple was sent on an edge that this release does not have"
+                            : "The frame is of version " + bytes[1] + ", and this release reads version " + VERSION)
+                    + ". It waits for a replica that can read it");
+        }
+        values.reset();
+        Input in = new Input(bytes, 0, bytes.length - CHECKSUM);
+        try {
+            in.setPosition(PREFIX + Integer.BYTES);
+            Frame frame = new Frame(
+                    input,
+                    readText(in),
+                    in.readVarInt(true),
+                    in.readLong(),
+                    readOrigins(in),
+                    readAnnotations(in),
+                    in.readBoolean() ? Keys.canonical(values.read(in, Slot.ANY)) : null,
+                    inputs[input].read(values, in));
+            if (in.position() != in.limit()) {
+                throw new KryoException("bytes are left over");
+            }
+            return frame;
+        } catch (RuntimeException e) {
+            throw new UndecodableException("Cannot read the frame: " + e.getMessage(), e);
+        }
+    }
+
+    /** Whether this is an undamaged frame of a version or an edge that this release does not have. */
+    public boolean isForAnotherRelease(byte[] bytes) {
+        return isSound(bytes) && inputOf(bytes) < 0;
+    }
+
+    /** Whether these bytes are an undamaged frame, of any version. */
+    public static boolean isSound(byte[] bytes) {
+        int end = bytes.length - CHECKSUM;
+        return end >= PREFIX + Integer.BYTES && bytes[0] == MAGIC && intAt(bytes, end) == checksum(bytes, end);
+    }
+
+    private int inputOf(byte[] bytes) {
+        int id = intAt(bytes, PREFIX);
+        for (int i = 0; i < inputs.length && bytes[1] == VERSION; i++) {
+            if (inputs[i].id == id) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static List<Origin> readOrigins(Input in) {
+        int count = WireValues.readLength(in);
+        if (count == 1) {
+            return List.of(readOrigin(in));
+        }
+        List<Origin> origins = new ArrayList<>();
+        while (origins.size() < count) {
+            origins.add(readOrigin(in));
+        }
+        return Collections.unmodifiableList(origins);
+    }
+
+    private static Origin readOrigin(Input in) {
+        return new Origin(readText(in), in.readString(), in.readVarInt(true), in.readVarLong(true));
+    }
+
+    private static Map<String, String> readAnnotations(Input in) {
+        int count = WireValues.readLength(in);
+        if (count == 0) {
+            return Map.of();
+        }
+        Map<String, String> annotations = new LinkedHashMap<>();
+        for (int i = 0; i < count; i++) {
+            annotations.put(readText(in), readText(in));
+        }
+        return Collections.unmodifiableMap(annotations);
+    }
+
+    private static String readText(Input in) {
+        String text = in.readString();
+        if (text == null) {
+            throw new KryoException("a text is missing");
+        }
+        return text;
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        CRC32C crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+
+    private static int intAt(byte[] bytes, int position) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(position);
+    }
+}

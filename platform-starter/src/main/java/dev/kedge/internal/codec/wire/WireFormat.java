@@ -1,0 +1,58 @@
+package dev.kedge.internal.codec.wire;
+
+import com.esotericsoftware.kryo.Kryo;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.Problems;
+import dev.kedge.internal.graph.Topology;
+import java.util.List;
+import java.util.function.Consumer;
+import org.springframework.core.ResolvableType;
+
+/** The Kryo registrations of one topology: all that its streams declare, and what the application adds. Thread-safe. */
+public final class WireFormat {
+
+    private final Topology topology;
+    private final Consumer<Kryo> customizer;
+
+    /** @param topology as the application declared it */
+    public WireFormat(Topology topology, Consumer<Kryo> customizer) {
+        this.topology = topology;
+        this.customizer = customizer;
+    }
+
+    /** Notes each part of an edge's payload that cannot cross. */
+    public void check(Edge edge, Problems problems) {
+        WireValues values;
+        try {
+            values = new WireValues(customizer);
+        } catch (IllegalArgumentException e) {
+            problems.add("KryoCustomizer", e.getMessage() + ".");
+            return;
+        }
+        ResolvableType type = ResolvableType.forType(topology.streamOf(edge).genericType());
+        for (String problem : WireTypes.register(values.kryo, List.of(type))) {
+            problems.add(
+                    edge.where(),
+                    ("stream '%s' of '%s' cannot cross replicas. %s. Change the type, register it with a"
+                                    + " KryoCustomizer, or set local = true.")
+                            .formatted(edge.stream(), edge.source(), problem));
+        }
+    }
+
+    /** A codec for the edges of one hop, for one thread. */
+    public FrameCodec open(List<Edge> edges) {
+        WireValues values = new WireValues(customizer);
+        // Other streams' types may turn up in Values and keys. That some of those cannot cross is no fault.
+        WireTypes.register(
+                values.kryo,
+                topology.components().stream()
+                        .flatMap(component -> component.streams().stream())
+                        .map(stream -> ResolvableType.forType(stream.genericType()))
+                        .toList());
+        return new FrameCodec(
+                values,
+                edges.stream()
+                        .map(edge -> new WireInput(edge, topology.streamOf(edge)))
+                        .toList());
+    }
+}

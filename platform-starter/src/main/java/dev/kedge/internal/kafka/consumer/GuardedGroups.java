@@ -1,0 +1,237 @@
+package dev.kedge.internal.kafka.consumer;
+
+import dev.kedge.internal.kafka.AdminCalls;
+import dev.kedge.internal.kafka.Logins;
+import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.spi.GroupOffsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupNotEmptyException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The groups of the spouts and hops that feed state, as the broker has them. */
+public final class GuardedGroups implements GroupOffsets {
+
+    /** The field of a commit's metadata that holds its token. */
+    static final String TOKEN = "store";
+
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedGroups.class);
+
+    private final Supplier<Admin> admin;
+    private final Collection<Subscription> spouts;
+    private final Collection<HopGroup> hops;
+    private final Predicate<Subscription> startsAtEarliest;
+
+    /**
+     * A hop, whose topic and group have one name.
+     *
+     * @param refilled whether a replay sends its whole backlog again. The backlog is then skipped, or it would overtake
+     *     the older tuples of its keys
+     */
+    public record HopGroup(String name, boolean refilled) {}
+
+    /** One entry of a checkpoint. */
+    record Position(
+            String group,
+            String topic,
+            int partition,
+            long offset,
+            @Nullable Integer leaderEpoch,
+            String metadata) {}
+
+    public GuardedGroups(
+            Supplier<Admin> admin,
+            Collection<Subscription> spouts,
+            Collection<HopGroup> hops,
+            Predicate<Subscription> startsAtEarliest) {
+        this.admin = admin;
+        this.spouts = spouts;
+        this.hops = hops;
+        this.startsAtEarliest = startsAtEarliest;
+    }
+
+    static Optional<String> tokenOf(@Nullable OffsetAndMetadata commit) {
+        return Optional.ofNullable(commit).map(each -> Checkpoint.of(each).field(TOKEN));
+    }
+
+    @Override
+    public List<String> tokens() {
+        List<OffsetAndMetadata> commits = new ArrayList<>();
+        spouts.forEach(spout -> commits.addAll(commitsOf(spout).values()));
+        hops.forEach(
+                hop -> commits.addAll(commitsOf(hop.name(), hop.name()::equals).values()));
+        return commits.stream().flatMap(commit -> tokenOf(commit).stream()).toList();
+    }
+
+    @Override
+    public String checkpoint() {
+        List<Position> positions = new ArrayList<>();
+        for (Subscription spout : spouts) {
+            commitsOf(spout)
+                    .forEach((partition, commit) -> positions.add(new Position(
+                            groupOf(spout),
+                            partition.topic(),
+                            partition.partition(),
+                            commit.offset(),
+                            commit.leaderEpoch().orElse(null),
+                            commit.metadata())));
+        }
+        positions.sort(Comparator.comparing(Position::group)
+                .thenComparing(Position::topic)
+                .thenComparing(Position::partition));
+        return JsonMapper.shared().writeValueAsString(positions);
+    }
+
+    @Override
+    public Runnable planRewind(@Nullable String checkpoint) {
+        if (spouts.isEmpty()) {
+            return NONE.planRewind(checkpoint);
+        }
+        List<Position> positions =
+                checkpoint == null ? List.of() : List.of(JsonMapper.shared().readValue(checkpoint, Position[].class));
+        // A hop's backlog is given up only when the spouts that will send it again have been rewound.
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> plan = new LinkedHashMap<>();
+        for (Subscription spout : spouts) {
+            plan.computeIfAbsent(groupOf(spout), group -> new HashMap<>()).putAll(rewindOf(spout, positions));
+        }
+        for (HopGroup hop : hops) {
+            if (hop.refilled()) {
+                Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
+                offsets(partitionsOf(hop.name()), OffsetSpec.latest())
+                        .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
+                plan.put(hop.name(), ends);
+            }
+        }
+        return () -> {
+            plan.forEach(this::alter);
+            spouts.forEach(spout -> spout.topics().forEach(this::warnIfCompacted));
+        };
+    }
+
+    /** A gap that compaction has left cannot be told from a transaction's marker. */
+    private void warnIfCompacted(String topic) {
+        if (AdminCalls.configOf(new Logins(List.of(admin)), topic)
+                .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
+                .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            LOG.warn("The topic '{}' is compacted, so the replay lacks any record that has been removed", topic);
+        }
+    }
+
+    /** A partition that has not got past the checkpoint is committed where it is, which tests that the group is empty. */
+    private Map<TopicPartition, OffsetAndMetadata> rewindOf(Subscription spout, List<Position> checkpoint) {
+        Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(spout);
+        Map<TopicPartition, OffsetAndMetadata> targets = new HashMap<>();
+        for (Position each : checkpoint) {
+            if (each.group().equals(spout.groupId()) && reads(spout, each.topic())) {
+                targets.put(
+                        new TopicPartition(each.topic(), each.partition()),
+                        new OffsetAndMetadata(each.offset(), Optional.ofNullable(each.leaderEpoch()), each.metadata()));
+            }
+        }
+        Set<String> knownTopics = topicsOf(targets.keySet());
+        for (TopicPartition partition : commits.keySet()) {
+            String topic = partition.topic();
+            if (!knownTopics.contains(topic) && !topic.equals(spout.replayTopic()) && !startsAtEarliest.test(spout)) {
+                throw new Refused(
+                        "the store does not say where '%s' began to read '%s'".formatted(spout.spout(), topic));
+            }
+            targets.putIfAbsent(partition, new OffsetAndMetadata(0));
+        }
+        Map<TopicPartition, OffsetAndMetadata> plan = new HashMap<>(commits);
+        targets.entrySet().removeIf(target -> hasNotPassed(commits.get(target.getKey()), target.getValue()));
+        requireRecords(targets);
+        plan.putAll(targets);
+        return plan;
+    }
+
+    private static boolean hasNotPassed(@Nullable OffsetAndMetadata commit, OffsetAndMetadata target) {
+        return commit != null
+                && commit.offset() <= target.offset()
+                && !TopicIdentity.of(commit).differsFrom(TopicIdentity.of(target));
+    }
+
+    private void requireRecords(Map<TopicPartition, OffsetAndMetadata> targets) {
+        Map<String, TopicDescription> topics = AdminCalls.describe(admin.get(), topicsOf(targets.keySet()));
+        List<TopicPartition> existing = AdminCalls.partitionsOf(topics.values());
+        Map<TopicPartition, Long> starts = offsets(existing, OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = offsets(existing, OffsetSpec.latest());
+        targets.forEach((partition, target) -> {
+            TopicDescription topic = topics.get(partition.topic());
+            if (topic == null
+                    || TopicIdentity.of(topic).differsFrom(TopicIdentity.of(target))
+                    || target.offset() < starts.getOrDefault(partition, Long.MAX_VALUE)
+                    || target.offset() > ends.getOrDefault(partition, 0L)) {
+                throw new Refused(
+                        "Kafka no longer has the records of %s from offset %d".formatted(partition, target.offset()));
+            }
+        });
+    }
+
+    private void alter(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+        try {
+            if (!offsets.isEmpty()) {
+                AdminCalls.await(
+                        admin.get().alterConsumerGroupOffsets(group, offsets).all());
+            }
+        } catch (UnknownMemberIdException | GroupNotEmptyException e) {
+            throw new Refused("the group '" + group + "' still has members. The replay begins when they have left");
+        }
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> commitsOf(Subscription spout) {
+        return commitsOf(groupOf(spout), topic -> reads(spout, topic));
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> commitsOf(String group, Predicate<String> topics) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(
+                AdminCalls.await(admin.get().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
+        commits.entrySet()
+                .removeIf(each ->
+                        each.getValue() == null || !topics.test(each.getKey().topic()));
+        return commits;
+    }
+
+    private List<TopicPartition> partitionsOf(String topic) {
+        return AdminCalls.partitionsOf(
+                AdminCalls.describe(admin.get(), List.of(topic)).values());
+    }
+
+    private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec which) {
+        return AdminCalls.offsets(admin.get(), partitions, which);
+    }
+
+    private static Set<String> topicsOf(Set<TopicPartition> partitions) {
+        Set<String> topics = new HashSet<>();
+        partitions.forEach(partition -> topics.add(partition.topic()));
+        return topics;
+    }
+
+    private static boolean reads(Subscription spout, String topic) {
+        return spout.topics().contains(topic) || topic.equals(spout.replayTopic());
+    }
+
+    private static String groupOf(Subscription spout) {
+        return Objects.requireNonNull(spout.groupId());
+    }
+}

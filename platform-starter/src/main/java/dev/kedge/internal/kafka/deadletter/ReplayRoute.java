@@ -1,0 +1,42 @@
+package dev.kedge.internal.kafka.deadletter;
+
+import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.producer.TopicSpec;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a replay takes dead letters from, and what it writes for them.
+ *
+ * @param producer properties that win over the application's
+ */
+public record ReplayRoute(List<String> from, TopicSpec to, Map<String, Object> producer, Copier copier) {
+
+    @FunctionalInterface
+    public interface Copier {
+        /** Null for a letter that is not this spout's. */
+        @Nullable
+        ProducerRecord<byte[], byte[]> copy(ConsumerRecord<byte[], byte[]> letter);
+    }
+
+    /** From the dead-letter topics of an application's spout to its replay topic. */
+    public static ReplayRoute of(Subscription spout) {
+        String groupId = spout.groupId();
+        String topic = spout.replayTopic();
+        if (groupId == null || topic == null) {
+            throw new IllegalArgumentException(
+                    "'" + spout.spout() + "' is a broadcast spout, which reads all its records again at each start");
+        }
+        return new ReplayRoute(
+                spout.deadLetterTopics(),
+                new TopicSpec(topic, 1, Map.of(), spout.deadLetterTopics().get(0)),
+                DeadLetterWriter.COMPRESSED,
+                letter -> DeadLetterFormat.belongsTo(letter, groupId)
+                        ? new ProducerRecord<>(
+                                topic, null, letter.key(), letter.value(), DeadLetterFormat.replayHeaders(letter))
+                        : null);
+    }
+}

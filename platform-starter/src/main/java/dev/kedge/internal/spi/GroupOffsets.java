@@ -1,0 +1,49 @@
+package dev.kedge.internal.spi;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The commits of all the consumer groups that feed state. Methods block, and throw if the broker does not answer. */
+public interface GroupOffsets {
+
+    /** For an application without Kafka. */
+    GroupOffsets NONE = new GroupOffsets() {
+        @Override
+        public List<String> tokens() {
+            return List.of();
+        }
+
+        @Override
+        public String checkpoint() {
+            return "[]";
+        }
+
+        @Override
+        public Runnable planRewind(@Nullable String checkpoint) {
+            throw new Refused("no spout that feeds state reads Kafka");
+        }
+    };
+
+    /** The {@link CommitGuard} tokens that the commits carry. */
+    List<String> tokens();
+
+    /** The spouts' commits, as JSON. */
+    String checkpoint();
+
+    /**
+     * Works out a rewind and changes nothing. Running the result more than once, or in part, does no harm.
+     *
+     * @param checkpoint null for the very first records
+     * @throws Refused here or from the result, if the rewind cannot be made
+     */
+    Runnable planRewind(@Nullable String checkpoint);
+
+    /** Its message is a clause for the operator. */
+    final class Refused extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        public Refused(String reason) {
+            super(reason);
+        }
+    }
+}

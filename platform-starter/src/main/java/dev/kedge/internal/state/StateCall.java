@@ -1,0 +1,56 @@
+package dev.kedge.internal.state;
+
+import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.state.store.StateRow;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What the ledger knows of one call, from its load to its commit. */
+final class StateCall {
+
+    final Round round;
+    final DedupRules rules;
+    final Identity identity;
+
+    /** The id of the mark that it writes. */
+    UUID mark;
+
+    /** When its handler was called, among the bolt's calls. */
+    long order;
+
+    final Object key;
+    final List<RowRef> refs;
+
+    /** Whether another call has the same mark in hand, so that this one must come back later. */
+    boolean contested;
+
+    /** Set when the call has succeeded and has something left to write. */
+    volatile @Nullable Effect unwritten;
+
+    /**
+     * A row that the call may use.
+     *
+     * @param end the end of its window, or {@link StateRow#NEVER} if it has none
+     */
+    record RowRef(UUID row, long start, long end) {
+
+        boolean isPane() {
+            return end != StateRow.NEVER;
+        }
+    }
+
+    StateCall(Round round, DedupRules rules, Identity identity, Object key, List<RowRef> refs) {
+        this.round = round;
+        this.rules = rules;
+        this.identity = identity;
+        this.mark = identity.mark();
+        this.key = key;
+        this.refs = refs;
+    }
+
+    static StateCall of(Call call) {
+        return (StateCall) Objects.requireNonNull(call.attachment(), "The call was not loaded");
+    }
+}

@@ -1,0 +1,189 @@
+package dev.kedge.internal.state.store;
+
+import dev.kedge.internal.engine.Progress;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.JdbcTemplate;
+
+/** Keeps in the database what a replay needs after a rollback, which {@link Sequences} notices. */
+final class JdbcWriteHistory implements WriteHistory {
+
+    private static final int PURGE_STEP = 2_000;
+    private static final String SENT = Namespace.Kind.SENT.column();
+
+    private final Database database;
+    private final JdbcTemplate jdbc;
+    private final Scope scope;
+    private final Sequences sequences;
+    private final String checkpointName;
+    private final UUID checkpointId;
+
+    private volatile @Nullable String saved;
+    private volatile long savedAsOf;
+    private volatile boolean checked;
+
+    JdbcWriteHistory(Database database, Scope scope) {
+        this.database = database;
+        this.jdbc = database.jdbc;
+        this.scope = scope;
+        this.sequences = new Sequences(database, scope.application(), scope.clock());
+        this.checkpointName = scope.application() + "/__checkpoint";
+        this.checkpointId = UUID.nameUUIDFromBytes(checkpointName.getBytes(StandardCharsets.UTF_8));
+    }
+
+    <T> T transact(Function<Dialect, T> work, Predicate<T> isWrite) {
+        return sequences.transact(work, isWrite);
+    }
+
+    boolean isChecked() {
+        return checked;
+    }
+
+    /** Marks do not age past this time, since a replay from the checkpoint would apply their tuples again. */
+    long checkpointTime() {
+        return savedAsOf;
+    }
+
+    /** Keeps those of the delivered rows that may have to be sent again. Their version is the time of delivery. */
+    void keepSent(Collection<UUID> rows) {
+        for (Namespace namespace : scope.resent()) {
+            for (List<UUID> ids : SqlArrays.slices(rows)) {
+                jdbc.update(
+                        "update kedge_value set kind = ?, version = ? where id = any(?) and bolt = ?",
+                        SENT,
+                        scope.clock().getAsLong(),
+                        SqlArrays.ids(ids),
+                        namespace.bolt());
+            }
+        }
+    }
+
+    @Override
+    public String token() {
+        return sequences.token();
+    }
+
+    @Override
+    public void expect(String token) {
+        sequences.expect(token);
+    }
+
+    @Override
+    public Optional<String> check() {
+        Optional<String> incident = sequences.check();
+        if (incident.isEmpty()) {
+            checked = true;
+        }
+        return incident;
+    }
+
+    @Override
+    public Optional<String> incident() {
+        return sequences.incident();
+    }
+
+    @Override
+    public boolean canResolve() {
+        return !sequences.hasStarted();
+    }
+
+    @Override
+    public void saveCheckpoint(String checkpoint, long takenAt) {
+        if (!checkpoint.equals(saved)) {
+            transact(dialect -> write(dialect, checkpoint, takenAt), any -> true);
+            saved = checkpoint;
+        }
+        savedAsOf = takenAt;
+        for (Namespace namespace : scope.resent()) {
+            int purged;
+            do {
+                purged = transact(dialect -> purgeSent(namespace, takenAt - Progress.CLOCK_SKEW_MILLIS), any -> false);
+            } while (purged == PURGE_STEP);
+        }
+    }
+
+    /** Of several replicas' checkpoints, the newest stays. */
+    private int write(Dialect dialect, String checkpoint, long takenAt) {
+        dialect.insertIfAbsent(
+                jdbc,
+                "kedge_value (id, version, window_start, due, bolt, kind, key_json, value_json)",
+                checkpointId,
+                takenAt,
+                0,
+                StateRow.NEVER,
+                checkpointName,
+                Namespace.Kind.VALUE.column(),
+                "null",
+                checkpoint);
+        return jdbc.update(
+                "update kedge_value set version = ?, value_json = ? where id = ? and version < ?",
+                takenAt,
+                checkpoint,
+                checkpointId,
+                takenAt);
+    }
+
+    private int purgeSent(Namespace namespace, long before) {
+        List<UUID> ids = jdbc.query(
+                "select id from kedge_value where bolt = ? and kind = ? and version < ? limit ? for update skip locked",
+                (result, number) -> result.getObject(1, UUID.class),
+                namespace.bolt(),
+                SENT,
+                before,
+                PURGE_STEP);
+        return ids.isEmpty() ? 0 : jdbc.update("delete from kedge_value where id = any(?)", SqlArrays.ids(ids));
+    }
+
+    @Override
+    public Optional<String> checkpoint() {
+        return database.transact(dialect -> jdbc
+                .query(
+                        "select value_json from kedge_value where id = ?",
+                        (result, number) -> result.getString(1),
+                        checkpointId)
+                .stream()
+                .findFirst());
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return database.transact(dialect ->
+                scope.bolts().stream().noneMatch(bolt -> has("kedge_mark", bolt) || has("kedge_value", bolt)));
+    }
+
+    private boolean has(String table, String bolt) {
+        return !jdbc.queryForList("select 1 from " + table + " where bolt = ? limit 1", bolt)
+                .isEmpty();
+    }
+
+    @Override
+    public void accept(String incident) {
+        sequences.resolve(incident, () -> {});
+    }
+
+    @Override
+    public void resumeFromCheckpoint(String incident) {
+        sequences.resolve(incident, () -> {
+            // The records are uncommitted again, so their marks must stay, however old the backup is.
+            scope.bolts().forEach(bolt -> jdbc.update("delete from kedge_settled where bolt = ?", bolt));
+            for (Namespace namespace : scope.resent()) {
+                jdbc.update(
+                        "update kedge_value set kind = ? where bolt = ? and kind = ?",
+                        namespace.kind().column(),
+                        namespace.bolt(),
+                        SENT);
+            }
+        });
+    }
+
+    @Override
+    public void prune() {
+        sequences.prune();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.kedge.internal.window;
+
+import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
+import dev.kedge.internal.state.store.Store;
+import java.util.List;
+
+/**
+ * One bolt's panes or timers in the store, as others see them. As a {@link Progress} it is a partition whose positions
+ * are event times; it reads the store, so it is only for callers that may block.
+ */
+final class DueRows implements Progress {
+
+    static final int PAGE = 500;
+
+    /** Where the bolt's handlers keep values. */
+    final Namespace open;
+
+    /** Where they wait to be sent. A pane cannot change once its window has closed, so it need not move. */
+    final Namespace closed;
+
+    /** Where they stay once they are dead-lettered, since a letter's JSON need not be exact enough to replay. */
+    final Namespace dead;
+
+    private final Storage storage;
+
+    DueRows(Storage storage, StatefulBolt bolt) {
+        this.storage = storage;
+        this.open = storage.namespace(bolt.name(), bolt.windows() == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
+        this.closed = bolt.windows() == null ? storage.namespace(bolt.name(), Namespace.Kind.EXPIRED) : open;
+        this.dead = storage.namespace(bolt.name(), Namespace.Kind.DEAD);
+    }
+
+    /** Has the dead ones sent again, by whichever replica's turn it is, and says how many. */
+    long revive() {
+        long revived = 0;
+        List<StateRow> page = storage.store().due(dead, StateRow.NEVER - 1, null, PAGE);
+        while (!page.isEmpty()) {
+            revived += storage.store().move(page.stream().map(StateRow::id).toList(), closed);
+            page = storage.store().due(dead, StateRow.NEVER - 1, page.get(page.size() - 1), PAGE);
+        }
+        return revived;
+    }
+
+    /** A row moves from open to closed, so it cannot slip between two reads in that order. */
+    long earliestDue() {
+        long due = storage.store().earliestDue(open);
+        return closed.equals(open) ? due : Math.min(due, storage.store().earliestDue(closed));
+    }
+
+    /** No result that the bolt has yet to deliver is older than this. */
+    long resultsFrom() {
+        return resultsFrom(storage.store().watermark(open.bolt()));
+    }
+
+    /** The watermark is read first, because no pane that is made afterwards can end before it. */
+    private long resultsFrom(long watermark) {
+        long due = earliestDue();
+        return watermark == Store.NO_WATERMARK || due == StateRow.NEVER ? watermark : Math.min(watermark, due - 1);
+    }
+
+    @Override
+    public Reading latest() {
+        long now = storage.scheduler().currentTimeMillis();
+        long watermark = storage.store().watermark(open.bolt());
+        return new Reading(now, List.of(new Partition("due", resultsFrom(watermark), watermark, NONE, NONE)));
+    }
+}
