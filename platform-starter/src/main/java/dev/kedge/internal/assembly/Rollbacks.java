@@ -14,6 +14,7 @@ import dev.kedge.internal.state.Checkpointer;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.RollbackGuard;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.Times;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.WriteHistory;
 import dev.kedge.internal.window.StatefulBolt;
@@ -113,7 +114,8 @@ public final class Rollbacks implements StoreStatus {
         RollbackGuard guard = new RollbackGuard(
                 known.history(),
                 run.definition().scheduler(),
-                new Recovery(known.history(), groups, decision, unreplayable),
+                new Recovery(
+                        known.history(), groups, decision, unreplayable, Duration.ofMillis(Times.millis(retention))),
                 new Checkpointer(known.history(), groups, () -> allCleared(known.bolts(), inTransit), retention));
         running = guard;
         run.onClose(() -> {

@@ -17,7 +17,7 @@ import dev.kedge.internal.spi.Watermarks;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
-import dev.kedge.internal.window.Timekeeping;
+import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +42,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     private volatile @Nullable Storage storage;
     private volatile List<StatefulBolt> bolts = List.of();
     private volatile Set<String> timed = Set.of();
-    private volatile @Nullable Timekeeping running;
+    private volatile @Nullable TimerServices running;
     private volatile @Nullable StateTaskFactory parts;
 
     public StateFeature(
@@ -105,14 +105,14 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
         if (opened == null) {
             return earlier;
         }
-        Timekeeping.Context around = new Timekeeping.Context(
+        TimerServices.Context around = new TimerServices.Context(
                 idleTimeout,
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
                 beans.getBeanProvider(DeadLetterPublisher.class).getIfAvailable(() -> StateFeature::refuse),
                 mapper);
         beans.getBeanProvider(Rollbacks.class).ifAvailable(rollbacks -> rollbacks.open(run, around.hops()));
-        Timekeeping timekeeping =
-                new Timekeeping(opened, run.definition().declarations().topology(), bolts, around);
+        TimerServices timekeeping =
+                new TimerServices(opened, run.definition().declarations().topology(), bolts, around);
         running = timekeeping;
         run.onClose(() -> {
             running = null;
@@ -134,7 +134,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     public long replayDeadLetters(String spout) {
         return bolts.stream()
                 .filter(bolt -> StatefulBolt.dueEdge(bolt.component()).source().equals(spout))
-                .mapToLong(bolt -> Timekeeping.replayDeadLetters(Objects.requireNonNull(storage), bolt))
+                .mapToLong(bolt -> TimerServices.replayDeadLetters(Objects.requireNonNull(storage), bolt))
                 .sum();
     }
 
@@ -145,7 +145,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
 
     @Override
     public long watermark(String component) {
-        Timekeeping timekeeping = running;
+        TimerServices timekeeping = running;
         return timekeeping == null ? Progress.NONE : timekeeping.watermark(component);
     }
 

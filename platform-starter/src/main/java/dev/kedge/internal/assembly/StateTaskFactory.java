@@ -12,7 +12,7 @@ import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.window.StatefulBolt;
-import dev.kedge.internal.window.Timekeeping;
+import dev.kedge.internal.window.TimerServices;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -26,13 +26,13 @@ import java.util.stream.Stream;
 final class StateTaskFactory extends ForwardingTaskFactory {
 
     private final RunContext run;
-    private final Timekeeping timekeeping;
+    private final TimerServices timekeeping;
     private final Map<String, Guarded> guarded = new HashMap<>();
 
     private record Guarded(StatefulBolt bolt, StateLedger ledger) {}
 
     StateTaskFactory(
-            TaskFactory earlier, RunContext run, Storage storage, List<StatefulBolt> bolts, Timekeeping timekeeping) {
+            TaskFactory earlier, RunContext run, Storage storage, List<StatefulBolt> bolts, TimerServices timekeeping) {
         super(earlier);
         this.run = run;
         this.timekeeping = timekeeping;
@@ -110,7 +110,8 @@ final class StateTaskFactory extends ForwardingTaskFactory {
         if (closer.isPresent()) {
             Handler method = run.handler(bolt.name(), closer.get(), task);
             handlers.put(
-                    StatefulBolt.dueEdge(bolt), state.ledger().guard(method.with(Timekeeping.closing(method.step()))));
+                    StatefulBolt.dueEdge(bolt),
+                    state.ledger().guard(method.with(TimerServices.closing(method.step()))));
         }
         return new OfBolt(handlers, plain.tickers());
     }

@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,9 +19,11 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
 
 /** Questions to the broker, waited for. A failure is thrown as Kafka's own exception. */
 public final class AdminCalls {
@@ -93,5 +96,23 @@ public final class AdminCalls {
                     .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
         }
         return offsets;
+    }
+
+    /** Raises the trouble of a question that failed, which may mean that there is no broker. */
+    public static void report(
+            TroubleLog troubles, Object owner, String servers, String question, RuntimeException cause) {
+        if (isSilence(cause)) {
+            troubles.raiseUnreachable(owner, "Kafka at " + servers);
+        } else {
+            troubles.raise(owner, "Kafka at " + servers + " could not be asked " + question, cause);
+        }
+    }
+
+    /** A client cannot even be made while the broker's name does not resolve. */
+    public static boolean isSilence(RuntimeException failure) {
+        return failure instanceof TimeoutException
+                || String.valueOf(NestedExceptionUtils.getMostSpecificCause(failure)
+                                .getMessage())
+                        .startsWith("No resolvable bootstrap urls");
     }
 }

@@ -18,6 +18,7 @@ import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.CommitGuard;
 import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

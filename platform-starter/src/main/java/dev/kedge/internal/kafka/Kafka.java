@@ -191,7 +191,7 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
     public List<String> troubles() {
         Connections connections = running;
         List<String> troubles = new ArrayList<>(
-                connections == null ? List.of() : connections.troubles().sentences());
+                connections == null ? List.of() : connections.troubles().troubles());
         lastReplays.values().forEach(report -> troubles.addAll(report.warnings()));
         return troubles;
     }

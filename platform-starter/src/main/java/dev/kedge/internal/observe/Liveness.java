@@ -83,7 +83,7 @@ final class Liveness {
         return "%s has been %s for %d s, on the thread %s"
                 .formatted(
                         task.name(),
-                        call.inApplication().isZero() ? "waiting for the database or the broker" : "in one call",
+                        call.inApplication().isZero() ? "waiting for the database" : "in one call",
                         call.age().toSeconds(),
                         call.thread());
     }

@@ -26,7 +26,7 @@ public final class StepWatchers implements AutoCloseable {
         this.parts = parts;
         this.worker = observer.around.scheduler().worker("kedge-observer", () -> {
             paces.forEach(CallSampler::prompt);
-            observer.runChores();
+            observer.runJobs();
             return TopologyObserver.PERIOD.toNanos();
         });
         worker.start();
@@ -77,6 +77,6 @@ public final class StepWatchers implements AutoCloseable {
     public void close() {
         worker.stop();
         observer.around.scheduler().await(worker::hasEnded, TopologyObserver.PERIOD);
-        observer.runChores();
+        observer.runJobs();
     }
 }

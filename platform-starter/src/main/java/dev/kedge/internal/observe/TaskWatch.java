@@ -4,28 +4,17 @@ import dev.kedge.internal.engine.InputStats;
 import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.StoreWaits;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 
 /** Judges one task from outside: how busy it is, and whether it is hung. Thread-safe. */
 final class TaskWatch {
-
-    private static final String KEDGE = "dev.kedge.internal.";
-
-    /** Whatever blocks in these is waiting for the database or the broker. */
-    private static final List<String> OWN_WAITS = List.of(KEDGE + "state.", KEDGE + "window.", KEDGE + "kafka.");
-
-    /** These call the application: its handlers and sources, its groupings, and its values' classes. */
-    private static final List<String> CALLERS = List.of(KEDGE + "binding.", KEDGE + "engine.", KEDGE + "codec.");
-
-    /** Kafka's and Jackson's serializers are the application's choice, and wait for neither, whoever calls them. */
-    private static final Set<String> SERIALIZING = Set.of("serialize", "deserialize");
 
     private static final long WORTH_A_LOOK = TimeUnit.SECONDS.toNanos(1);
 
@@ -34,7 +23,7 @@ final class TaskWatch {
     final TaskStats stats;
     private final Scheduler scheduler;
 
-    /** When each thread was last seen in one of Kedge's own waits. */
+    /** When each thread was last seen waiting for the store. */
     private final Map<Thread, Long> excusedAt = new WeakHashMap<>();
 
     private long busyNanos;
@@ -42,7 +31,7 @@ final class TaskWatch {
     /**
      * A call that has been running for a while.
      *
-     * @param inApplication how much of that time is since Kedge last waited for the database or the broker; 0 if it is
+     * @param inApplication how much of that time is since Kedge last waited for the store; 0 if it is
      *     waiting now
      */
     record LongCall(Duration age, Duration inApplication, String thread, List<StackTraceElement> stack) {}
@@ -93,17 +82,9 @@ final class TaskWatch {
                 .reduce((one, other) -> one.inApplication().compareTo(other.inApplication()) >= 0 ? one : other);
     }
 
-    /** The stack tells whose wait it is, which costs the task nothing and covers the store's use inside a handler. */
     private LongCall examine(TaskStats.Work work) {
-        List<StackTraceElement> stack = Arrays.asList(work.thread().getStackTrace());
         long now = scheduler.nanoTime();
-        boolean ownWait = stack.stream()
-                .takeWhile(frame -> !SERIALIZING.contains(frame.getMethodName()))
-                .map(StackTraceElement::getClassName)
-                .filter(type -> isIn(OWN_WAITS, type) || isIn(CALLERS, type))
-                .limit(1)
-                .anyMatch(innermost -> isIn(OWN_WAITS, innermost));
-        if (ownWait) {
+        if (StoreWaits.isWaiting(work.thread())) {
             excusedAt.put(work.thread(), now);
         }
         Long excused = excusedAt.get(work.thread());
@@ -112,10 +93,6 @@ final class TaskWatch {
                 Duration.ofNanos(work.nanos()),
                 Duration.ofNanos(inApplication),
                 work.thread().getName(),
-                stack);
-    }
-
-    private static boolean isIn(List<String> packages, String type) {
-        return packages.stream().anyMatch(type::startsWith);
+                Arrays.asList(work.thread().getStackTrace()));
     }
 }

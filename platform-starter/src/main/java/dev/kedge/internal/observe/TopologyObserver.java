@@ -46,7 +46,7 @@ public final class TopologyObserver implements Observer {
     private final Map<String, Latencies> latencies = new HashMap<>();
     private final Map<EdgeStats.Key, EdgeSample> samples = new LinkedHashMap<>();
     private final Map<EdgeStats.Key, IntConsumer> crossings = new ConcurrentHashMap<>();
-    private final List<Runnable> chores = new CopyOnWriteArrayList<>();
+    private final List<Runnable> jobs = new CopyOnWriteArrayList<>();
 
     public TopologyObserver(Engine engine, ObservationContext around, ObserveOptions options) {
         this.engine = engine;
@@ -111,15 +111,15 @@ public final class TopologyObserver implements Observer {
         crossings.put(flow.key(), listener);
     }
 
-    /** Runs a chore while the topology runs, and once more when it has stopped. */
-    void everySecond(Runnable chore) {
-        chores.add(chore);
+    /** Runs a job while the topology runs, and once more when it has stopped. */
+    void everySecond(Runnable job) {
+        jobs.add(job);
     }
 
-    void runChores() {
-        for (Runnable chore : chores) {
+    void runJobs() {
+        for (Runnable job : jobs) {
             try {
-                chore.run();
+                job.run();
             } catch (RuntimeException e) {
                 LOG.warn("Failed to take a reading of the topology", e);
             }

@@ -1,5 +1,6 @@
 package dev.kedge.internal.spi;
 
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,11 @@ public interface GroupOffsets {
         }
 
         @Override
+        public List<String> misplaced(String checkpoint, Duration retention) {
+            return List.of();
+        }
+
+        @Override
         public Runnable planRewind(@Nullable String checkpoint) {
             throw new Refused("no spout that feeds state reads Kafka");
         }
@@ -29,6 +35,13 @@ public interface GroupOffsets {
 
     /** The spouts' commits, as JSON. */
     String checkpoint();
+
+    /**
+     * A sentence for each spout that will read records again whose marks may have expired, or skip some that it has not read.
+     *
+     * @param checkpoint one that was taken before this call
+     */
+    List<String> misplaced(String checkpoint, Duration retention);
 
     /**
      * Works out a rewind and changes nothing. Running the result more than once, or in part, does no harm.

@@ -1,5 +1,6 @@
 package dev.kedge.internal.state;
 
+import dev.kedge.internal.spi.StoreWaits;
 import dev.kedge.internal.spi.Undoable;
 import dev.kedge.internal.state.store.SqlFailures;
 import java.util.function.Supplier;
@@ -29,7 +30,10 @@ public record CallTransaction(PlatformTransactionManager manager, TransactionDef
             withSavepoints(status, body);
         } catch (Throwable failure) {
             try {
-                manager.rollback(status);
+                StoreWaits.during(() -> {
+                    manager.rollback(status);
+                    return status;
+                });
             } catch (RuntimeException alsoFailed) {
                 failure.addSuppressed(alsoFailed);
             }
@@ -87,7 +91,7 @@ public record CallTransaction(PlatformTransactionManager manager, TransactionDef
 
     private static TransactionStatus orOutage(Supplier<TransactionStatus> action) {
         try {
-            return action.get();
+            return StoreWaits.during(action);
         } catch (RuntimeException e) {
             throw SqlFailures.isUnreachable(e) ? SqlFailures.outage(e) : e;
         }

@@ -37,7 +37,7 @@ final class DedupStep implements Step {
     public @Nullable CompletionStage<?> run(Call call) throws Throwable {
         StateCall attempt = StateCall.of(call);
         Mark applied = ledger.identities.applied(attempt);
-        if (attempt.contested || (applied == null && ledger.inFlight.isKeptForAnother(attempt, call.input()))) {
+        if (attempt.isContested() || (applied == null && ledger.inFlight.isKeptForAnother(attempt, call.input()))) {
             throw new Ledger.Conflict("Another call has the same business key in hand");
         }
         if (applied != null) {
@@ -96,10 +96,10 @@ final class DedupStep implements Step {
         } else if (emits != null && (mayBeSame || ledger.emits.storesInputs())) {
             emitLate(call);
         }
-        if (!attempt.mark.equals(attempt.identity.mark())) {
+        if (!attempt.mark().equals(attempt.identity.mark())) {
             conclude(
                     call,
-                    new Effect(new Mark(attempt.mark, applied.tuple(), emits, Mark.FOR_EVER), List.of(), List.of()));
+                    new Effect(new Mark(attempt.mark(), applied.tuple(), emits, Mark.FOR_EVER), List.of(), List.of()));
         }
     }
 
@@ -201,7 +201,7 @@ final class DedupStep implements Step {
 
     private static Mark mark(StateCall attempt, @Nullable String emits) {
         long retention = attempt.identity.broadcast() == null ? attempt.rules.retention() : Mark.FOR_EVER;
-        return new Mark(attempt.mark, attempt.identity.tuple(), emits, retention);
+        return new Mark(attempt.mark(), attempt.identity.tuple(), emits, retention);
     }
 
     /** Lets the round's later calls see the effect, and writes it now or leaves that to the commit. */
@@ -216,7 +216,7 @@ final class DedupStep implements Step {
                 throw e;
             }
         } else {
-            attempt.unwritten = effect;
+            attempt.leave(effect);
         }
         attempt.round.apply(effect);
     }

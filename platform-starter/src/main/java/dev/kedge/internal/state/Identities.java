@@ -122,7 +122,7 @@ final class Identities {
         Origin record = broadcast.record();
         boolean expires = applied != null && applied.retention() != Mark.FOR_EVER;
         if (expires) {
-            attempt.mark = broadcast.lastingMark();
+            attempt.markAs(broadcast.lastingMark());
         }
         if (record == null) {
             return applied;

@@ -29,7 +29,7 @@ final class InFlightKeys {
 
     /** Must come before the mark is read, since a claim is released only after its commit. */
     boolean claim(StateCall attempt) {
-        attempt.order = calls.incrementAndGet();
+        attempt.calledAt(calls.incrementAndGet());
         Round holder = inHand.putIfAbsent(attempt.identity.mark(), attempt.round);
         return holder == null || holder.equals(attempt.round);
     }
@@ -40,7 +40,7 @@ final class InFlightKeys {
 
     void keep(StateCall attempt, Delivery input, Effect effect) {
         UUID mark = attempt.identity.mark();
-        unwritten.put(mark, new Unwritten(mark, attempt.order, input, effect));
+        unwritten.put(mark, new Unwritten(mark, attempt.order(), input, effect));
     }
 
     /** Whether the handler has already been called for this mark, on behalf of another tuple. */
@@ -60,7 +60,7 @@ final class InFlightKeys {
         if (kept == null) {
             return null;
         }
-        attempt.order = kept.order();
+        attempt.calledAt(kept.order());
         return kept.effect();
     }
 

@@ -1,10 +1,9 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.spi.CommitBarrier;
 import dev.kedge.internal.state.store.Store;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public final class MarkRetention {
      */
     private final long clockSkew;
 
-    private @Nullable Barrier barrier;
+    private @Nullable Settlement settlement;
     private long nextStart = Long.MIN_VALUE;
     private boolean purging;
 
@@ -55,51 +54,39 @@ public final class MarkRetention {
         if (now >= nextStart) {
             nextStart = now + interval;
             purging = true;
-            barrier = barrier == null ? new Barrier(now) : barrier;
+            settlement = settlement == null ? new Settlement(now) : settlement;
         }
-        if (barrier != null && barrier.passed()) {
+        if (settlement != null && settlement.passed()) {
             // Rounded up, so that replicas share rows.
             long at = (Math.floorDiv(now, interval) + 1) * interval;
-            store.settle(bolt, barrier.setAt - clockSkew, at);
-            barrier = null;
+            store.settle(bolt, settlement.setAt - clockSkew, at);
+            settlement = null;
         }
         purging = purging && store.purgeMarks(bolt, now, PURGE_STEP) == PURGE_STEP;
         return purging;
     }
 
-    private final class Barrier {
+    private final class Settlement {
         final long setAt;
-        private final Map<Progress, Map<String, Long>> ends = new HashMap<>();
+        private final List<CommitBarrier> spouts;
         private @Nullable CompletableFuture<Void> hops;
 
-        Barrier(long setAt) {
+        Settlement(long setAt) {
             this.setAt = setAt;
+            this.spouts = upstream.stream()
+                    .map(spout -> new CommitBarrier(spout, setAt))
+                    .toList();
         }
 
         boolean passed() {
             if (hops == null) {
                 boolean committed = true;
-                for (Progress source : upstream) {
-                    committed &= hasCommitted(source);
+                for (CommitBarrier spout : spouts) {
+                    committed &= spout.isPassed();
                 }
                 hops = committed ? hopsCleared.get() : null;
             }
             return hops != null && hops.isDone();
-        }
-
-        private boolean hasCommitted(Progress source) {
-            Progress.Reading reading = source.latest();
-            if (reading == null || reading.askedAt() < setAt) {
-                return false;
-            }
-            Map<String, Long> goals = ends.computeIfAbsent(source, ignored -> new HashMap<>());
-            boolean reached = true;
-            for (Progress.Partition partition : reading.partitions()) {
-                // The end falls back when a topic is made again.
-                long goal = goals.merge(partition.name(), partition.end(), Math::min);
-                reached &= partition.committed() >= goal;
-            }
-            return reached;
         }
     }
 }

@@ -1,8 +1,10 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.store.WriteHistory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +16,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Checks at the start of a run that the store has all that the groups have committed. It reports an incident, and ends
  * one as the operator has decided. The incident is deleted last, so a replica that dies before then leaves it standing.
+ * It also reports groups that were moved to where state cannot stay exact, for as long as the run lasts.
  */
 public final class Recovery implements Troubles {
 
@@ -23,11 +26,13 @@ public final class Recovery implements Troubles {
     private final WriteHistory history;
     private final GroupOffsets groups;
     private final Decision decision;
+    private final Duration retention;
     private final List<String> unreplayable;
 
     private volatile boolean passed;
     private volatile @Nullable String refusal;
-    private List<String> logged = List.of();
+    private final TroubleLog log = new TroubleLog();
+    private volatile List<String> misplaced = List.of();
 
     /**
      * The operator's word, which holds only for the incident that it names.
@@ -39,7 +44,13 @@ public final class Recovery implements Troubles {
             @Nullable String replay, @Nullable String accept) {}
 
     /** @param unreplayable the spouts that feed state and do not read Kafka */
-    public Recovery(WriteHistory history, GroupOffsets groups, Decision decision, List<String> unreplayable) {
+    public Recovery(
+            WriteHistory history,
+            GroupOffsets groups,
+            Decision decision,
+            List<String> unreplayable,
+            Duration retention) {
+        this.retention = retention;
         this.history = history;
         this.groups = groups;
         this.decision = decision;
@@ -56,7 +67,13 @@ public final class Recovery implements Troubles {
             if (!passed) {
                 groups.tokens().forEach(history::expect);
                 Optional<String> incident = history.check();
-                passed = incident.isEmpty();
+                if (incident.isEmpty()) {
+                    misplaced = history.checkpoint()
+                            .map(checkpoint -> groups.misplaced(checkpoint, retention))
+                            .orElse(List.of());
+                    log.replace(this, misplaced);
+                    passed = true;
+                }
                 if (passed || (history.canResolve() && resolve(incident.get()))) {
                     refusal = null;
                     return 0;
@@ -65,9 +82,7 @@ public final class Recovery implements Troubles {
         } catch (GroupOffsets.Refused e) {
             refusal = e.getMessage();
         }
-        List<String> troubles = troubles();
-        troubles.stream().filter(each -> !logged.contains(each)).forEach(LOG::error);
-        logged = troubles;
+        log.replace(this, troubles());
         return PERIOD;
     }
 
@@ -100,7 +115,7 @@ public final class Recovery implements Troubles {
 
     @Override
     public List<String> troubles() {
-        List<String> troubles = new ArrayList<>();
+        List<String> troubles = new ArrayList<>(misplaced);
         history.incident().ifPresent(incident -> {
             troubles.add(("The state store has gone back in time (incident %1$s), so all work on state has stopped."
                             + " Start again with kedge.state.rollback.replay=%1$s to read the lost records from Kafka,"

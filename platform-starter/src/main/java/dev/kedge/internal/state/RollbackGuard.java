@@ -2,6 +2,7 @@ package dev.kedge.internal.state;
 
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.store.WriteHistory;
 import java.time.Duration;
@@ -23,8 +24,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
     private final Scheduler scheduler;
     private final Recovery recovery;
     private final Queue<CompletableFuture<String>> requests = new ConcurrentLinkedQueue<>();
-    private final Chore tokens = new Chore("commit the offsets of records that changed state", this::writeToken);
-    private final Chore checks;
+    private final TroubleLog failures = new TroubleLog();
     private final Scheduler.Worker tokenWorker;
     private final Scheduler.Worker checkWorker;
 
@@ -32,8 +32,11 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
         this.history = history;
         this.scheduler = scheduler;
         this.recovery = recovery;
-        this.checks = new Chore(
+        Scheduler.Job tokens =
+                new RetriedJob("commit the offsets of records that changed state", failures, this::writeToken);
+        Scheduler.Job checks = new RetriedJob(
                 "compare the state store with the committed offsets",
+                failures,
                 () -> isOpen() ? checkpointer.step(scheduler.currentTimeMillis()) : recovery.step());
         this.tokenWorker = scheduler.worker("kedge-store-tokens", tokens);
         this.checkWorker = scheduler.worker("kedge-store-checks", checks);
@@ -74,9 +77,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
 
     @Override
     public List<String> troubles() {
-        return Stream.concat(
-                        recovery.troubles().stream(),
-                        Stream.of(tokens, checks).flatMap(chore -> chore.trouble().stream()))
+        return Stream.concat(recovery.troubles().stream(), failures.troubles().stream())
                 .toList();
     }
 

@@ -14,20 +14,13 @@ final class StateCall {
     final DedupRules rules;
     final Identity identity;
 
-    /** The id of the mark that it writes. */
-    UUID mark;
-
-    /** When its handler was called, among the bolt's calls. */
-    long order;
-
     final Object key;
     final List<RowRef> refs;
 
-    /** Whether another call has the same mark in hand, so that this one must come back later. */
-    boolean contested;
-
-    /** Set when the call has succeeded and has something left to write. */
-    volatile @Nullable Effect unwritten;
+    private UUID mark;
+    private long order;
+    private boolean contested;
+    private volatile @Nullable Effect unwritten;
 
     /**
      * A row that the call may use.
@@ -52,5 +45,42 @@ final class StateCall {
 
     static StateCall of(Call call) {
         return (StateCall) Objects.requireNonNull(call.attachment(), "The call was not loaded");
+    }
+
+    /** The id of the mark that it writes. */
+    UUID mark() {
+        return mark;
+    }
+
+    void markAs(UUID other) {
+        mark = other;
+    }
+
+    /** When its handler was called, among the bolt's calls. */
+    long order() {
+        return order;
+    }
+
+    void calledAt(long position) {
+        order = position;
+    }
+
+    /** Another call has the same mark in hand, so that this one must come back later. */
+    void contest() {
+        contested = true;
+    }
+
+    boolean isContested() {
+        return contested;
+    }
+
+    /** The call has succeeded, and leaves this to the commit. */
+    void leave(Effect effect) {
+        unwritten = effect;
+    }
+
+    @Nullable
+    Effect unwritten() {
+        return unwritten;
     }
 }

@@ -94,8 +94,9 @@ public final class StateLedger implements Ledger {
         for (Call call : calls) {
             StateCall attempt = plan(round, call.input(), refs);
             call.attach(attempt);
-            attempt.contested = attempt.rules.idempotent() && !inFlight.claim(attempt);
-            if (!attempt.contested) {
+            if (attempt.rules.idempotent() && !inFlight.claim(attempt)) {
+                attempt.contest();
+            } else {
                 attempt.identity.addMarksTo(marks);
             }
         }
@@ -151,13 +152,13 @@ public final class StateLedger implements Ledger {
     @Override
     public void commit(List<Call> calls) {
         List<Effect> effects = calls.stream()
-                .map(call -> StateCall.of(call).unwritten)
+                .map(call -> StateCall.of(call).unwritten())
                 .filter(Objects::nonNull)
                 .toList();
         try {
             write(effects);
         } catch (RuntimeException e) {
-            calls.forEach(call -> keep(call, StateCall.of(call).unwritten));
+            calls.forEach(call -> keep(call, StateCall.of(call).unwritten()));
             throw e;
         }
     }

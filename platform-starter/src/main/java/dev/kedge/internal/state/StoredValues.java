@@ -2,6 +2,7 @@ package dev.kedge.internal.state;
 
 import dev.kedge.StateStore;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.time.Duration;
@@ -38,7 +39,8 @@ public final class StoredValues implements StateStore, AutoCloseable {
         this.isWindowed = isWindowed;
         this.parked = storage.namespace("", Namespace.Kind.PARKED);
         this.codecs = new ConcurrentLruCache<>(256, typed -> storage.values(typed.name(), typed.type()));
-        this.purger = storage.scheduler().worker("kedge-parked", new Chore("delete parked objects", this::purge));
+        this.purger = storage.scheduler()
+                .worker("kedge-parked", new RetriedJob("delete parked objects", new TroubleLog(), this::purge));
         purger.start();
     }
 

@@ -9,6 +9,7 @@ import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.OpenMessages;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -28,31 +29,31 @@ final class WatchedFeed<M> implements Feed<M> {
     private final Runnable changed;
     private final IdentityHashMap<M, Open> open = new IdentityHashMap<>();
 
-    /** Heads the ring of open messages, oldest first, and stands for all that is committed. */
-    private final Open committed = new Open(NONE, 0);
+    private final OpenMessages<Open> inOrder = new OpenMessages<>(NONE, NONE, FutureTimes.EMPTY);
 
     private @Nullable Intake<M> task;
     private long admitted;
-    private FutureTimes future = FutureTimes.EMPTY;
+
     private volatile Progress.Partition partition;
     private volatile long pollingSince = Scheduler.NEVER;
 
-    /** An open message. It also holds the times of the finished ones between it and the next, which so cost nothing. */
-    private static final class Open {
+    private static final class Open extends OpenMessages.Node<Open> {
+
         final long position;
         final long admittedAt;
-        long eventTime = NONE;
-        long lastDated = NONE;
-        Open previous = this;
-        Open next = this;
 
         /** An older one for the same object. Nothing says which of the two has finished, so the older stays open. */
-        @Nullable
-        Open twin;
+        final @Nullable Open twin;
 
-        Open(long position, long admittedAt) {
+        Open(long position, long admittedAt, @Nullable Open twin) {
             this.position = position;
             this.admittedAt = admittedAt;
+            this.twin = twin;
+        }
+
+        @Override
+        protected long position() {
+            return position;
         }
     }
 
@@ -105,23 +106,21 @@ final class WatchedFeed<M> implements Feed<M> {
     }
 
     private void publish(boolean drained) {
-        long position = open.isEmpty() ? admitted : committed.next.position;
+        Open oldest = inOrder.oldest();
+        long position = oldest == null ? admitted : oldest.position;
         long end = drained ? admitted : admitted + 1;
         if (position != partition.committed() || end != partition.end()) {
-            future = future.after(committed.eventTime);
+
             partition = new Progress.Partition(
-                    partition.name(), position, end, committed.eventTime, committed.lastDated, future);
+                    partition.name(), position, end, inOrder.eventTime(), inOrder.lastDated(), inOrder.future());
             changed.run();
         }
     }
 
     private void opened(M message) {
-        Open last = new Open(admitted++, pollingSince);
-        last.previous = committed.previous;
-        last.next = committed;
-        last.previous.next = last;
-        committed.previous = last;
-        last.twin = open.put(message, last);
+        Open last = new Open(admitted++, pollingSince, open.get(message));
+        open.put(message, last);
+        inOrder.add(last);
     }
 
     private void ended(M message, long eventTime) {
@@ -132,14 +131,8 @@ final class WatchedFeed<M> implements Feed<M> {
         if (done.twin != null) {
             open.put(message, done.twin);
         }
-        long credited = Progress.creditedTime(eventTime, done.admittedAt, done.admittedAt);
-        future = future.with(eventTime, done.admittedAt);
-        Open earlier = done.previous;
-        earlier.eventTime = Math.max(earlier.eventTime, Math.max(done.eventTime, credited));
-        earlier.lastDated =
-                Math.max(earlier.lastDated, Math.max(done.lastDated, credited == NONE ? NONE : done.position));
-        earlier.next = done.next;
-        done.next.previous = earlier;
+        inOrder.finish(done, Progress.creditedTime(eventTime, done.admittedAt, done.admittedAt));
+        inOrder.noteFuture(eventTime, done.admittedAt);
     }
 
     @Override

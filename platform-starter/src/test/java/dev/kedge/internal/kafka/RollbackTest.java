@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka;
 
 import static dev.kedge.internal.kafka.App.eventually;
 import static dev.kedge.internal.kafka.App.steadily;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
@@ -32,6 +33,7 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Tag;
@@ -325,6 +327,51 @@ class RollbackTest extends WithHops {
                 .alterConsumerGroupOffsets(app.group, Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(8)))
                 .all());
         assertThat(runUntil(13)).isEqualTo(5);
+    }
+
+    @Test
+    void aRewindPastTheRetentionIsReportedAndOneWithinItIsNot() {
+        app.with("kedge.distributed=false");
+        long old = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
+        app.topics.send(new ProducerRecord<>(app.in, 0, old, null, "0".getBytes(UTF_8)));
+        sell(0, 4);
+        try (Replica replica = startTotal()) {
+            awaitCheckpoint(5);
+            assertThat(status(replica).troubles()).isEmpty();
+        }
+
+        assertThat(troublesAfterRewindTo(1)).isEmpty();
+        assertThat(troublesAfterRewindTo(0)).singleElement().asString().contains("[" + app.in + "] again", "twice");
+    }
+
+    @Test
+    void offsetsThatAreLostUnderAResetToLatestAreReported() {
+        app.with("kedge.distributed=false");
+        sell(0, 5);
+        try (Replica replica = startTotal()) {
+            awaitCheckpoint(5);
+            assertThat(status(replica).troubles()).isEmpty();
+        }
+        AdminCalls.await(
+                app.topics.admin().deleteConsumerGroups(List.of(app.group)).all());
+        sell(0, 3);
+
+        app.with("spring.kafka.consumer.auto-offset-reset=latest");
+
+        awaitTrouble(startTotal(), "may skip records of [" + app.in + "]");
+    }
+
+    private List<String> troublesAfterRewindTo(long offset) {
+        AdminCalls.await(app.topics
+                .admin()
+                .alterConsumerGroupOffsets(
+                        app.group, Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(offset)))
+                .all());
+        try (Replica replica = startTotal()) {
+            eventually().until(() -> app.committed(0) == 5);
+            awaitCheckpoint(5);
+            return status(replica).troubles();
+        }
     }
 
     /** A member that is not Kedge, once it has partitions. */

@@ -6,6 +6,7 @@ import ch.qos.logback.classic.Level;
 import dev.kedge.internal.engine.CapturedLog;
 import dev.kedge.internal.kafka.producer.TopicAudit;
 import dev.kedge.internal.kafka.producer.TopicSpec;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.KafkaCluster;
@@ -40,7 +41,7 @@ class TopicAuditTest {
 
         new TopicAudit(TopicSpec.deadLetters(letters), new Logins(List.of(topics::admin)), troubles).run();
 
-        assertThat(troubles.sentences()).isEmpty();
+        assertThat(troubles.troubles()).isEmpty();
         assertThat(log.messages())
                 .contains("The broker deletes dead letters in '" + letters + "' after 2 hours, replayed or not");
     }

@@ -12,6 +12,7 @@ import dev.kedge.internal.kafka.BroadcastTest.RuleSpout;
 import dev.kedge.internal.kafka.consumer.Checkpoint;
 import dev.kedge.internal.kafka.consumer.TopicMonitor;
 import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

@@ -12,7 +12,7 @@ import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
-import dev.kedge.internal.window.Timekeeping;
+import dev.kedge.internal.window.TimerServices;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -139,7 +139,7 @@ final class Database {
     /** Says whether the bolt had dead-lettered panes or expired values. */
     boolean replayDeadLetters(Node node) {
         return earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
-                && Timekeeping.replayDeadLetters(direct, describe(node, direct)) > 0;
+                && TimerServices.replayDeadLetters(direct, describe(node, direct)) > 0;
     }
 
     /** When the first of the bolt's panes or timers is due that has yet to be delivered. */

@@ -8,7 +8,7 @@ import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.state.StateLedger;
-import dev.kedge.internal.window.Timekeeping;
+import dev.kedge.internal.window.TimerServices;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +48,7 @@ final class LedgeredBolt implements Ledger {
     }
 
     Handler ofDue() {
-        return guard(Timekeeping.closing(this::close), Handler.Mode.AUTO);
+        return guard(TimerServices.closing(this::close), Handler.Mode.AUTO);
     }
 
     private Handler guard(Step step, Handler.Mode mode) {

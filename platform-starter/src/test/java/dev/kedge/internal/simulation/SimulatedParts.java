@@ -21,7 +21,7 @@ import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.window.StatefulBolt;
-import dev.kedge.internal.window.Timekeeping;
+import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +39,7 @@ final class SimulatedParts implements TaskFactory {
 
     private final World world;
     private final Replica replica;
-    private final Timekeeping timekeeping;
+    private final TimerServices timekeeping;
     private final SimulatedBarriers barriers;
     private final Map<String, LedgeredBolt> ledgered = new HashMap<>();
     private final List<AccountedFeed<?>> feeds = new ArrayList<>();
@@ -58,11 +58,11 @@ final class SimulatedParts implements TaskFactory {
                 ledgered.put(node.name(), new LedgeredBolt(replica, node, ledgerOf(bolt, storage)));
             }
         }
-        this.timekeeping = new Timekeeping(
+        this.timekeeping = new TimerServices(
                 storage,
                 world.layout.declared,
                 bolts,
-                new Timekeeping.Context(
+                new TimerServices.Context(
                         world.settings.idleTimeout(),
                         hops(),
                         (letter, failure) -> world.broker.writeLetter(replica, null, null),

@@ -1,13 +1,10 @@
 package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.internal.engine.Progress;
-import java.util.List;
+import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.spi.BrokerStatus;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -18,57 +15,32 @@ import org.jspecify.annotations.Nullable;
  */
 final class AssignedPartition {
 
-    /**
-     * Records from one poll.
-     *
-     * @param next the offset to fetch after them, which is past any transaction markers
-     * @param leaderEpoch that of the record or marker at or before that offset
-     */
-    record Fetched(
-            List<ConsumerRecord<byte[], byte[]>> records, long next, Optional<Integer> leaderEpoch, long bytes) {}
-
     final TopicPartition partition;
 
     /** Whether it is a partition of the spout's replay topic. */
     final boolean replays;
 
-    /** The poll thread adds; the spout's thread removes a batch once it has admitted all of it. */
-    final Queue<Fetched> inbox = new ConcurrentLinkedQueue<>();
+    final Inbox inbox = new Inbox();
 
-    final AtomicLong inboxBytes = new AtomicLong();
-
-    /** The spout's thread owns these three. The cursor is a place in the first batch of the inbox. */
+    /** The spout's thread owns it. */
     final OffsetTracker open;
 
-    int cursor;
-    boolean changed;
+    final long start;
 
     /** The spout's thread writes these four. */
-    volatile Checkpoint reached;
+    private volatile Checkpoint reached;
 
-    volatile @Nullable KafkaMessage holding;
-    volatile boolean full;
+    private volatile @Nullable KafkaMessage holding;
+    private volatile boolean full;
+    private volatile boolean drained;
 
-    /** The answer to {@link #closing}: nothing is open, and {@link #reached} is final. */
-    volatile boolean drained;
+    /** The poll thread writes the rest. */
+    private volatile boolean closing;
 
-    /** The poll thread writes the rest. No record is admitted once the spout's thread has seen this. */
-    volatile boolean closing;
-
-    volatile boolean ended;
-
-    /** Whether its inbox is full and has stayed so. */
-    volatile boolean blocked;
-
-    /** What the consumer was last told. */
-    boolean paused;
-
-    volatile long fetchedTo;
-
-    /** What the broker has, as far as it has confirmed. */
-    volatile @Nullable Checkpoint committed;
-
-    final long start;
+    private volatile boolean ended;
+    private volatile boolean blocked;
+    private volatile long fetchedTo;
+    private volatile @Nullable Checkpoint committed;
 
     private final Map<String, String> fields;
     private TopicIdentity topic;
@@ -92,7 +64,7 @@ final class AssignedPartition {
         this.fetchedTo = start.offset();
     }
 
-    /** A new assignment of the same log. For the poll thread, as are the next five. */
+    /** A new assignment of the same log. For the poll thread, as is all down to {@link #end}. */
     AssignedPartition successorAt(Checkpoint from) {
         return new AssignedPartition(partition, from, replays, topic, fields);
     }
@@ -121,26 +93,103 @@ final class AssignedPartition {
         return new OffsetAndMetadata(fetchedTo, fetchedEpoch, "");
     }
 
-    void deliver(Fetched fetched) {
+    void deliver(Inbox.Fetched fetched) {
         fetchedTo = fetched.next();
         fetchedEpoch = fetched.leaderEpoch();
-        inboxBytes.addAndGet(fetched.bytes());
         inbox.add(fetched);
     }
 
-    /** Shows other threads how far it has got. For the spout's thread. */
-    void publish() {
-        changed = false;
-        reached = open.checkpoint();
-        holding = open.oldest();
+    void confirm(Checkpoint commit) {
+        committed = commit;
     }
 
-    /** Lets go of its records, since a tuple that a bolt keeps would keep them all. For the spout's thread. */
+    /** @param atLimit whether its inbox is full, and has stayed so */
+    void noteInbox(boolean atLimit) {
+        blocked = atLimit && !inbox.isEmpty();
+    }
+
+    /** No record is admitted once the spout's thread has seen this. */
+    void close() {
+        closing = true;
+    }
+
+    void end() {
+        ended = true;
+    }
+
+    /** Shows other threads how far it has got. For the spout's thread, as are the next three. */
+    void publish() {
+        if (open.takeChanged()) {
+            reached = open.checkpoint();
+            holding = open.oldest();
+        }
+    }
+
+    void noteBudget(boolean spent) {
+        if (spent != full) {
+            full = spent;
+        }
+    }
+
+    /** Answers {@link #close} once nothing is open, and says whether this call did. */
+    boolean noteDrained() {
+        if (drained || open.count() > 0) {
+            return false;
+        }
+        drained = true;
+        return true;
+    }
+
+    /** Lets go of its records, since a tuple that a bolt keeps would keep them all. */
     void discard() {
         inbox.clear();
         holding = null;
         for (KafkaMessage oldest = open.oldest(); oldest != null; oldest = open.oldest()) {
             open.finish(oldest, Progress.NONE);
         }
+    }
+
+    Checkpoint reached() {
+        return reached;
+    }
+
+    /** What the broker has, as far as it has confirmed. */
+    @Nullable
+    Checkpoint committed() {
+        return committed;
+    }
+
+    boolean isClosing() {
+        return closing;
+    }
+
+    /** Whether nothing is open after {@link #close}, so that {@link #reached} is final. */
+    boolean isDrained() {
+        return drained;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    boolean isBlocked() {
+        return blocked;
+    }
+
+    /** @param logEnd 0 if it is not known */
+    BrokerStatus.Partition status(Subscription subscription, int task, long logEnd) {
+        Checkpoint confirmed = subscription.groupId() == null ? reached : committed;
+        long offset = confirmed == null ? start : confirmed.offset();
+        KafkaMessage oldest = holding;
+        return new BrokerStatus.Partition(
+                subscription.spout(),
+                task,
+                partition.topic(),
+                partition.partition(),
+                offset,
+                Math.max(0, Math.max(fetchedTo, logEnd) - offset),
+                oldest == null ? null : oldest.origin(subscription.spout()),
+                full,
+                blocked);
     }
 }

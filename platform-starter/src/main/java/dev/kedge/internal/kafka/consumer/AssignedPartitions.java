@@ -38,7 +38,7 @@ final class AssignedPartitions {
         for (AssignedPartition assignment : added) {
             AssignedPartition replaced = next.put(assignment.partition, assignment);
             if (replaced != null) {
-                replaced.ended = true;
+                replaced.end();
             }
         }
         current = next;
@@ -48,7 +48,7 @@ final class AssignedPartitions {
     void end(Collection<AssignedPartition> ended) {
         Map<TopicPartition, AssignedPartition> next = new LinkedHashMap<>(current);
         for (AssignedPartition assignment : ended) {
-            assignment.ended = true;
+            assignment.end();
             next.remove(assignment.partition);
         }
         current = next;

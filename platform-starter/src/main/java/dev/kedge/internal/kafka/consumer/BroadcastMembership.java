@@ -87,7 +87,7 @@ final class BroadcastMembership implements Membership {
                             goals.putIfAbsent(assignment, Positions.offsetIn(ends, assignment.partition)));
         }
         if (assignments.all().stream()
-                .allMatch(assignment -> assignment.reached.offset() >= goals.getOrDefault(assignment, 0L))) {
+                .allMatch(assignment -> assignment.reached().offset() >= goals.getOrDefault(assignment, 0L))) {
             goals.clear();
             caughtUp = true;
             onCaughtUp.run();

@@ -85,16 +85,16 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
 
     /** Lets open trees finish for a while, commits those that did, and drops the rest. */
     private void handOver(List<AssignedPartition> leaving) {
-        leaving.forEach(assignment -> assignment.closing = true);
+        leaving.forEach(AssignedPartition::close);
         assignments.wakeSpout();
         if (!assignments.await(
-                () -> stopping.getAsBoolean() || leaving.stream().allMatch(assignment -> assignment.drained),
+                () -> stopping.getAsBoolean() || leaving.stream().allMatch(AssignedPartition::isDrained),
                 revokeTimeout)) {
             LOG.warn(
                     "'{}' gives up {} with trees still open after {} ms; their records will be read again",
                     subscription.spout(),
                     leaving.stream()
-                            .filter(assignment -> !assignment.drained)
+                            .filter(assignment -> !assignment.isDrained())
                             .map(assignment -> assignment.partition)
                             .toList(),
                     revokeTimeout.toMillis());

@@ -4,6 +4,7 @@ import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Logins;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.GroupOffsets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -103,13 +104,42 @@ public final class GuardedGroups implements GroupOffsets {
         return JsonMapper.shared().writeValueAsString(positions);
     }
 
+    private static List<Position> parse(String checkpoint) {
+        return List.of(JsonMapper.shared().readValue(checkpoint, Position[].class));
+    }
+
+    @Override
+    public List<String> misplaced(String checkpoint, Duration retention) {
+        List<Position> positions = parse(checkpoint);
+        return spouts.stream()
+                .flatMap(spout -> new StartCheck(admin.get(), spout, commitsOf(spout), startsAtEarliest.test(spout))
+                        .against(earlierCommitsOf(spout, positions), retention).stream())
+                .toList();
+    }
+
+    /** A spout that the checkpoint does not know by its group is taken for one whose group has been renamed. */
+    private Map<TopicPartition, OffsetAndMetadata> earlierCommitsOf(Subscription spout, List<Position> checkpoint) {
+        boolean known = checkpoint.stream().anyMatch(each -> each.group().equals(spout.groupId()));
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+        for (Position each : checkpoint) {
+            boolean own = known
+                    ? each.group().equals(spout.groupId())
+                    : spouts.stream().noneMatch(other -> each.group().equals(other.groupId()));
+            if (own && spout.topics().contains(each.topic())) {
+                commits.put(
+                        new TopicPartition(each.topic(), each.partition()),
+                        new OffsetAndMetadata(each.offset(), each.metadata()));
+            }
+        }
+        return commits;
+    }
+
     @Override
     public Runnable planRewind(@Nullable String checkpoint) {
         if (spouts.isEmpty()) {
             return NONE.planRewind(checkpoint);
         }
-        List<Position> positions =
-                checkpoint == null ? List.of() : List.of(JsonMapper.shared().readValue(checkpoint, Position[].class));
+        List<Position> positions = checkpoint == null ? List.of() : parse(checkpoint);
         // A hop's backlog is given up only when the spouts that will send it again have been rewound.
         Map<String, Map<TopicPartition, OffsetAndMetadata>> plan = new LinkedHashMap<>();
         for (Subscription spout : spouts) {

@@ -92,7 +92,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
         for (int i = 0; i < inTurn.length; i++) {
             int index = (from + i) % inTurn.length;
             AssignedPartition assignment = inTurn[index];
-            boolean closing = assignment.closing;
+            boolean closing = assignment.isClosing();
             int admitted = closing ? 0 : admit(assignment, room, spout);
             if (admitted > 0) {
                 room -= admitted;
@@ -122,29 +122,23 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
 
     private int admit(AssignedPartition assignment, int room, Intake<KafkaMessage> spout) {
         int admitted = 0;
-        for (AssignedPartition.Fetched batch = assignment.inbox.peek();
-                batch != null;
-                batch = assignment.inbox.peek()) {
-            List<ConsumerRecord<byte[], byte[]>> fetched = batch.records();
-            int count = fetched.size();
-            while (assignment.cursor < count) {
+        Inbox inbox = assignment.inbox;
+        for (Inbox.Fetched batch = inbox.first(); batch != null; batch = inbox.first()) {
+            while (inbox.hasMoreOf(batch)) {
                 if (admitted >= room || !hasBudget(assignment.open)) {
                     return admitted;
                 }
                 // A record is admitted whole, or else the commit could pass it while a part is unread.
-                List<ConsumerRecord<byte[], byte[]>> parts = unpacking.unpack(fetched.get(assignment.cursor++));
+                List<ConsumerRecord<byte[], byte[]>> parts = unpacking.unpack(inbox.takeFrom(batch));
                 for (int i = 0; i < parts.size(); i++) {
-                    KafkaMessage message = new KafkaMessage(assignment, parts.get(i));
-                    track(message);
+                    KafkaMessage message = track(assignment, parts.get(i));
                     spout.admit(message, orderKey(message));
                 }
                 admitted += parts.size();
             }
-            assignment.cursor = 0;
-            assignment.changed = true;
+
             assignment.open.skipTo(batch.next(), batch.leaderEpoch());
-            assignment.inbox.remove();
-            assignment.inboxBytes.addAndGet(-batch.bytes());
+            inbox.removeFirst();
             assignments.wakePoller();
         }
         return admitted;
@@ -156,12 +150,12 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
                 && open.uncommittable() < settings.maxUncommitted();
     }
 
-    private void track(KafkaMessage message) {
-        OffsetTracker open = message.assignment.open;
-        records.change(open.count(), open.count() + 1L);
-        bytes.change(open.bytes(), open.bytes() + message.size);
-        open.add(message);
-        message.assignment.changed = true;
+    private KafkaMessage track(AssignedPartition assignment, ConsumerRecord<byte[], byte[]> record) {
+        OffsetTracker open = assignment.open;
+        KafkaMessage message = open.add(assignment, record);
+        records.change(open.count() - 1L, open.count());
+        bytes.change(open.bytes() - message.size, open.bytes());
+        return message;
     }
 
     private @Nullable Object orderKey(KafkaMessage message) {
@@ -173,15 +167,9 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
     }
 
     private void report(AssignedPartition assignment, boolean closing) {
-        if (assignment.changed) {
-            assignment.publish();
-        }
-        boolean full = !hasBudget(assignment.open);
-        if (full != assignment.full) {
-            assignment.full = full;
-        }
-        if (closing && assignment.open.count() == 0 && !assignment.drained) {
-            assignment.drained = true;
+        assignment.publish();
+        assignment.noteBudget(!hasBudget(assignment.open));
+        if (closing && assignment.noteDrained()) {
             assignments.wakePoller();
         }
     }
@@ -198,13 +186,12 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
                         ? Progress.NONE
                         : Progress.creditedTime(eventTime, written < 0 ? now : written, now));
         open.noteFuture(eventTime, now);
-        message.assignment.changed = true;
     }
 
     @Override
     public CompletionStage<?> deadLetter(KafkaMessage message, Failure failure) {
         // The next poll revokes a record whose assignment has ended, and its new owner will judge it.
-        return message.assignment.ended ? new CompletableFuture<Void>() : deadLetters.apply(message, failure);
+        return message.assignment.hasEnded() ? new CompletableFuture<Void>() : deadLetters.apply(message, failure);
     }
 
     @Override

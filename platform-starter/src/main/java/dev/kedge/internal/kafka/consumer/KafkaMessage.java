@@ -1,9 +1,9 @@
 package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.Origin;
-import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.BaggageHeaders;
 import dev.kedge.internal.kafka.deadletter.DeadLetterFormat;
+import dev.kedge.internal.spi.OpenMessages;
 import dev.kedge.internal.spi.TraceHeaders;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A record whose tree is open. It keeps the record's bytes, so that no retry has to go back to the log. */
-public final class KafkaMessage implements TraceHeaders {
+public final class KafkaMessage extends OpenMessages.Node<KafkaMessage> implements TraceHeaders {
 
     /** What a record costs in memory beside its bytes, roughly. */
     private static final int OVERHEAD = 128;
@@ -30,21 +30,14 @@ public final class KafkaMessage implements TraceHeaders {
 
     final int size;
 
-    /** These belong to the assignment's {@link OffsetTracker}. */
-    @Nullable
-    KafkaMessage previous;
-
-    @Nullable
-    KafkaMessage next;
-
-    int sequence;
-    long laterTime = Progress.NONE;
-    long laterDated = Progress.NONE;
+    /** How many of the assignment's records came before it. */
+    final int sequence;
 
     private final ConsumerRecord<byte[], byte[]> record;
     private @Nullable Object attachment;
 
-    KafkaMessage(AssignedPartition assignment, ConsumerRecord<byte[], byte[]> fetched) {
+    KafkaMessage(AssignedPartition assignment, ConsumerRecord<byte[], byte[]> fetched, int sequence) {
+        this.sequence = sequence;
         this.assignment = assignment;
         this.offset = fetched.offset();
         this.leaderEpoch = fetched.leaderEpoch();
@@ -68,6 +61,11 @@ public final class KafkaMessage implements TraceHeaders {
             size += OVERHEAD + header.key().length() + (value == null ? 0 : value.length);
         }
         return size;
+    }
+
+    @Override
+    protected long position() {
+        return offset;
     }
 
     /** As it was first written. Neither it nor its headers may be changed. */

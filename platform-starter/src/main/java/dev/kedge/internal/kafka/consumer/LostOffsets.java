@@ -56,7 +56,7 @@ final class LostOffsets {
     void topicDeleted(AssignedPartition assignment) {
         add(
                 assignment.partition,
-                assignment.reached.offset(),
+                assignment.reached().offset(),
                 ends.getOrDefault(Log.of(assignment), 0L),
                 "the topic was deleted");
     }

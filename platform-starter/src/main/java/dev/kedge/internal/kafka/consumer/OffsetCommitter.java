@@ -1,7 +1,7 @@
 package dev.kedge.internal.kafka.consumer;
 
-import dev.kedge.internal.kafka.TroubleLog;
 import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -69,7 +69,7 @@ final class OffsetCommitter {
         Prepared ready = prepared;
         if (ready != null && ready.token().isDone()) {
             prepared = null;
-            ready.news().keySet().removeIf(assignment -> assignment.ended);
+            ready.news().keySet().removeIf(AssignedPartition::hasEnded);
             if (!ready.news().isEmpty() && !ready.token().isCompletedExceptionally()) {
                 commit(ready.news(), ready.token().join());
             }
@@ -81,7 +81,7 @@ final class OffsetCommitter {
         consumer.commitAsync(offsetsOf(news, token), (offsets, failure) -> {
             inFlight = false;
             if (failure == null) {
-                news.forEach((assignment, checkpoint) -> assignment.committed = checkpoint);
+                news.forEach(AssignedPartition::confirm);
                 troubles.clear(this);
             } else if (!(failure instanceof RebalanceInProgressException)) {
                 troubles.raise(this, "The offsets of '" + spout + "' could not be committed", failure);
@@ -111,7 +111,7 @@ final class OffsetCommitter {
         Map<AssignedPartition, Checkpoint> news = new HashMap<>();
         for (AssignedPartition assignment : assignments) {
             Checkpoint reached = assignment.checkpoint();
-            if (!reached.equals(assignment.committed)) {
+            if (!reached.equals(assignment.committed())) {
                 news.put(assignment, reached);
             }
         }

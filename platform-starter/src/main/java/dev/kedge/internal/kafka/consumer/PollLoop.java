@@ -5,18 +5,20 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
-import dev.kedge.internal.kafka.TroubleLog;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PollLoop implements KafkaFeed.Poller {
 
-    private static final Duration FIRST_SURVEY = Duration.ofSeconds(2);
+    private static final Duration FIRST_SNAPSHOT = Duration.ofSeconds(2);
     private static final Duration IDLE = Duration.ofMillis(100);
     private static final Duration FIRST_BACKOFF = Duration.ofSeconds(1);
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(16);
@@ -99,7 +101,7 @@ public final class PollLoop implements KafkaFeed.Poller {
 
     private void run(Intake<?> intake) {
         // Knowing at once whether there is a replay topic saves a second rebalance.
-        monitor.awaitFirst(FIRST_SURVEY, () -> stopping);
+        monitor.awaitFirst(FIRST_SNAPSHOT, () -> stopping);
         while (!stopping) {
             if (!guard.isOpen()) {
                 // It stays out of the group, whose offsets can be rewound only while it is empty.
@@ -204,26 +206,9 @@ public final class PollLoop implements KafkaFeed.Poller {
     /** Any thread. */
     public List<BrokerStatus.Partition> partitions() {
         TopicSnapshot snapshot = monitor.lastAnswer();
+        Map<TopicPartition, Long> ends = snapshot == null ? Map.of() : snapshot.ends();
         return assignments.all().stream()
-                .map(assignment -> statusOf(assignment, snapshot))
+                .map(each -> each.status(subscription, task, ends.getOrDefault(each.partition, 0L)))
                 .toList();
-    }
-
-    private BrokerStatus.Partition statusOf(AssignedPartition assignment, @Nullable TopicSnapshot snapshot) {
-        Checkpoint confirmed = subscription.groupId() == null ? assignment.reached : assignment.committed;
-        long committed = confirmed == null ? assignment.start : confirmed.offset();
-        long end = Math.max(
-                assignment.fetchedTo, snapshot == null ? 0 : snapshot.ends().getOrDefault(assignment.partition, 0L));
-        KafkaMessage holding = assignment.holding;
-        return new BrokerStatus.Partition(
-                subscription.spout(),
-                task,
-                assignment.partition.topic(),
-                assignment.partition.partition(),
-                committed,
-                Math.max(0, end - committed),
-                holding == null ? null : holding.origin(subscription.spout()),
-                assignment.full,
-                assignment.blocked);
     }
 }

@@ -108,8 +108,9 @@ public final class Positions {
                 AssignedPartition assignment =
                         new AssignedPartition(partition, start, isReplay(partition), identity, fields);
                 OffsetAndMetadata commit = commits.get(partition);
-                assignment.committed =
-                        commit != null && commit.offset() == start.offset() ? Checkpoint.of(commit) : null;
+                if (commit != null && commit.offset() == start.offset()) {
+                    assignment.confirm(Checkpoint.of(commit));
+                }
                 placed.add(assignment);
             });
         }
@@ -195,7 +196,7 @@ public final class Positions {
             skip(assignment, wanted);
             return;
         }
-        Checkpoint reached = assignment.reached;
+        Checkpoint reached = assignment.reached();
         lost.add(assignment.partition, Math.max(diverged.offset(), reached.offset()), wanted, "the log was truncated");
         restart(
                 assignment,

@@ -60,6 +60,9 @@ public final class ReadAhead {
     /** The assignments that were last given records by a poll that ended at the limit, and of which the consumer may have more. */
     private final Set<AssignedPartition> keeping = new HashSet<>();
 
+    /** Those that the consumer was last told to pause. */
+    private final Set<AssignedPartition> paused = new HashSet<>();
+
     private long belowLimitAt = System.nanoTime();
     private long discardedAt = belowLimitAt;
 
@@ -77,14 +80,13 @@ public final class ReadAhead {
 
     void poll() {
         assignments.await(
-                () -> full().stream().allMatch(assignment -> assignment.blocked || assignment.inbox.isEmpty()), MOMENT);
+                () -> full().stream().allMatch(assignment -> assignment.isBlocked() || assignment.inbox.isEmpty()),
+                MOMENT);
         List<AssignedPartition> full = full();
         Set<AssignedPartition> blocked = Set.copyOf(full);
-        assignments
-                .all()
-                .forEach(
-                        assignment -> assignment.blocked = blocked.contains(assignment) && !assignment.inbox.isEmpty());
-        keeping.removeIf(assignment -> assignment.ended);
+        assignments.all().forEach(assignment -> assignment.noteInbox(blocked.contains(assignment)));
+        keeping.removeIf(AssignedPartition::hasEnded);
+        paused.removeIf(AssignedPartition::hasEnded);
         if (isStuck() && keepsTooMany() && System.nanoTime() - discardedAt >= DISCARD_INTERVAL.toNanos()) {
             discardFetches(kept());
             return;
@@ -125,13 +127,13 @@ public final class ReadAhead {
 
     private List<AssignedPartition> holding(long bytes) {
         return assignments.all().stream()
-                .filter(assignment -> assignment.inboxBytes.get() >= bytes)
+                .filter(assignment -> assignment.inbox.bytes() >= bytes)
                 .toList();
     }
 
     private long waitingBytes() {
         return assignments.all().stream()
-                .mapToLong(assignment -> assignment.inboxBytes.get())
+                .mapToLong(assignment -> assignment.inbox.bytes())
                 .sum();
     }
 
@@ -163,20 +165,24 @@ public final class ReadAhead {
     private List<AssignedPartition> assigned(List<AssignedPartition> some) {
         Set<TopicPartition> owned = some.isEmpty() ? Set.of() : consumer.assignment();
         return some.stream()
-                .filter(assignment -> !assignment.ended && owned.contains(assignment.partition))
+                .filter(assignment -> !assignment.hasEnded() && owned.contains(assignment.partition))
                 .toList();
     }
 
     private void pauseOnly(Collection<AssignedPartition> full) {
         Set<AssignedPartition> wanted = Set.copyOf(full);
         List<AssignedPartition> changing = assigned(assignments.all().stream()
-                .filter(assignment -> wanted.contains(assignment) != assignment.paused)
+                .filter(assignment -> wanted.contains(assignment) != paused.contains(assignment))
                 .toList());
         List<TopicPartition> pausing = new ArrayList<>();
         List<TopicPartition> resuming = new ArrayList<>();
         for (AssignedPartition assignment : changing) {
-            assignment.paused = !assignment.paused;
-            (assignment.paused ? pausing : resuming).add(assignment.partition);
+            if (paused.remove(assignment)) {
+                resuming.add(assignment.partition);
+            } else {
+                paused.add(assignment);
+                pausing.add(assignment.partition);
+            }
         }
         if (!pausing.isEmpty()) {
             consumer.pause(pausing);
@@ -223,14 +229,14 @@ public final class ReadAhead {
         for (int i = 0; i < records.size(); i++) {
             ConsumerRecord<byte[], byte[]> record = records.get(i);
             if ((i > 0 && bytes >= room) || PollCap.isCut(record)) {
-                assignment.deliver(new AssignedPartition.Fetched(
+                assignment.deliver(new Inbox.Fetched(
                         List.copyOf(records.subList(0, i)), record.offset(), record.leaderEpoch(), bytes));
                 consumer.seek(assignment.partition, assignment.fetchPosition());
                 return bytes;
             }
             bytes += KafkaMessage.sizeOf(record);
         }
-        assignment.deliver(new AssignedPartition.Fetched(records, next.offset(), next.leaderEpoch(), bytes));
+        assignment.deliver(new Inbox.Fetched(records, next.offset(), next.leaderEpoch(), bytes));
         return bytes;
     }
 
@@ -240,6 +246,6 @@ public final class ReadAhead {
 
     /** Moves an assignment past offsets that are no longer in the log. */
     static void skip(AssignedPartition assignment, long to) {
-        assignment.deliver(new AssignedPartition.Fetched(List.of(), to, Optional.empty(), BATCH_BYTES));
+        assignment.deliver(new Inbox.Fetched(List.of(), to, Optional.empty(), BATCH_BYTES));
     }
 }

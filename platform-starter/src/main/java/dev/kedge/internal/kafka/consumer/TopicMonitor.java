@@ -4,8 +4,8 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Subscription;
-import dev.kedge.internal.kafka.TroubleLog;
 import dev.kedge.internal.spi.CommitGuard;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +111,7 @@ public final class TopicMonitor implements Progress, AutoCloseable {
                 reading = null;
                 // A topic that is being created or deleted can be described and yet have no offsets.
                 if (!(e instanceof UnknownTopicOrPartitionException)) {
-                    troubles.raiseAsking(this, servers, "about " + subscription.topics(), e);
+                    AdminCalls.report(troubles, this, servers, "about " + subscription.topics(), e);
                 }
             }
             asked = true;

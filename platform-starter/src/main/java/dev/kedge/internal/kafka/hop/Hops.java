@@ -81,9 +81,9 @@ public final class Hops implements InTransit, Troubles {
     private final WireFormat format;
     private final boolean distributed;
     private final int partitions;
-    private final Barriers barriers = new Barriers(System::currentTimeMillis);
+    private final HopBarriers barriers = new HopBarriers(System::currentTimeMillis);
 
-    private volatile @Nullable Upkeep upkeep;
+    private volatile @Nullable PeriodicChecks running;
     private volatile @Nullable UnreadHops unread;
     private volatile Map<Hop, AckGate> gates = Map.of();
 
@@ -108,21 +108,21 @@ public final class Hops implements InTransit, Troubles {
      */
     public AutoCloseable open(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
         Duration commitInterval = kafka.settings().commitInterval();
-        Upkeep chores = new Upkeep(kafka::isReachable);
+        PeriodicChecks checks = new PeriodicChecks(kafka::isReachable);
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
         if (!spouts.isEmpty() || !active().isEmpty()) {
-            guard(chores, trimmer, commitInterval.multipliedBy(COMMITS_PER_CHECK));
-            chores.every(BARRIER_PERIOD, "follow its hops", () -> {
+            guard(checks, trimmer, commitInterval.multipliedBy(COMMITS_PER_CHECK));
+            checks.every(BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
                 barriers.advance();
             });
         }
         if (!gates.isEmpty()) {
-            chores.every(GATE_PERIOD, "see whether every replica reads its hops", this::checkGates);
+            checks.every(GATE_PERIOD, "see whether every replica reads its hops", this::checkGates);
         }
         if (!active().isEmpty()) {
-            chores.every(
+            checks.every(
                     commitInterval.multipliedBy(COMMITS_PER_TRIM),
                     "trim its hop topics, so they grow",
                     () -> trimmer.trim(admin()));
@@ -131,14 +131,14 @@ public final class Hops implements InTransit, Troubles {
         plan.hops().forEach(hop -> needingToCross.addAll(hop.edges()));
         SingleReplicaCheck solitude = new SingleReplicaCheck(declared, needingToCross, spouts);
         if (!distributed && solitude.matters()) {
-            chores.watch(
+            checks.watch(
                     commitInterval.multipliedBy(COMMITS_PER_CHECK),
                     "look for other replicas",
                     () -> solitude.check(admin()));
         }
-        upkeep = chores;
+        running = checks;
         return () -> {
-            chores.close();
+            checks.close();
             unread = null;
             trimAtLast(trimmer);
         };
@@ -168,7 +168,7 @@ public final class Hops implements InTransit, Troubles {
      * Refuses to strand a backlog, and goes on looking for one in the hops that this release does not read. An
      * application starts without its broker, so then the search of those that it does read is made when that is back.
      */
-    private void guard(Upkeep chores, Trimmer trimmer, Duration period) {
+    private void guard(PeriodicChecks checks, Trimmer trimmer, Duration period) {
         UnreadHops others = new UnreadHops(kafka.settings().name(), active(), this::admin, trimmer);
         StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
         AtomicBoolean ownAreSound = new AtomicBoolean();
@@ -184,7 +184,7 @@ public final class Hops implements InTransit, Troubles {
             LOG.debug("Hops cannot be looked at yet", e);
         }
         unread = others;
-        chores.watch(period, "look for hops with a backlog", () -> {
+        checks.watch(period, "look for hops with a backlog", () -> {
             List<String> stranded = new ArrayList<>(ownAreSound.get() ? List.of() : own.find(admin()));
             ownAreSound.set(stranded.isEmpty());
             stranded.addAll(others.check());
@@ -257,8 +257,8 @@ public final class Hops implements InTransit, Troubles {
 
     @Override
     public List<String> troubles() {
-        Upkeep chores = upkeep;
-        return chores == null ? List.of() : chores.troubles();
+        PeriodicChecks checks = running;
+        return checks == null ? List.of() : checks.troubles();
     }
 
     private TopicSpec topicOf(Hop hop) {

@@ -2,8 +2,8 @@ package dev.kedge.internal.kafka.producer;
 
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Logins;
-import dev.kedge.internal.kafka.TroubleLog;
 import dev.kedge.internal.kafka.producer.TopicSpec.Use;
+import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

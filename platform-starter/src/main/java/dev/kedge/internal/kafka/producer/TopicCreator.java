@@ -3,7 +3,7 @@ package dev.kedge.internal.kafka.producer;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Logins;
-import dev.kedge.internal.kafka.TroubleLog;
+import dev.kedge.internal.spi.TroubleLog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ public final class TopicCreator {
             throw e;
         } catch (RuntimeException e) {
             String question = (missing ? "to create the topic '" : "about the topic '") + topic.name() + "'";
-            troubles.raiseAsking(topic.name(), servers, question, e);
+            AdminCalls.report(troubles, topic.name(), servers, question, e);
             throw e;
         }
         if (settings.createTopics()) {

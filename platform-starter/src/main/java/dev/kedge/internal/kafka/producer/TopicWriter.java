@@ -3,7 +3,7 @@ package dev.kedge.internal.kafka.producer;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.kafka.AdminCalls;
-import dev.kedge.internal.kafka.TroubleLog;
+import dev.kedge.internal.spi.TroubleLog;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -186,7 +186,7 @@ public final class TopicWriter {
                 }
             } catch (RuntimeException e) {
                 exists = false;
-                boolean passing = e instanceof RetriableException || TroubleLog.isSilence(e);
+                boolean passing = e instanceof RetriableException || AdminCalls.isSilence(e);
                 if (!passing || System.nanoTime() - since > LONGEST_WAIT) {
                     refuse(e);
                     return;

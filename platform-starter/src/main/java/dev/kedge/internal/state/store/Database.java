@@ -1,5 +1,6 @@
 package dev.kedge.internal.state.store;
 
+import dev.kedge.internal.spi.StoreWaits;
 import java.util.Objects;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -82,6 +83,10 @@ public final class Database {
 
     /** Runs the work in this thread's transaction, or else in a new one, which a throw rolls back. */
     <T> T transact(Function<Dialect, T> work) {
+        return StoreWaits.during(() -> runInTransaction(work));
+    }
+
+    private <T> T runInTransaction(Function<Dialect, T> work) {
         try {
             Dialect known = dialect();
             if (inTransaction()) {

@@ -28,9 +28,7 @@ class OffsetTrackerTest {
             new TopicPartition("t", 0), Checkpoint.at(0), false, new TopicIdentity(null), Map.of());
 
     private KafkaMessage add(long offset) {
-        KafkaMessage message = new KafkaMessage(assignment, new ConsumerRecord<>("t", 0, offset, null, null));
-        assignment.open.add(message);
-        return message;
+        return assignment.open.add(assignment, new ConsumerRecord<>("t", 0, offset, null, null));
     }
 
     @Test

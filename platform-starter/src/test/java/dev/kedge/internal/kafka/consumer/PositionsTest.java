@@ -64,7 +64,7 @@ class PositionsTest {
                 .isEqualTo(new OffsetAndMetadata(42, "kedge/1 - - cluster=33fb11fa topic=" + ID));
 
         surveyShows(new Uuid(0, 6));
-        assertThat(assignment.ended).isTrue();
+        assertThat(assignment.hasEnded()).isTrue();
     }
 
     @Test

@@ -105,8 +105,7 @@ public final class SimulatedConsumer {
                 new RecordHeaders(),
                 Optional.empty());
         assigned.get(partition)
-                .deliver(new AssignedPartition.Fetched(
-                        List.of(record), offset + 1, Optional.empty(), KafkaMessage.sizeOf(record)));
+                .deliver(new Inbox.Fetched(List.of(record), offset + 1, Optional.empty(), KafkaMessage.sizeOf(record)));
         assignments.wakeSpout();
     }
 
@@ -118,9 +117,9 @@ public final class SimulatedConsumer {
     /** Has the partition admit nothing more, and says whether all that it had admitted has finished. */
     public boolean drain(int partition) {
         AssignedPartition assignment = assigned.get(partition);
-        assignment.closing = true;
+        assignment.close();
         assignments.wakeSpout();
-        return assignment.drained;
+        return assignment.isDrained();
     }
 
     public void end(int partition) {
@@ -128,6 +127,6 @@ public final class SimulatedConsumer {
     }
 
     public boolean isOfPresentAssignment(KafkaMessage message) {
-        return !message.assignment.ended;
+        return !message.assignment.hasEnded();
     }
 }

@@ -10,13 +10,13 @@ import java.util.concurrent.CompletableFuture;
 /** The real barriers of one replica's hops, kept up on a virtual clock. */
 public final class SimulatedBarriers implements Scheduler.Job {
 
-    private final Barriers barriers;
+    private final HopBarriers barriers;
     private final Scheduler.Worker worker;
     private final long period;
     private final List<CompletableFuture<Void>> waiting = new ArrayList<>();
 
     public SimulatedBarriers(Scheduler scheduler, Duration period) {
-        this.barriers = new Barriers(scheduler::currentTimeMillis);
+        this.barriers = new HopBarriers(scheduler::currentTimeMillis);
         this.period = period.toNanos();
         this.worker = scheduler.worker("barriers", this);
         worker.start();

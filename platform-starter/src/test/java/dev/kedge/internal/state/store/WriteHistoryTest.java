@@ -30,7 +30,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Which losses of the database are noticed, and what must not be taken for one. */
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
-class HistoryTest {
+class WriteHistoryTest {
 
     private static final String BOLT = "shop/total";
     private static final Namespace VALUES = new Namespace(BOLT, Namespace.Kind.VALUE);

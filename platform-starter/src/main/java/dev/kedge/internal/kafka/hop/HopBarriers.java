@@ -1,9 +1,8 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.engine.Progress;
-import java.util.HashMap;
+import dev.kedge.internal.spi.CommitBarrier;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -16,12 +15,12 @@ import java.util.function.LongSupplier;
  * <p>A tuple's tree is committed only after the broker has confirmed what it sent on. So once a hop's commits have reached
  * the ends that it had, all of that is in the next hop, whose ends are only then read.
  */
-final class Barriers {
+final class HopBarriers {
 
     private final LongSupplier wallClock;
     private final Queue<Barrier> waiting = new ConcurrentLinkedQueue<>();
 
-    Barriers(LongSupplier wallClock) {
+    HopBarriers(LongSupplier wallClock) {
         this.wallClock = wallClock;
     }
 
@@ -46,38 +45,24 @@ final class Barriers {
         final CompletableFuture<Void> passed = new CompletableFuture<>();
 
         private final List<Progress> hops;
-        private final Map<String, Long> goals = new HashMap<>();
+
         private int hop;
-        private long since = wallClock.getAsLong();
+        private CommitBarrier current;
 
         Barrier(List<Progress> hops) {
             this.hops = hops;
+            this.current = new CommitBarrier(hops.get(0), wallClock.getAsLong());
         }
 
         void advance() {
-            if (!hasReachedGoals(hops.get(hop))) {
+            if (!current.isPassed()) {
                 return;
             }
             if (hop + 1 == hops.size()) {
                 passed.complete(null);
             } else {
-                hop++;
-                goals.clear();
-                since = wallClock.getAsLong();
+                current = new CommitBarrier(hops.get(++hop), wallClock.getAsLong());
             }
-        }
-
-        private boolean hasReachedGoals(Progress progress) {
-            Progress.Reading reading = progress.latest();
-            if (reading == null || reading.askedAt() < since) {
-                return false;
-            }
-            boolean reached = true;
-            for (Progress.Partition partition : reading.partitions()) {
-                // The first end seen is the goal, unless the topic is made again and its end falls back.
-                reached &= partition.committed() >= goals.merge(partition.name(), partition.end(), Math::min);
-            }
-            return reached;
         }
     }
 }

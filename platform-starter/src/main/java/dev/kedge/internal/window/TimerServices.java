@@ -8,10 +8,11 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.InTransit;
-import dev.kedge.internal.state.Chore;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.RecentTrouble;
+import dev.kedge.internal.state.RetriedJob;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
 import java.time.Duration;
@@ -31,8 +32,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The {@link Timekeeper}s of one run, each wired to the spouts and the bolts that its time depends on. */
-public final class Timekeeping implements AutoCloseable {
+/** The {@link TimerService}s of one run, each wired to the spouts and the bolts that its time depends on. */
+public final class TimerServices implements AutoCloseable {
 
     private static final Duration CLOSING = Duration.ofSeconds(2);
 
@@ -54,7 +55,7 @@ public final class Timekeeping implements AutoCloseable {
     private final Set<String> sources = ConcurrentHashMap.newKeySet();
 
     private final Map<String, ParkedFutureTimes> futureTimes = new ConcurrentHashMap<>();
-    private final List<Chore> chores = new ArrayList<>();
+    private final TroubleLog troubles = new TroubleLog();
 
     /** By bolt, and those that work for all by names that no bolt has. */
     private final Map<String, Scheduler.Worker> workers = new LinkedHashMap<>();
@@ -67,28 +68,33 @@ public final class Timekeeping implements AutoCloseable {
     public record Context(Duration idleTimeout, InTransit hops, DeadLetterPublisher deadLetters, JsonMapper mapper) {}
 
     /** @param declared the topology as the application wrote it, with no hops */
-    public Timekeeping(Storage storage, Topology declared, List<StatefulBolt> bolts, Context around) {
+    public TimerServices(Storage storage, Topology declared, List<StatefulBolt> bolts, Context around) {
         this.storage = storage;
         this.declared = declared;
         this.bolts = bolts;
         this.around = around;
         for (StatefulBolt bolt : bolts) {
-            Chore chore = new Chore("keep time for the state of '" + bolt.name() + "'", timekeeper(bolt));
-            chores.add(chore);
-            workers.put(bolt.name(), storage.scheduler().worker("kedge-" + bolt.name() + "-time", chore));
+            addWorker(
+                    bolt.name(),
+                    "kedge-" + bolt.name() + "-time",
+                    "keep time for the state of '" + bolt.name() + "'",
+                    timekeeper(bolt));
         }
         if (!clocks.isEmpty()) {
-            Chore chore = new Chore("follow event time", this::observe);
-            chores.add(chore);
-            workers.put(Component.INTERNAL_PREFIX, storage.scheduler().worker("kedge-event-time", chore));
+            addWorker(Component.INTERNAL_PREFIX, "kedge-event-time", "follow event time", this::observe);
         }
         if (bolts.stream().anyMatch(StatefulBolt::actsOnTime)) {
-            Chore chore = new Chore("store the times of future-dated messages", new FutureTimesJob());
-            chores.add(chore);
-            workers.put(
-                    Component.INTERNAL_PREFIX + "future", storage.scheduler().worker("kedge-future-times", chore));
+            addWorker(
+                    Component.INTERNAL_PREFIX + "future",
+                    "kedge-future-times",
+                    "store the times of future-dated messages",
+                    new FutureTimesJob());
         }
         workers.values().forEach(Scheduler.Worker::start);
+    }
+
+    private void addWorker(String owner, String thread, String purpose, Scheduler.Job job) {
+        workers.put(owner, storage.scheduler().worker(thread, new RetriedJob(purpose, troubles, job)));
     }
 
     private final class FutureTimesJob implements Scheduler.Job {
@@ -126,14 +132,14 @@ public final class Timekeeping implements AutoCloseable {
         return TimeUnit.MILLISECONDS.toNanos(scheduler.isThreaded() ? 500 : 5_000);
     }
 
-    private Timekeeper timekeeper(StatefulBolt bolt) {
+    private TimerService timekeeper(StatefulBolt bolt) {
         DueRows rows = new DueRows(storage, bolt);
         Watermark watermark = bolt.hasState() ? watermark(bolt, rows) : null;
         if (watermark != null) {
             watermarks.put(bolt.name(), watermark);
         }
         List<String> held = heldBy(bolt).stream().map(StatefulBolt::name).toList();
-        return new Timekeeper(
+        return new TimerService(
                 storage, rows, watermark, sender(bolt, rows), retention(bolt, rows), () -> held.forEach(this::wake));
     }
 
@@ -153,7 +159,8 @@ public final class Timekeeping implements AutoCloseable {
         StallDetector stall = new StallDetector(
                 bolt.name(),
                 Times.millis(around.idleTimeout()) + STALL.toMillis(),
-                storage.scheduler().currentTimeMillis());
+                storage.scheduler().currentTimeMillis(),
+                troubles);
         if (bolt.actsOnTime()) {
             stalls.add(stall);
         }
@@ -298,12 +305,8 @@ public final class Timekeeping implements AutoCloseable {
     }
 
     public List<String> troubles() {
-        return Stream.of(
-                        chores.stream().map(Chore::trouble),
-                        stalls.stream().map(StallDetector::trouble),
-                        sharedSources.stream().map(RecentTrouble::trouble))
-                .flatMap(each -> each)
-                .flatMap(Optional::stream)
+        return Stream.concat(
+                        troubles.troubles().stream(), sharedSources.stream().flatMap(each -> each.trouble().stream()))
                 .toList();
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * All that one stateful bolt does in the background: it raises the watermark, ends the panes and timers behind it, and
  * forgets old marks. Each run takes one bounded step of each, so none waits for another's backlog.
  */
-final class Timekeeper implements Scheduler.Job {
+final class TimerService implements Scheduler.Job {
 
     private static final int STEP = 1_000;
 
@@ -32,7 +32,7 @@ final class Timekeeper implements Scheduler.Job {
      * @param watermark null if the bolt has marks and no values
      * @param sender null if nothing takes what is due, which is then just deleted
      */
-    Timekeeper(
+    TimerService(
             Storage storage,
             DueRows rows,
             @Nullable Watermark watermark,

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class BarriersTest {
+class HopBarriersTest {
 
     private static final class Answered implements Progress {
         Reading reading;
@@ -19,7 +19,7 @@ class BarriersTest {
     }
 
     private long now = 100;
-    private final Barriers barriers = new Barriers(() -> now);
+    private final HopBarriers barriers = new HopBarriers(() -> now);
     private final Answered first = new Answered();
     private final Answered second = new Answered();
 
