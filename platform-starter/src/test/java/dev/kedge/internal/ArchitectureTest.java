@@ -1,6 +1,7 @@
 package dev.kedge.internal;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -117,5 +118,26 @@ class ArchitectureTest {
                 .allSatisfy(each -> assertThat(each.isAnnotatedWith(NullMarked.class))
                         .as(each.getName())
                         .isTrue());
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(SOURCE.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void onlyItsOwnClassCanChangeAField() {
+        fields().that()
+                .areNotFinal()
+                .and()
+                .areDeclaredInClassesThat()
+                .areTopLevelClasses()
+                .should()
+                .bePrivate()
+                .check(SOURCE);
     }
 }

@@ -45,7 +45,7 @@ public final class OpenMessages<M extends OpenMessages.Node<M>> {
         last = message;
     }
 
-    /** @param time what the message is {@linkplain Progress#creditedTime credited} with, or {@link Progress#NONE} */
+    /** Takes it off the list, {@linkplain Progress#creditedTime credited} with this time or {@link Progress#NONE}. */
     public void finish(M message, long time) {
         Node<M> done = message;
         long newest = Math.max(time, done.laterTime);

@@ -34,14 +34,14 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
  * A test's own application, with topics and a name that no other test has. Its beans find the topics as {@code ${in}}
  * and {@code ${out}}, and its spout is called "in". Each {@link #start} is another replica, or the next run.
  */
-public final class App implements AutoCloseable {
+final class App implements AutoCloseable {
 
     final String name = Topics.uniqueName("app");
-    public final String in = name + "-in";
+    final String in = name + "-in";
     final String out = name + "-out";
-    public final String dlt = in + "-dlt";
+    final String dlt = in + "-dlt";
     final String group = name + ".in";
-    public final Topics topics;
+    final Topics topics;
 
     private final List<String> properties = new ArrayList<>();
     private final Deque<Replica> replicas = new ArrayDeque<>();
@@ -77,40 +77,40 @@ public final class App implements AutoCloseable {
         return eventually().during(Duration.ofMillis(600));
     }
 
-    public App with(String... more) {
+    App with(String... more) {
         properties.addAll(List.of(more));
         return this;
     }
 
-    public App partitions(int count) {
+    App partitions(int count) {
         topics.create(in, count);
         return this;
     }
 
     /** Writes records without keys to a partition of the spout's topic. */
-    public void send(int partition, String... values) {
+    void send(int partition, String... values) {
         send(partition, List.of(values));
     }
 
-    public void send(int partition, List<String> values) {
+    void send(int partition, List<String> values) {
         topics.sendAll(values.stream()
                 .map(value -> new ProducerRecord<byte[], byte[]>(in, partition, null, value.getBytes(UTF_8)))
                 .toList());
     }
 
-    public static List<String> numbered(String prefix, int count) {
+    static List<String> numbered(String prefix, int count) {
         return IntStream.range(0, count).mapToObj(i -> prefix + i).toList();
     }
 
-    public long committed(int partition) {
+    long committed(int partition) {
         return topics.committed(group, in).getOrDefault(partition, 0L);
     }
 
-    public void awaitNoLag() {
+    void awaitNoLag() {
         eventually().until(() -> topics.lag(group, in) == 0);
     }
 
-    public Replica start(Class<?>... beans) {
+    Replica start(Class<?>... beans) {
         return start(new Probe(), beans);
     }
 
@@ -142,7 +142,7 @@ public final class App implements AutoCloseable {
         replicas.forEach(Replica::close);
     }
 
-    public record Replica(ConfigurableApplicationContext context, Probe probe) implements AutoCloseable {
+    record Replica(ConfigurableApplicationContext context, Probe probe) implements AutoCloseable {
 
         TopologyOperations operations() {
             return context.getBean(TopologyOperations.class);

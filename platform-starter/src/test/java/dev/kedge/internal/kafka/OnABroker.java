@@ -3,9 +3,9 @@ package dev.kedge.internal.kafka;
 import org.junit.jupiter.api.AfterEach;
 
 /** Gives each test an application of its own on the shared broker, so that tests can run side by side. */
-public abstract class OnABroker {
+abstract class OnABroker {
 
-    public final App app = new App();
+    final App app = new App();
 
     @AfterEach
     void stopApplication() {

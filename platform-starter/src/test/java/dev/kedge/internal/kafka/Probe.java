@@ -19,12 +19,12 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** What a replica's bolt has seen, and what the test has it do. Its beans are a spout of text and that bolt. */
-public final class Probe {
+final class Probe {
 
-    public static final Class<?>[] BEANS = {TextSpout.class, ProbeBolt.class};
+    static final Class<?>[] BEANS = {TextSpout.class, ProbeBolt.class};
 
-    public final Queue<Tuple> seen = new ConcurrentLinkedQueue<>();
-    public final Map<String, Tuple> held = new ConcurrentHashMap<>();
+    final Queue<Tuple> seen = new ConcurrentLinkedQueue<>();
+    final Map<String, Tuple> held = new ConcurrentHashMap<>();
 
     /** The values whose tuples are kept in {@link #held}, unacked. */
     volatile Predicate<String> holds = value -> false;
@@ -32,7 +32,7 @@ public final class Probe {
     /** It may throw or block. */
     volatile Consumer<String> action = value -> {};
 
-    public static Probe holding(Predicate<String> which) {
+    static Probe holding(Predicate<String> which) {
         Probe probe = new Probe();
         probe.holds = which;
         return probe;
@@ -48,16 +48,16 @@ public final class Probe {
         return probe;
     }
 
-    public List<String> values() {
+    List<String> values() {
         return seen.stream().map(tuple -> tuple.payload(String.class)).toList();
     }
 
-    public void awaitValues(Collection<String> expected) {
+    void awaitValues(Collection<String> expected) {
         App.eventually().until(() -> seen.size() >= expected.size());
         assertThat(values()).containsExactlyInAnyOrderElementsOf(expected);
     }
 
-    public void awaitValues(String... expected) {
+    void awaitValues(String... expected) {
         awaitValues(List.of(expected));
     }
 
@@ -66,7 +66,7 @@ public final class Probe {
     }
 
     /** Holds nothing from now on. */
-    public void release() {
+    void release() {
         synchronized (held) {
             holds = value -> false;
             held.values().forEach(Tuple::ack);
@@ -83,7 +83,7 @@ public final class Probe {
     }
 
     @Bolt("probe")
-    public static class ProbeBolt {
+    static class ProbeBolt {
         private final Probe probe;
 
         ProbeBolt(Probe probe) {

@@ -116,7 +116,7 @@ final class Broker {
     }
 
     /** A topic's progress as one replica learns it: now and then a little late, and not at all in an outage. */
-    Progress survey(Topic topic, Scheduler replicaClock) {
+    Progress progressOf(Topic topic, Scheduler replicaClock) {
         return new Progress() {
             private Reading last;
 

@@ -49,7 +49,7 @@ final class Member implements SimulatedConsumer.Poller, Scheduler.Job {
                 world.settings.maxPending(),
                 replica.scheduler()::currentTimeMillis,
                 this,
-                world.broker.survey(topic, replica.scheduler()),
+                world.broker.progressOf(topic, replica.scheduler()),
                 message -> world.broker.writeLetter(replica, topic, recordOf(message)));
     }
 

@@ -93,7 +93,7 @@ final class SimulatedParts implements TaskFactory {
         return component -> barriers.after(above.computeIfAbsent(
                 component,
                 name -> world.layout.hopsAbove(name).stream()
-                        .map(hop -> world.broker.survey(world.broker.topic(hop.spout()), replica.scheduler()))
+                        .map(hop -> world.broker.progressOf(world.broker.topic(hop.spout()), replica.scheduler()))
                         .toList()));
     }
 

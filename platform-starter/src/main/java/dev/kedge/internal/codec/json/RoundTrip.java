@@ -58,7 +58,7 @@ final class RoundTrip {
         this.config = config;
         this.root = type.getRawClass().getSimpleName();
         // A value that is itself an Object is stored with its type.
-        this.lossless = !type.isJavaLangObject() && survey(type, root, new HashSet<>());
+        this.lossless = !type.isJavaLangObject() && inspect(type, root, new HashSet<>());
     }
 
     /** The paths of the parts whose declared type does not say what to read them as. */
@@ -71,7 +71,7 @@ final class RoundTrip {
         return lossless;
     }
 
-    private boolean survey(JavaType type, String path, Set<JavaType> seen) {
+    private boolean inspect(JavaType type, String path, Set<JavaType> seen) {
         if (UNTYPED.contains(type.getRawClass())) {
             untyped.add(path);
             return false;
@@ -84,7 +84,7 @@ final class RoundTrip {
         }
         if (type.isContainerType() || type.isReferenceType()) {
             // Any other collection, and any map, may turn out to be a sorted one.
-            return survey(type.getContentType(), path + "[]", seen)
+            return inspect(type.getContentType(), path + "[]", seen)
                     && (type.isArrayType() || type.isReferenceType() || type.hasRawClass(List.class));
         }
         if (isOfTheJdk(type.getRawClass()) || type.hasRawClass(Values.class)) {
@@ -93,7 +93,7 @@ final class RoundTrip {
         boolean all = type.isFinal();
         for (Part part : partsOf(type)) {
             all &= !part.member().hasAnnotation(JsonTypeInfo.class)
-                    && survey(part.member().getType(), path + '.' + part.name(), seen)
+                    && inspect(part.member().getType(), path + '.' + part.name(), seen)
                     && !part.member().hasAnnotation(JsonFormat.class);
         }
         return all;

@@ -67,7 +67,7 @@ public final class TopicMonitor implements Progress, AutoCloseable {
         this.renewReplayGroup = renewReplayGroup;
         this.servers = servers;
         this.troubles = troubles;
-        this.thread = new Thread(this::run, "kedge-" + subscription.spout() + "-survey");
+        this.thread = new Thread(this::run, "kedge-" + subscription.spout() + "-monitor");
         thread.setDaemon(true);
     }
 

@@ -49,7 +49,7 @@ class PositionsTest {
         return assignments.current().get(PARTITION);
     }
 
-    private void surveyShows(Uuid shown) {
+    private void snapshotShows(Uuid shown) {
         id = shown;
         positions.follow(new TopicSnapshot(System.nanoTime() + 1, topics(), Map.of(PARTITION, 42L)));
     }
@@ -58,12 +58,12 @@ class PositionsTest {
     void aTopicThatGainsAnIdIsTheSameTopicUntilItGetsAnother() {
         AssignedPartition assignment = placeAt("kedge/1 - -");
 
-        List.of(Uuid.ZERO_UUID, ID, Uuid.ZERO_UUID, ID).forEach(this::surveyShows);
+        List.of(Uuid.ZERO_UUID, ID, Uuid.ZERO_UUID, ID).forEach(this::snapshotShows);
         assertThat(assignments.all()).containsExactly(assignment);
         assertThat(assignment.checkpoint().toCommit())
                 .isEqualTo(new OffsetAndMetadata(42, "kedge/1 - - cluster=33fb11fa topic=" + ID));
 
-        surveyShows(new Uuid(0, 6));
+        snapshotShows(new Uuid(0, 6));
         assertThat(assignment.hasEnded()).isTrue();
     }
 

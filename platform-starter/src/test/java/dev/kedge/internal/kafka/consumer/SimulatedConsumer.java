@@ -79,7 +79,7 @@ public final class SimulatedConsumer {
         return feed;
     }
 
-    /** What a survey makes of a partition's commit. */
+    /** What the monitor makes of a partition's commit. */
     public static Progress.Partition progressOf(String spout, int partition, OffsetAndMetadata commit, long end) {
         return TopicMonitor.progressOf(new TopicPartition(spout, partition), commit, 0, end);
     }
