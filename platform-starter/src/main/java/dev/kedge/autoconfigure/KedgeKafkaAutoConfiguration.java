@@ -2,7 +2,7 @@ package dev.kedge.autoconfigure;
 
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.KafkaFeature;
-import dev.kedge.internal.assembly.MarkExpiry;
+import dev.kedge.internal.assembly.ReplayRetentionCheck;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.kafka.Clients;
@@ -65,8 +65,9 @@ public final class KedgeKafkaAutoConfiguration {
     }
 
     @Bean
-    MarkExpiry kedgeMarkExpiry(Kafka kafka, KedgeKafkaProperties properties, StateProperties state) {
-        return new MarkExpiry(kafka, state.state().retention(), !properties.replayPastRetention());
+    ReplayRetentionCheck kedgeReplayRetentionCheck(
+            Kafka kafka, KedgeKafkaProperties properties, StateProperties state) {
+        return new ReplayRetentionCheck(kafka, state.state().retention(), !properties.replayPastRetention());
     }
 
     @Bean

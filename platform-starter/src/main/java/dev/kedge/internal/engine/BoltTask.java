@@ -61,7 +61,10 @@ final class BoltTask extends Task {
         } catch (Throwable e) {
             environment
                     .log()
-                    .warn("tick", Failure.survivable(e), () -> environment + " failed in the tick " + ticker.name());
+                    .warn(
+                            "tick",
+                            Failure.unlessOutOfMemory(e),
+                            () -> environment + " failed in the tick " + ticker.name());
         }
     }
 

@@ -182,7 +182,7 @@ final class CallRunner {
         if (failure == null) {
             timeouts.add(input, now);
         } else {
-            outcomes.thrown(input, Failure.survivable(failure));
+            outcomes.thrown(input, Failure.unlessOutOfMemory(failure));
         }
     }
 

@@ -89,7 +89,7 @@ final class Dispatcher {
 
     /** Calls that only need a thread may wait in line for one, so the pool alone keeps them to the concurrency. */
     private static int slotsFor(List<Port> ports, int concurrency) {
-        return concurrency > 1 && ports.stream().allMatch(port -> port.plain) ? 2 * concurrency : concurrency;
+        return concurrency > 1 && ports.stream().allMatch(port -> port.synchronous) ? 2 * concurrency : concurrency;
     }
 
     /** Takes up to {@code limit} steps, and returns how many. */
@@ -117,7 +117,7 @@ final class Dispatcher {
             }
             if (envelope.isLive()) {
                 Port port = ports[envelope.route == null ? 0 : envelope.route.port];
-                if (port.direct && lanes.size() == 0) {
+                if (port.plain && lanes.size() == 0) {
                     if (plain == null) {
                         plain = callWithoutInput();
                     }
@@ -198,7 +198,8 @@ final class Dispatcher {
     private int launchDue(long now, boolean starved) {
         int launched = 0;
         for (PendingBatch batch : pendingBatches) {
-            boolean early = starved && (batch.isImpatient() || (task.run().isDraining() && !batch.isEmpty()));
+            boolean early =
+                    starved && (batch.runsWhenQueueIsEmpty() || (task.run().isDraining() && !batch.isEmpty()));
             if ((early || batch.due() <= now) && calls.running() < slots) {
                 launch(batch);
                 launched++;

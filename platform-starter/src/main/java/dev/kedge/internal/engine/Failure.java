@@ -25,7 +25,7 @@ public record Failure(String component, int task, @Nullable Edge edge, int attem
     }
 
     /** Running out of memory is not a record's fault, so it ends the task instead of dead-lettering anything. */
-    static Throwable survivable(Throwable thrown) {
+    static Throwable unlessOutOfMemory(Throwable thrown) {
         if (thrown instanceof OutOfMemoryError fatal) {
             throw fatal;
         }

@@ -76,7 +76,7 @@ final class Mailbox<T> {
         wakeReader.run();
     }
 
-    @SuppressWarnings("unchecked") // Only an Outlet<T> puts.
+    @SuppressWarnings("unchecked") // Only an SendBuffer<T> puts.
     @Nullable
     T take() {
         while (current.position < current.count || nextChunk()) {
@@ -119,7 +119,7 @@ final class Mailbox<T> {
         sweep(begun.items, 0, begun.count, dead);
     }
 
-    @SuppressWarnings("unchecked") // Only an Outlet<T> puts.
+    @SuppressWarnings("unchecked") // Only an SendBuffer<T> puts.
     static <T> void sweep(@Nullable Object[] items, int from, int to, Predicate<T> dead) {
         for (int i = from; i < to; i++) {
             Object item = items[i];

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Partitioner {
     private final Route route;
     private final Edge edge;
-    private final List<Outlet<Envelope>> outlets;
+    private final List<SendBuffer<Envelope>> buffers;
     private final @Nullable Function<Object, Object> keyReader;
     private final @Nullable CustomGrouping custom;
     private final Grouping grouping;
@@ -31,14 +31,14 @@ final class Partitioner {
             Topology topology,
             Edge edge,
             int sourceTask,
-            List<Outlet<Envelope>> outlets,
+            List<SendBuffer<Envelope>> buffers,
             @Nullable CustomGrouping custom) {
         this.route = new Route(topology, edge, sourceTask);
         this.edge = edge;
-        this.outlets = outlets;
+        this.buffers = buffers;
         this.custom = custom;
         this.grouping = edge.grouping();
-        this.tasks = outlets.size();
+        this.tasks = buffers.size();
         this.paired = isPaired(topology, edge);
         this.sent = new long[grouping == Grouping.PARTIAL_KEY ? tasks : 0];
         this.turn = sourceTask % tasks;
@@ -57,13 +57,13 @@ final class Partitioner {
                 && source.parallelism() == topology.component(edge.target()).parallelism();
     }
 
-    /** Gives the receiver an envelope and an outlet for each task that gets the emission. */
-    void route(Emission emission, BiConsumer<Envelope, Outlet<Envelope>> receiver) {
+    /** Gives the receiver an envelope and a buffer for each task that gets the emission. */
+    void route(Emission emission, BiConsumer<Envelope, SendBuffer<Envelope>> receiver) {
         Object key = keyOf(emission);
         if (!route.multicast) {
             receiver.accept(
                     emission.toEnvelope(route, key, emission.index()),
-                    outlets.get(choose(key, emission.options().task())));
+                    buffers.get(choose(key, emission.options().task())));
             return;
         }
         int[] chosen = custom == null
@@ -72,7 +72,7 @@ final class Partitioner {
         int position = 0;
         for (int task : Arrays.stream(chosen).distinct().toArray()) {
             Envelope copy = copyFor(task, emission, key);
-            receiver.accept(custom == null ? copy : new Envelope.Copy(copy, position++), outlets.get(checked(task)));
+            receiver.accept(custom == null ? copy : new Envelope.Copy(copy, position++), buffers.get(checked(task)));
         }
     }
 

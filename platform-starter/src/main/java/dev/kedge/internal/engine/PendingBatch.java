@@ -62,7 +62,7 @@ final class PendingBatch {
     }
 
     /** Whether it should run as soon as no more tuples are at hand: a round does, and a batch that has failed before. */
-    boolean isImpatient() {
+    boolean runsWhenQueueIsEmpty() {
         return !members.isEmpty() && (round || members.get(0).isRetry());
     }
 

@@ -13,16 +13,17 @@ final class Port {
     final InputStats stats;
 
     /** Whether a call takes one tuple, and is over when it returns. */
-    final boolean plain;
+    final boolean synchronous;
 
     /** Whether a tuple can be run straight from the queue, with no delivery or lane, while no lane is open. */
-    final boolean direct;
+    final boolean plain;
 
     Port(@Nullable Edge edge, Handler handler, InputStats stats, int concurrency) {
         this.edge = edge;
         this.handler = handler;
         this.stats = stats;
-        this.plain = handler.mode() == Handler.Mode.AUTO && handler.batching() == null && handler.ledger() == null;
-        this.direct = plain && concurrency == 1;
+        this.synchronous =
+                handler.mode() == Handler.Mode.AUTO && handler.batching() == null && handler.ledger() == null;
+        this.plain = synchronous && concurrency == 1;
     }
 }

@@ -43,12 +43,12 @@ final class Router {
     /** By stream, for a spout that names one. */
     private final Fields.@Nullable Field[] timeFields;
 
-    private final List<Outlet<Envelope>> outlets = new ArrayList<>();
-    private final List<Outlet<?>> unflushed = new ArrayList<>();
-    private final Map<Tree.Owner, Outlet<Tree>> completions = new HashMap<>();
+    private final List<SendBuffer<Envelope>> buffers = new ArrayList<>();
+    private final List<SendBuffer<?>> unflushed = new ArrayList<>();
+    private final Map<Tree.Owner, SendBuffer<Tree>> completions = new HashMap<>();
     private Partitioner[][] byStream = {};
     private Tree.@Nullable Owner lastOwner;
-    private @Nullable Outlet<Tree> lastCompletions;
+    private @Nullable SendBuffer<Tree> lastCompletions;
 
     /** How many tuples are waiting here, whether or not their mailboxes have room. */
     private int buffered;
@@ -74,10 +74,10 @@ final class Router {
 
     /** Before the task starts. */
     void connect(Function<String, List<Mailbox<Envelope>>> mailboxes, Function<Edge, CustomGrouping> groupings) {
-        // Edges between the same two tasks share an outlet, which keeps their tuples in order.
-        Map<String, List<Outlet<Envelope>>> byTarget = new LinkedHashMap<>();
-        Function<String, List<Outlet<Envelope>>> open =
-                target -> mailboxes.apply(target).stream().map(this::outletTo).toList();
+        // Edges between the same two tasks share a buffer, which keeps their tuples in order.
+        Map<String, List<SendBuffer<Envelope>>> byTarget = new LinkedHashMap<>();
+        Function<String, List<SendBuffer<Envelope>>> open =
+                target -> mailboxes.apply(target).stream().map(this::bufferTo).toList();
         byStream = Arrays.stream(streams)
                 .map(stream -> task.topology().outputsOf(task.component()).stream()
                         .filter(edge -> edge.stream().equals(stream.name()))
@@ -89,11 +89,11 @@ final class Router {
                                 edge.grouping() == Grouping.CUSTOM ? groupings.apply(edge) : null))
                         .toArray(Partitioner[]::new))
                 .toArray(Partitioner[][]::new);
-        byTarget.values().forEach(outlets::addAll);
+        byTarget.values().forEach(buffers::addAll);
     }
 
-    private <T> Outlet<T> outletTo(Mailbox<T> mailbox) {
-        return new Outlet<>(mailbox, wakeTask, unflushed);
+    private <T> SendBuffer<T> bufferTo(Mailbox<T> mailbox) {
+        return new SendBuffer<>(mailbox, wakeTask, unflushed);
     }
 
     Stream stream(int position) {
@@ -147,7 +147,7 @@ final class Router {
             stage(emissions, count);
             dispatch(null, 0);
             if (!pass.isOnThisThread() || buffered >= MOST_BUFFERED) {
-                flushOutlets();
+                flushBuffers();
             }
         } finally {
             lock.unlock();
@@ -160,7 +160,7 @@ final class Router {
         try {
             xorOut(tracked, edgeId);
             if (!pass.isOnThisThread()) {
-                flushOutlets();
+                flushBuffers();
             }
         } finally {
             lock.unlock();
@@ -253,20 +253,20 @@ final class Router {
         }
     }
 
-    private Outlet<Tree> completionsOf(Tree.Owner owner) {
-        Outlet<Tree> outlet = lastCompletions;
-        if (outlet == null || owner != lastOwner) {
-            outlet = completions.computeIfAbsent(owner, each -> outletTo(each.completed()));
-            lastCompletions = outlet;
+    private SendBuffer<Tree> completionsOf(Tree.Owner owner) {
+        SendBuffer<Tree> buffer = lastCompletions;
+        if (buffer == null || owner != lastOwner) {
+            buffer = completions.computeIfAbsent(owner, each -> bufferTo(each.completed()));
+            lastCompletions = buffer;
             lastOwner = owner;
         }
-        return outlet;
+        return buffer;
     }
 
     void flush() {
         lock.lock();
         try {
-            flushOutlets();
+            flushBuffers();
         } finally {
             lock.unlock();
         }
@@ -276,14 +276,14 @@ final class Router {
     void tryFlush() {
         if (lock.tryLock()) {
             try {
-                flushOutlets();
+                flushBuffers();
             } finally {
                 lock.unlock();
             }
         }
     }
 
-    private void flushOutlets() {
+    private void flushBuffers() {
         if (unflushed.isEmpty()) {
             return;
         }
@@ -291,11 +291,11 @@ final class Router {
         int left = 0;
         int kept = 0;
         for (int i = 0; i < unflushed.size(); i++) {
-            Outlet<?> outlet = unflushed.get(i);
-            int remaining = outlet.flush();
+            SendBuffer<?> buffer = unflushed.get(i);
+            int remaining = buffer.flush();
             if (remaining > 0) {
                 left += remaining;
-                unflushed.set(kept++, outlet);
+                unflushed.set(kept++, buffer);
             }
         }
         while (unflushed.size() > kept) {
@@ -330,9 +330,9 @@ final class Router {
     void sweep() {
         lock.lock();
         try {
-            outlets.forEach(outlet -> outlet.sweep(envelope -> !envelope.isLive()));
+            buffers.forEach(buffer -> buffer.sweep(envelope -> !envelope.isLive()));
             if (!pass.isOnThisThread()) {
-                flushOutlets();
+                flushBuffers();
             }
         } finally {
             lock.unlock();
@@ -340,19 +340,19 @@ final class Router {
     }
 
     /** Envelopes that are routed but not yet sent, so that a call's emits leave all together or not at all. */
-    private static final class Staging implements BiConsumer<Envelope, Outlet<Envelope>> {
+    private static final class Staging implements BiConsumer<Envelope, SendBuffer<Envelope>> {
         private @Nullable Envelope[] envelopes = new Envelope[2];
-        private @Nullable Object[] outlets = new Object[2];
+        private @Nullable Object[] buffers = new Object[2];
         private int size;
 
         @Override
-        public void accept(Envelope envelope, Outlet<Envelope> outlet) {
+        public void accept(Envelope envelope, SendBuffer<Envelope> buffer) {
             if (size == envelopes.length) {
                 envelopes = Arrays.copyOf(envelopes, size * 2);
-                outlets = Arrays.copyOf(outlets, size * 2);
+                buffers = Arrays.copyOf(buffers, size * 2);
             }
             envelopes[size] = envelope;
-            outlets[size++] = outlet;
+            buffers[size++] = buffer;
         }
 
         Envelope get(int index) {
@@ -362,7 +362,7 @@ final class Router {
         @SuppressWarnings("unchecked") // Only accept puts.
         void send() {
             for (int i = 0; i < size; i++) {
-                ((Outlet<Envelope>) Objects.requireNonNull(outlets[i])).add(get(i));
+                ((SendBuffer<Envelope>) Objects.requireNonNull(buffers[i])).add(get(i));
                 envelopes[i] = null;
             }
             size = 0;

@@ -100,7 +100,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
                     .log()
                     .warn(
                             "poll",
-                            Failure.survivable(e),
+                            Failure.unlessOutOfMemory(e),
                             () -> environment + " failed to get its next message; it will try again");
         }
     }
@@ -143,7 +143,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
             root.asRootOf(tree, value, baggage);
             router.sendRoot(tree, root);
         } catch (Throwable e) {
-            trees.unroutable(tree, Failure.survivable(e));
+            trees.unroutable(tree, Failure.unlessOutOfMemory(e));
         }
     }
 

@@ -11,7 +11,7 @@ final class TaskChain implements Scheduler.Job {
     private final List<Member> tasks = new ArrayList<>();
     private final String name;
     private final Scheduler.Worker worker;
-    private final Scheduler.Pool relief;
+    private final Scheduler.Pool downstreamPool;
     private boolean dead;
 
     interface Member extends Scheduler.Job {
@@ -22,7 +22,7 @@ final class TaskChain implements Scheduler.Job {
     TaskChain(Scheduler scheduler, String name) {
         this.name = name;
         this.worker = scheduler.worker(name, this);
-        this.relief = scheduler.pool(name + "-paired");
+        this.downstreamPool = scheduler.pool(name + "-paired");
     }
 
     /** Tasks are added upstream first. */
@@ -44,7 +44,7 @@ final class TaskChain implements Scheduler.Job {
 
     void interrupt() {
         worker.interrupt();
-        relief.shutDown();
+        downstreamPool.shutDown();
     }
 
     @Override
@@ -66,10 +66,10 @@ final class TaskChain implements Scheduler.Job {
         int next = tasks.indexOf(waiting) + 1;
         try {
             return next < tasks.size()
-                    && CompletableFuture.supplyAsync(() -> runFrom(next) == 0, relief::execute)
+                    && CompletableFuture.supplyAsync(() -> runFrom(next) == 0, downstreamPool::execute)
                             .join();
         } catch (CompletionException e) {
-            Failure.survivable(Failure.unwrapped(e));
+            Failure.unlessOutOfMemory(Failure.unwrapped(e));
             throw e;
         }
     }

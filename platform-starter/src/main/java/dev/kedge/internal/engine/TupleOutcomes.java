@@ -130,7 +130,7 @@ final class TupleOutcomes implements Delivery.Owner {
             conflicted(inputs, cause);
             return;
         }
-        RetryRules.Kind kind = inputs.get(0).port.handler.retry().classify(Failure.survivable(cause));
+        RetryRules.Kind kind = inputs.get(0).port.handler.retry().classify(Failure.unlessOutOfMemory(cause));
         if (inputs.size() > 1 && kind != RetryRules.Kind.OUTAGE) {
             report(
                     inputs.get(0),

@@ -33,7 +33,7 @@ public interface GroupOffsets {
     /** The {@link CommitGuard} tokens that the commits carry. */
     List<String> tokens();
 
-    /** The spouts' commits, as JSON. */
+    /** The spouts' commits, and how far the hops' dead letters have been replayed, as JSON. */
     String checkpoint();
 
     /**

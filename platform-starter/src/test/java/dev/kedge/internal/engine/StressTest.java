@@ -86,22 +86,22 @@ class StressTest {
     private static void write(Mailbox<Numbered> mailbox, int writer, int count) throws InterruptedException {
         SplittableRandom random = new SplittableRandom(writer);
         Semaphore writable = new Semaphore(0);
-        List<Outlet<?>> unflushed = new ArrayList<>();
-        Outlet<Numbered> outlet = new Outlet<>(mailbox, writable::release, unflushed);
+        List<SendBuffer<?>> unflushed = new ArrayList<>();
+        SendBuffer<Numbered> buffer = new SendBuffer<>(mailbox, writable::release, unflushed);
         int next = 0;
         int left = 0;
         while (next < count || left > 0) {
             // As a task does, it may add to a backlog, and otherwise waits to be woken.
             if (next < count && (left == 0 || random.nextInt(8) == 0)) {
                 for (int burst = Math.min(count, next + 1 + random.nextInt(40)); next < burst; next++) {
-                    outlet.add(new Numbered(writer, next));
+                    buffer.add(new Numbered(writer, next));
                 }
             } else {
-                outlet.sweep(Numbered::isDead);
+                buffer.sweep(Numbered::isDead);
                 writable.acquire();
                 writable.drainPermits();
             }
-            left = outlet.flush();
+            left = buffer.flush();
         }
     }
 

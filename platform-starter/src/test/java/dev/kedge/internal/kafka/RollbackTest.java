@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.Bolt;
 import dev.kedge.Input;
+import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.Read;
@@ -111,6 +112,25 @@ class RollbackTest extends WithHops {
         @Input(from = "daily", groupBy = "all")
         void add(Sum sum, State<Long> total) {
             total.set(total.orElse(0L) + sum.amount());
+        }
+    }
+
+    /** It refuses every sale until it is mended. */
+    @Bolt("total")
+    static class PickyTotal {
+
+        private final boolean mended;
+
+        PickyTotal(@Value("${mended}") boolean mended) {
+            this.mended = mended;
+        }
+
+        @Input(from = "in", groupBy = "shop")
+        void add(Sale sale, State<Long> total) {
+            if (!mended) {
+                throw new NonRetryableException("Not yet");
+            }
+            total.set(total.orElse(0L) + sale.amount());
         }
     }
 
@@ -327,6 +347,32 @@ class RollbackTest extends WithHops {
                 .alterConsumerGroupOffsets(app.group, Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(8)))
                 .all());
         assertThat(runUntil(13)).isEqualTo(5);
+    }
+
+    @Test
+    @Tag("slow")
+    void aHopsDeadLettersThatWereReplayedSinceTheBackupWaitAgain() {
+        app.with("mended=false");
+        String backup;
+        try (Replica replica = app.start(Pool.class, Sales.class, PickyTotal.class)) {
+            sell(0, 3);
+            awaitCheckpoint(3);
+            backup = backups.take();
+        }
+        app.with("mended=true");
+        try (Replica replica = app.start(Pool.class, Sales.class, PickyTotal.class)) {
+            assertThat(replica.operations().replayDeadLetters("__hop.total")).isEqualTo(3);
+            eventually().until(() -> stored(replica, "total", "shop") == 3);
+            awaitDrained("total");
+        }
+        backups.restore(backup);
+        app.with("kedge.state.rollback.replay=" + incidentAtStart());
+
+        Replica replica = startTotal();
+        replica.awaitPartitions(3);
+
+        assertThat(replica.operations().replayDeadLetters("__hop.total")).isEqualTo(3);
+        eventually().until(() -> stored(replica, "total", "shop") == 3);
     }
 
     @Test

@@ -9,7 +9,7 @@ import dev.kedge.internal.assembly.TopologyLifecycle;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.BroadcastTest.JudgeBolt;
 import dev.kedge.internal.kafka.BroadcastTest.RuleSpout;
-import dev.kedge.internal.kafka.consumer.Checkpoint;
+import dev.kedge.internal.kafka.consumer.CommitPosition;
 import dev.kedge.internal.kafka.consumer.TopicMonitor;
 import dev.kedge.internal.spi.CommitGuard;
 import dev.kedge.internal.spi.TroubleLog;
@@ -78,7 +78,7 @@ class TopicChangesTest extends OnABroker {
 
         app.awaitNoLag();
         assertThat(probe.values()).containsExactly("c");
-        assertThat(Checkpoint.of(commit()).lastDated()).isEqualTo(2);
+        assertThat(CommitPosition.of(commit()).lastDated()).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -222,7 +222,7 @@ class TopicChangesTest extends OnABroker {
         eventually().until(() -> app.topics.lag(hop.topic(), hop.topic()) == 0);
         replica.close();
         OffsetAndMetadata late = commitOf(hop.topic(), hop);
-        assertThat(Checkpoint.of(late).leaderEpoch()).contains(0);
+        assertThat(CommitPosition.of(late).leaderEpoch()).contains(0);
 
         recreate(hop.topic(), 1);
         parcels.forEach(each -> app.topics.send(

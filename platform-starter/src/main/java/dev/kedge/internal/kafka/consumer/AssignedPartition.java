@@ -28,7 +28,7 @@ final class AssignedPartition {
     final long start;
 
     /** The spout's thread writes these four. */
-    private volatile Checkpoint reached;
+    private volatile CommitPosition reached;
 
     private volatile @Nullable KafkaMessage holding;
     private volatile boolean full;
@@ -40,7 +40,7 @@ final class AssignedPartition {
     private volatile boolean ended;
     private volatile boolean blocked;
     private volatile long fetchedTo;
-    private volatile @Nullable Checkpoint committed;
+    private volatile @Nullable CommitPosition committed;
 
     private final Map<String, String> fields;
     private TopicIdentity topic;
@@ -49,7 +49,7 @@ final class AssignedPartition {
     /** @param fields what each of its commits carries, beside the topic's id */
     AssignedPartition(
             TopicPartition partition,
-            Checkpoint start,
+            CommitPosition start,
             boolean replays,
             TopicIdentity topic,
             Map<String, String> fields) {
@@ -65,7 +65,7 @@ final class AssignedPartition {
     }
 
     /** A new assignment of the same log. For the poll thread, as is all down to {@link #end}. */
-    AssignedPartition successorAt(Checkpoint from) {
+    AssignedPartition successorAt(CommitPosition from) {
         return new AssignedPartition(partition, from, replays, topic, fields);
     }
 
@@ -80,8 +80,8 @@ final class AssignedPartition {
     }
 
     /** What it has reached, as it is to be committed. */
-    Checkpoint checkpoint() {
-        Checkpoint checkpoint = topic.stamp(reached);
+    CommitPosition commitPosition() {
+        CommitPosition checkpoint = topic.stamp(reached);
         for (Map.Entry<String, String> field : fields.entrySet()) {
             checkpoint = checkpoint.with(field.getKey(), field.getValue());
         }
@@ -99,7 +99,7 @@ final class AssignedPartition {
         inbox.add(fetched);
     }
 
-    void confirm(Checkpoint commit) {
+    void confirm(CommitPosition commit) {
         committed = commit;
     }
 
@@ -120,7 +120,7 @@ final class AssignedPartition {
     /** Shows other threads how far it has got. For the spout's thread, as are the next three. */
     void publish() {
         if (open.takeChanged()) {
-            reached = open.checkpoint();
+            reached = open.commitPosition();
             holding = open.oldest();
         }
     }
@@ -149,13 +149,13 @@ final class AssignedPartition {
         }
     }
 
-    Checkpoint reached() {
+    CommitPosition reached() {
         return reached;
     }
 
     /** What the broker has, as far as it has confirmed. */
     @Nullable
-    Checkpoint committed() {
+    CommitPosition committed() {
         return committed;
     }
 
@@ -178,7 +178,7 @@ final class AssignedPartition {
 
     /** @param logEnd 0 if it is not known */
     BrokerStatus.Partition status(Subscription subscription, int task, long logEnd) {
-        Checkpoint confirmed = subscription.groupId() == null ? reached : committed;
+        CommitPosition confirmed = subscription.groupId() == null ? reached : committed;
         long offset = confirmed == null ? start : confirmed.offset();
         KafkaMessage oldest = holding;
         return new BrokerStatus.Partition(

@@ -45,7 +45,7 @@ final class BroadcastMembership implements Membership {
     }
 
     @Override
-    public boolean tend(@Nullable TopicSnapshot snapshot) {
+    public boolean subscribeAndCommit(@Nullable TopicSnapshot snapshot) {
         if (snapshot != null) {
             List<TopicPartition> added = snapshot.ends().keySet().stream()
                     .filter(each -> isOwn(each) && !assigned.contains(each))

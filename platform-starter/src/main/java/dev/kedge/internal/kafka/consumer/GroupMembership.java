@@ -46,7 +46,7 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
     }
 
     @Override
-    public boolean tend(@Nullable TopicSnapshot snapshot) {
+    public boolean subscribeAndCommit(@Nullable TopicSnapshot snapshot) {
         String replayTopic = subscription.replayTopic();
         boolean more = subscribed.addAll(subscription.topics());
         if (snapshot != null && replayTopic != null && snapshot.topics().containsKey(replayTopic)) {

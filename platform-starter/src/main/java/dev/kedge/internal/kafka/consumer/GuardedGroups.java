@@ -3,6 +3,7 @@ package dev.kedge.internal.kafka.consumer;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Logins;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.deadletter.ReplayGroup;
 import dev.kedge.internal.spi.GroupOffsets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,7 +51,12 @@ public final class GuardedGroups implements GroupOffsets {
      * @param refilled whether a replay sends its whole backlog again. The backlog is then skipped, or it would overtake
      *     the older tuples of its keys
      */
-    public record HopGroup(String name, boolean refilled) {}
+    public record HopGroup(String name, boolean refilled) {
+
+        String replayGroup() {
+            return ReplayGroup.of(name);
+        }
+    }
 
     /** One entry of a checkpoint. */
     record Position(
@@ -59,7 +65,16 @@ public final class GuardedGroups implements GroupOffsets {
             int partition,
             long offset,
             @Nullable Integer leaderEpoch,
-            String metadata) {}
+            String metadata) {
+
+        TopicPartition topicPartition() {
+            return new TopicPartition(topic, partition);
+        }
+
+        OffsetAndMetadata commit() {
+            return new OffsetAndMetadata(offset, Optional.ofNullable(leaderEpoch), metadata);
+        }
+    }
 
     public GuardedGroups(
             Supplier<Admin> admin,
@@ -73,7 +88,7 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     static Optional<String> tokenOf(@Nullable OffsetAndMetadata commit) {
-        return Optional.ofNullable(commit).map(each -> Checkpoint.of(each).field(TOKEN));
+        return Optional.ofNullable(commit).map(each -> CommitPosition.of(each).field(TOKEN));
     }
 
     @Override
@@ -88,20 +103,22 @@ public final class GuardedGroups implements GroupOffsets {
     @Override
     public String checkpoint() {
         List<Position> positions = new ArrayList<>();
-        for (Subscription spout : spouts) {
-            commitsOf(spout)
-                    .forEach((partition, commit) -> positions.add(new Position(
-                            groupOf(spout),
-                            partition.topic(),
-                            partition.partition(),
-                            commit.offset(),
-                            commit.leaderEpoch().orElse(null),
-                            commit.metadata())));
-        }
+        spouts.forEach(spout -> addPositions(groupOf(spout), commitsOf(spout), positions));
+        hops.forEach(hop -> addPositions(hop.replayGroup(), commitsOf(hop.replayGroup(), topic -> true), positions));
         positions.sort(Comparator.comparing(Position::group)
                 .thenComparing(Position::topic)
                 .thenComparing(Position::partition));
         return JsonMapper.shared().writeValueAsString(positions);
+    }
+
+    private static void addPositions(String group, Map<TopicPartition, OffsetAndMetadata> commits, List<Position> to) {
+        commits.forEach((partition, commit) -> to.add(new Position(
+                group,
+                partition.topic(),
+                partition.partition(),
+                commit.offset(),
+                commit.leaderEpoch().orElse(null),
+                commit.metadata())));
     }
 
     private static List<Position> parse(String checkpoint) {
@@ -126,9 +143,7 @@ public final class GuardedGroups implements GroupOffsets {
                     ? each.group().equals(spout.groupId())
                     : spouts.stream().noneMatch(other -> each.group().equals(other.groupId()));
             if (own && spout.topics().contains(each.topic())) {
-                commits.put(
-                        new TopicPartition(each.topic(), each.partition()),
-                        new OffsetAndMetadata(each.offset(), each.metadata()));
+                commits.put(each.topicPartition(), each.commit());
             }
         }
         return commits;
@@ -152,11 +167,30 @@ public final class GuardedGroups implements GroupOffsets {
                         .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
                 plan.put(hop.name(), ends);
             }
+            plan.put(hop.replayGroup(), lettersReplayedSince(positions, hop));
         }
         return () -> {
             plan.forEach(this::alter);
+            hops.stream()
+                    .filter(hop ->
+                            !plan.getOrDefault(hop.replayGroup(), Map.of()).isEmpty())
+                    .forEach(hop -> LOG.warn(
+                            "The state store has lost dead letters that were replayed to '{}'. They wait again, so replay them once more",
+                            hop.name()));
             spouts.forEach(spout -> spout.topics().forEach(this::warnIfCompacted));
         };
+    }
+
+    /** A hop's letters go straight back into it, so no spout reads them again. Returns the first of each partition. */
+    private Map<TopicPartition, OffsetAndMetadata> lettersReplayedSince(List<Position> checkpoint, HopGroup hop) {
+        Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(hop.replayGroup(), topic -> true);
+        Map<TopicPartition, OffsetAndMetadata> firsts = new HashMap<>();
+        commits.keySet().forEach(partition -> firsts.put(partition, new OffsetAndMetadata(0)));
+        checkpoint.stream()
+                .filter(each -> each.group().equals(hop.replayGroup()))
+                .forEach(each -> firsts.replace(each.topicPartition(), new OffsetAndMetadata(each.offset())));
+        firsts.entrySet().removeIf(first -> hasNotPassed(commits.get(first.getKey()), first.getValue()));
+        return firsts;
     }
 
     /** A gap that compaction has left cannot be told from a transaction's marker. */
@@ -174,9 +208,7 @@ public final class GuardedGroups implements GroupOffsets {
         Map<TopicPartition, OffsetAndMetadata> targets = new HashMap<>();
         for (Position each : checkpoint) {
             if (each.group().equals(spout.groupId()) && reads(spout, each.topic())) {
-                targets.put(
-                        new TopicPartition(each.topic(), each.partition()),
-                        new OffsetAndMetadata(each.offset(), Optional.ofNullable(each.leaderEpoch()), each.metadata()));
+                targets.put(each.topicPartition(), each.commit());
             }
         }
         Set<String> knownTopics = topicsOf(targets.keySet());

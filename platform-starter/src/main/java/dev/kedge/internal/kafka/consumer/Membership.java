@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 interface Membership {
 
     /** Called before each poll, with the latest snapshot if there is one. Returns whether there is anything to poll. */
-    boolean tend(@Nullable TopicSnapshot snapshot);
+    boolean subscribeAndCommit(@Nullable TopicSnapshot snapshot);
 
     /** Called before the consumer is closed. */
     void leave();

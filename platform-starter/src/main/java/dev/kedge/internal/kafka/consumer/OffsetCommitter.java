@@ -39,7 +39,7 @@ final class OffsetCommitter {
     private @Nullable Prepared prepared;
 
     /** Offsets that wait for their token, which was asked for after they were reached. */
-    private record Prepared(Map<AssignedPartition, Checkpoint> news, CompletableFuture<String> token) {}
+    private record Prepared(Map<AssignedPartition, CommitPosition> news, CompletableFuture<String> token) {}
 
     OffsetCommitter(
             Consumer<byte[], byte[]> consumer,
@@ -59,7 +59,7 @@ final class OffsetCommitter {
         long now = System.nanoTime();
         if (prepared == null && !inFlight && now - due >= 0) {
             due = now + interval;
-            Map<AssignedPartition, Checkpoint> news = newsOf(assignments);
+            Map<AssignedPartition, CommitPosition> news = uncommitted(assignments);
             if (news.isEmpty()) {
                 troubles.clear(this);
             } else {
@@ -76,7 +76,7 @@ final class OffsetCommitter {
         }
     }
 
-    private void commit(Map<AssignedPartition, Checkpoint> news, String token) {
+    private void commit(Map<AssignedPartition, CommitPosition> news, String token) {
         inFlight = true;
         consumer.commitAsync(offsetsOf(news, token), (offsets, failure) -> {
             inFlight = false;
@@ -91,7 +91,7 @@ final class OffsetCommitter {
 
     /** Commits assignments that are about to end, and waits a few seconds for the answer. */
     void commitLast(Collection<AssignedPartition> assignments) {
-        Map<AssignedPartition, Checkpoint> news = newsOf(assignments);
+        Map<AssignedPartition, CommitPosition> news = uncommitted(assignments);
         try {
             if (!news.isEmpty()) {
                 String token = guard.token()
@@ -107,10 +107,10 @@ final class OffsetCommitter {
         }
     }
 
-    private static Map<AssignedPartition, Checkpoint> newsOf(Collection<AssignedPartition> assignments) {
-        Map<AssignedPartition, Checkpoint> news = new HashMap<>();
+    private static Map<AssignedPartition, CommitPosition> uncommitted(Collection<AssignedPartition> assignments) {
+        Map<AssignedPartition, CommitPosition> news = new HashMap<>();
         for (AssignedPartition assignment : assignments) {
-            Checkpoint reached = assignment.checkpoint();
+            CommitPosition reached = assignment.commitPosition();
             if (!reached.equals(assignment.committed())) {
                 news.put(assignment, reached);
             }
@@ -119,7 +119,7 @@ final class OffsetCommitter {
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> offsetsOf(
-            Map<AssignedPartition, Checkpoint> news, String token) {
+            Map<AssignedPartition, CommitPosition> news, String token) {
         String field = token.equals(CommitGuard.NO_TOKEN) ? null : token;
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         news.forEach((assignment, checkpoint) -> offsets.put(

@@ -57,12 +57,12 @@ final class OffsetReset {
                 .filter(Objects::nonNull)
                 .mapToInt(commit -> identity.differsFrom(TopicIdentity.of(commit))
                         ? 0
-                        : Checkpoint.of(commit).number(FIELD).orElse(0))
+                        : CommitPosition.of(commit).number(FIELD).orElse(0))
                 .reduce(catalog.originalPartitions(topic.name()), Math::min);
     }
 
     /** @param first the start of its log */
-    Checkpoint startOf(TopicPartition partition, long first, int scope) {
+    CommitPosition startOf(TopicPartition partition, long first, int scope) {
         long start = partition.partition() < scope ? byPolicy(partition) : first;
         if (start > first) {
             LOG.warn(
@@ -73,7 +73,7 @@ final class OffsetReset {
                     subscription.groupId(),
                     policy);
         }
-        return Checkpoint.at(start).with(FIELD, scope == 0 ? null : Integer.toString(scope));
+        return CommitPosition.at(start).with(FIELD, scope == 0 ? null : Integer.toString(scope));
     }
 
     private long byPolicy(TopicPartition partition) {

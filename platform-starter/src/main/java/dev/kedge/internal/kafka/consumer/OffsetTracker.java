@@ -24,7 +24,7 @@ final class OffsetTracker {
     private long position;
     private Optional<Integer> leaderEpoch;
 
-    OffsetTracker(Checkpoint start) {
+    OffsetTracker(CommitPosition start) {
         this.open = new OpenMessages<>(start.eventTime(), start.lastDated(), start.future());
         this.position = start.offset();
         this.leaderEpoch = start.leaderEpoch();
@@ -70,9 +70,9 @@ final class OffsetTracker {
         return was;
     }
 
-    Checkpoint checkpoint() {
+    CommitPosition commitPosition() {
         KafkaMessage first = open.oldest();
-        return new Checkpoint(
+        return new CommitPosition(
                         first == null ? position : first.offset,
                         open.eventTime(),
                         open.lastDated(),

@@ -171,8 +171,8 @@ public final class PollLoop implements KafkaFeed.Poller {
             }
             boolean polling = true;
             try {
-                polling = membership.tend(snapshot);
-                positions.place();
+                polling = membership.subscribeAndCommit(snapshot);
+                positions.seekNewPartitions();
             } catch (RetriableException e) {
                 // The monitor reports a broker that does not answer. The group must be polled meanwhile.
             }

@@ -89,7 +89,7 @@ public final class Positions {
      * Makes assignments of newly assigned partitions, as far as they exist. If the broker does not answer, it throws and can
      * be called again.
      */
-    void place() {
+    void seekNewPartitions() {
         if (unplaced.isEmpty()) {
             return;
         }
@@ -109,7 +109,7 @@ public final class Positions {
                         new AssignedPartition(partition, start, isReplay(partition), identity, fields);
                 OffsetAndMetadata commit = commits.get(partition);
                 if (commit != null && commit.offset() == start.offset()) {
-                    assignment.confirm(Checkpoint.of(commit));
+                    assignment.confirm(CommitPosition.of(commit));
                 }
                 placed.add(assignment);
             });
@@ -121,9 +121,9 @@ public final class Positions {
         }
     }
 
-    private Map<TopicPartition, Checkpoint> startsIn(
+    private Map<TopicPartition, CommitPosition> startsIn(
             TopicDescription topic, Map<TopicPartition, OffsetAndMetadata> commits, String cluster) {
-        Map<TopicPartition, Checkpoint> starts = new HashMap<>();
+        Map<TopicPartition, CommitPosition> starts = new HashMap<>();
         List<TopicPartition> fresh = new ArrayList<>();
         for (TopicPartition partition : AdminCalls.partitionsOf(List.of(topic))) {
             OffsetAndMetadata commit = commits.get(partition);
@@ -141,8 +141,9 @@ public final class Positions {
         return starts;
     }
 
-    private Checkpoint resume(TopicPartition partition, OffsetAndMetadata commit, TopicIdentity topic, String cluster) {
-        Checkpoint checkpoint = Checkpoint.of(commit);
+    private CommitPosition resume(
+            TopicPartition partition, OffsetAndMetadata commit, TopicIdentity topic, String cluster) {
+        CommitPosition checkpoint = CommitPosition.of(commit);
         TopicIdentity named = TopicIdentity.of(commit);
         if (!named.differsFrom(topic)) {
             // An epoch of another topic could be higher than any of this one, and the consumer would wait for it.
@@ -157,7 +158,7 @@ public final class Positions {
                 subscription.spout(),
                 partition,
                 commit.offset());
-        return Checkpoint.at(0);
+        return CommitPosition.at(0);
     }
 
     private void begin(List<AssignedPartition> begun) {
@@ -181,7 +182,7 @@ public final class Positions {
             } else if (failure instanceof LogTruncationException truncation) {
                 truncated(assignment, wanted, truncation.divergentOffsets().get(assignment.partition));
             } else {
-                restart(assignment, Checkpoint.at(first), "its log ends before offset " + wanted);
+                restart(assignment, CommitPosition.at(first), "its log ends before offset " + wanted);
             }
         }
     }
@@ -196,7 +197,7 @@ public final class Positions {
             skip(assignment, wanted);
             return;
         }
-        Checkpoint reached = assignment.reached();
+        CommitPosition reached = assignment.reached();
         lost.add(assignment.partition, Math.max(diverged.offset(), reached.offset()), wanted, "the log was truncated");
         restart(
                 assignment,
@@ -250,7 +251,7 @@ public final class Positions {
                 partitions.stream().map(TopicPartition::topic).distinct().toList());
     }
 
-    private void restart(AssignedPartition assignment, Checkpoint from, String reason) {
+    private void restart(AssignedPartition assignment, CommitPosition from, String reason) {
         LOG.warn(
                 "'{}' reads {} again from offset {}, because {}",
                 subscription.spout(),

@@ -20,7 +20,7 @@ public record TopicIdentity(@Nullable String id) {
 
     /** The topic whose offset a commit holds. */
     public static TopicIdentity of(OffsetAndMetadata commit) {
-        return new TopicIdentity(Checkpoint.of(commit).field(FIELD));
+        return new TopicIdentity(CommitPosition.of(commit).field(FIELD));
     }
 
     boolean isKnown() {
@@ -31,7 +31,7 @@ public record TopicIdentity(@Nullable String id) {
         return isKnown() && other.isKnown() && !equals(other);
     }
 
-    Checkpoint stamp(Checkpoint checkpoint) {
+    CommitPosition stamp(CommitPosition checkpoint) {
         return checkpoint.with(FIELD, id);
     }
 }

@@ -189,7 +189,8 @@ public final class TopicMonitor implements Progress, AutoCloseable {
 
     static Partition progressOf(TopicPartition partition, @Nullable OffsetAndMetadata commit, long start, long end) {
         // Behind a commit that is past the end, the log has records that nobody has read.
-        Checkpoint checkpoint = commit == null || commit.offset() > end ? Checkpoint.at(start) : Checkpoint.of(commit);
+        CommitPosition checkpoint =
+                commit == null || commit.offset() > end ? CommitPosition.at(start) : CommitPosition.of(commit);
         return new Partition(
                 partition.toString(),
                 Math.max(start, checkpoint.offset()),

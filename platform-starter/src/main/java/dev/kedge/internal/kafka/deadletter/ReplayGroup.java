@@ -22,7 +22,11 @@ public final class ReplayGroup {
     private ReplayGroup() {}
 
     public static String of(Subscription subscription) {
-        return subscription.groupId() + ".replay";
+        return of(String.valueOf(subscription.groupId()));
+    }
+
+    public static String of(String spoutsGroup) {
+        return spoutsGroup + ".replay";
     }
 
     /**

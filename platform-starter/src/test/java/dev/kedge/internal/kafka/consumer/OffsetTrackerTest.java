@@ -25,7 +25,7 @@ class OffsetTrackerTest {
     private static final long NONE = Progress.NONE;
 
     private final AssignedPartition assignment = new AssignedPartition(
-            new TopicPartition("t", 0), Checkpoint.at(0), false, new TopicIdentity(null), Map.of());
+            new TopicPartition("t", 0), CommitPosition.at(0), false, new TopicIdentity(null), Map.of());
 
     private KafkaMessage add(long offset) {
         return assignment.open.add(assignment, new ConsumerRecord<>("t", 0, offset, null, null));
@@ -39,7 +39,7 @@ class OffsetTrackerTest {
         List<Long> commits = new ArrayList<>();
         for (long offset : new long[] {9, 0, 5, 1}) {
             assignment.open.finish(open.get(offset), NONE);
-            commits.add(assignment.open.checkpoint().offset());
+            commits.add(assignment.open.commitPosition().offset());
         }
 
         assertThat(commits).containsExactly(0L, 1L, 1L, 10L);
@@ -75,8 +75,8 @@ class OffsetTrackerTest {
             List<Map.Entry<Long, Long>> dated = finished.headMap(commit).entrySet().stream()
                     .filter(each -> each.getValue() != NONE)
                     .toList();
-            assertThat(assignment.open.checkpoint())
-                    .isEqualTo(new Checkpoint(
+            assertThat(assignment.open.commitPosition())
+                    .isEqualTo(new CommitPosition(
                             commit,
                             dated.stream().mapToLong(Map.Entry::getValue).max().orElse(NONE),
                             dated.stream().mapToLong(Map.Entry::getKey).max().orElse(NONE)));
@@ -113,29 +113,29 @@ class OffsetTrackerTest {
     @Test
     void fieldsFollowTheTimesInAFormThatTheFirstReleaseReads() {
         String golden = "kedge/1 1291191960000 41 future=1291191963000,1291278360000 other=a=b";
-        Checkpoint checkpoint = new Checkpoint(
+        CommitPosition checkpoint = new CommitPosition(
                         42, 1291191960000L, 41, new FutureTimes(List.of(1291191963000L, 1291278360000L)), Map.of())
                 .with("other", "a=b");
 
         assertThat(checkpoint.toCommit().metadata())
                 .isEqualTo(golden)
                 .matches("kedge/1 (-|-?\\d{1,18}) (-|\\d{1,18})( .*)?");
-        assertThat(Checkpoint.of(new OffsetAndMetadata(42, golden))).isEqualTo(checkpoint);
-        assertThat(Checkpoint.of(new OffsetAndMetadata(7, "kedge/1 - - stray future=x,,")))
-                .isEqualTo(Checkpoint.at(7));
+        assertThat(CommitPosition.of(new OffsetAndMetadata(42, golden))).isEqualTo(checkpoint);
+        assertThat(CommitPosition.of(new OffsetAndMetadata(7, "kedge/1 - - stray future=x,,")))
+                .isEqualTo(CommitPosition.at(7));
     }
 
     @Test
     void aCommitsMetadataHasAStableFormAndOtherMetadataIsIgnored() {
-        Checkpoint dated = new Checkpoint(42, 1291191960000L, 41);
+        CommitPosition dated = new CommitPosition(42, 1291191960000L, 41);
 
         assertThat(dated.toCommit()).isEqualTo(new OffsetAndMetadata(42, "kedge/1 1291191960000 41"));
-        assertThat(Checkpoint.at(7).toCommit().metadata()).isEqualTo("kedge/1 - -");
-        assertThat(Checkpoint.of(new OffsetAndMetadata(42, "kedge/1 1291191960000 41")))
+        assertThat(CommitPosition.at(7).toCommit().metadata()).isEqualTo("kedge/1 - -");
+        assertThat(CommitPosition.of(new OffsetAndMetadata(42, "kedge/1 1291191960000 41")))
                 .isEqualTo(dated);
         for (String other :
                 List.of("", "kedge/1 - -", "kedge/2 5 5", "kedge/1 x y", "kedge/1 99999999999999999999 1")) {
-            assertThat(Checkpoint.of(new OffsetAndMetadata(7, other))).isEqualTo(Checkpoint.at(7));
+            assertThat(CommitPosition.of(new OffsetAndMetadata(7, other))).isEqualTo(CommitPosition.at(7));
         }
     }
 }

@@ -45,7 +45,7 @@ class PositionsTest {
         consumer.assign(List.of(PARTITION));
         consumer.commitSync(Map.of(PARTITION, new OffsetAndMetadata(42, metadata)));
         positions.assigned(List.of(PARTITION));
-        positions.place();
+        positions.seekNewPartitions();
         return assignments.current().get(PARTITION);
     }
 
@@ -60,7 +60,7 @@ class PositionsTest {
 
         List.of(Uuid.ZERO_UUID, ID, Uuid.ZERO_UUID, ID).forEach(this::snapshotShows);
         assertThat(assignments.all()).containsExactly(assignment);
-        assertThat(assignment.checkpoint().toCommit())
+        assertThat(assignment.commitPosition().toCommit())
                 .isEqualTo(new OffsetAndMetadata(42, "kedge/1 - - cluster=33fb11fa topic=" + ID));
 
         snapshotShows(new Uuid(0, 6));
@@ -83,6 +83,6 @@ class PositionsTest {
         assignment.publish();
 
         assertThat(assignment.fetchPosition()).isEqualTo(new OffsetAndMetadata(42, Optional.of(3), ""));
-        assertThat(assignment.checkpoint().toCommit().metadata()).isEqualTo(golden);
+        assertThat(assignment.commitPosition().toCommit().metadata()).isEqualTo(golden);
     }
 }

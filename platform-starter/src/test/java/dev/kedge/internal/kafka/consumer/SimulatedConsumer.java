@@ -86,7 +86,11 @@ public final class SimulatedConsumer {
 
     public void assign(int partition, OffsetAndMetadata commit) {
         AssignedPartition assignment = new AssignedPartition(
-                new TopicPartition(spout, partition), Checkpoint.of(commit), false, TopicIdentity.of(commit), Map.of());
+                new TopicPartition(spout, partition),
+                CommitPosition.of(commit),
+                false,
+                TopicIdentity.of(commit),
+                Map.of());
         assigned.put(partition, assignment);
         assignments.add(List.of(assignment));
     }
@@ -111,7 +115,7 @@ public final class SimulatedConsumer {
 
     /** What would be committed now. */
     public OffsetAndMetadata reached(int partition) {
-        return assigned.get(partition).checkpoint().toCommit();
+        return assigned.get(partition).commitPosition().toCommit();
     }
 
     /** Has the partition admit nothing more, and says whether all that it had admitted has finished. */

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one sender has for one mailbox: gathered into a chunk, and kept here while the mailbox is full. */
-final class Outlet<T> {
+final class SendBuffer<T> {
 
     private static final Object[] NONE = {};
     private static final int SMALLEST_CHUNK = 4;
@@ -14,14 +14,14 @@ final class Outlet<T> {
 
     private final Mailbox<T> mailbox;
     private final Runnable wakeSender;
-    private final List<Outlet<?>> unflushed;
+    private final List<SendBuffer<?>> unflushed;
     private @Nullable Object[] items = NONE;
     private int start;
     private int end;
     private int expected = SMALLEST_CHUNK;
 
-    /** @param unflushed the sender's outlets that hold something; this one adds itself */
-    Outlet(Mailbox<T> mailbox, Runnable wakeSender, List<Outlet<?>> unflushed) {
+    /** @param unflushed the sender's buffers that hold something; this one adds itself */
+    SendBuffer(Mailbox<T> mailbox, Runnable wakeSender, List<SendBuffer<?>> unflushed) {
         this.mailbox = mailbox;
         this.wakeSender = wakeSender;
         this.unflushed = unflushed;

@@ -17,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a replay which bolts have forgotten a dead letter's record, and so would apply it again. */
-public final class MarkExpiry implements Feature {
+public final class ReplayRetentionCheck implements Feature {
 
     private final Kafka kafka;
     private final Duration defaultRetention;
@@ -26,7 +26,7 @@ public final class MarkExpiry implements Feature {
     /** @param above the bolt, all that feed it, and the spouts of the hops into those */
     private record Marks(String bolt, Set<String> above, Duration retention) {}
 
-    public MarkExpiry(Kafka kafka, Duration defaultRetention, boolean refuses) {
+    public ReplayRetentionCheck(Kafka kafka, Duration defaultRetention, boolean refuses) {
         this.kafka = kafka;
         this.defaultRetention = defaultRetention;
         this.refuses = refuses;

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields all but {@code future}. Neither a name nor a value holds a space
  */
-public record Checkpoint(long offset, long eventTime, long lastDated, FutureTimes future, Map<String, String> fields) {
+public record CommitPosition(
+        long offset, long eventTime, long lastDated, FutureTimes future, Map<String, String> fields) {
 
     private static final String VERSION = "kedge/1";
     private static final String UNKNOWN = "-";
@@ -31,20 +32,20 @@ public record Checkpoint(long offset, long eventTime, long lastDated, FutureTime
     private static final Pattern TIME = Pattern.compile("\\d{1,18}");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
-    public Checkpoint {
+    public CommitPosition {
         fields = Map.copyOf(fields);
     }
 
-    Checkpoint(long offset, long eventTime, long lastDated) {
+    CommitPosition(long offset, long eventTime, long lastDated) {
         this(offset, eventTime, lastDated, FutureTimes.EMPTY, Map.of());
     }
 
-    static Checkpoint at(long offset) {
-        return new Checkpoint(offset, Progress.NONE, Progress.NONE);
+    static CommitPosition at(long offset) {
+        return new CommitPosition(offset, Progress.NONE, Progress.NONE);
     }
 
     /** A commit by a listener or a tool has no times and no fields. */
-    public static Checkpoint of(OffsetAndMetadata commit) {
+    public static CommitPosition of(OffsetAndMetadata commit) {
         Matcher metadata = METADATA.matcher(commit.metadata());
         if (!metadata.matches()) {
             return at(commit.offset());
@@ -52,7 +53,7 @@ public record Checkpoint(long offset, long eventTime, long lastDated, FutureTime
         Map<String, String> fields = new HashMap<>();
         FIELD.matcher(commit.metadata()).results().forEach(field -> fields.put(field.group(1), field.group(2)));
         FutureTimes future = parseTimes(fields.remove(FUTURE));
-        return new Checkpoint(commit.offset(), parse(metadata.group(1)), parse(metadata.group(2)), future, fields);
+        return new CommitPosition(commit.offset(), parse(metadata.group(1)), parse(metadata.group(2)), future, fields);
     }
 
     @Nullable
@@ -74,21 +75,21 @@ public record Checkpoint(long offset, long eventTime, long lastDated, FutureTime
         return number(EPOCH);
     }
 
-    Checkpoint withLeaderEpoch(Optional<Integer> epoch) {
+    CommitPosition withLeaderEpoch(Optional<Integer> epoch) {
         return with(EPOCH, epoch.map(String::valueOf).orElse(null));
     }
 
     /** At a position in a log whose offsets are not this one's. The event times still hold. */
-    Checkpoint movedTo(OffsetAndMetadata position) {
-        return new Checkpoint(position.offset(), eventTime, Progress.NONE, future, fields)
+    CommitPosition movedTo(OffsetAndMetadata position) {
+        return new CommitPosition(position.offset(), eventTime, Progress.NONE, future, fields)
                 .withLeaderEpoch(position.leaderEpoch());
     }
 
     /** @param value null to leave the field out */
-    Checkpoint with(String name, @Nullable String value) {
+    CommitPosition with(String name, @Nullable String value) {
         Map<String, String> changed = new HashMap<>(fields);
         changed.compute(name, (same, old) -> value);
-        return new Checkpoint(offset, eventTime, lastDated, future, changed);
+        return new CommitPosition(offset, eventTime, lastDated, future, changed);
     }
 
     OffsetAndMetadata toCommit() {
