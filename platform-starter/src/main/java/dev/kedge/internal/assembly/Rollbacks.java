@@ -14,7 +14,6 @@ import dev.kedge.internal.state.Checkpointer;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.RollbackGuard;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.Times;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.WriteHistory;
 import dev.kedge.internal.window.StatefulBolt;
@@ -37,7 +36,12 @@ public final class Rollbacks implements StoreStatus {
     private volatile @Nullable RollbackGuard running;
 
     /** The spouts and hops are those that lead to the bolts. */
-    private record Watched(WriteHistory history, List<String> bolts, List<Component> spouts, List<Hop> hops) {}
+    private record Watched(
+            WriteHistory history,
+            List<String> bolts,
+            List<Component> spouts,
+            List<Hop> hops,
+            Duration shortestRetention) {}
 
     public Rollbacks(Recovery.Decision decision, Duration retention, BeanFactory beans) {
         this.decision = decision;
@@ -70,6 +74,8 @@ public final class Rollbacks implements StoreStatus {
                 .map(bolt -> storage.namespace(
                         bolt.name(), bolt.windows() == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE))
                 .toList();
+        Duration shortest = Duration.ofMillis(
+                bolts.stream().mapToLong(StatefulBolt::shortestRetention).min().orElse(0));
         WriteHistory.Scope scope = new WriteHistory.Scope(
                 storage.application(),
                 names.stream().map(storage::nameOf).toList(),
@@ -77,7 +83,7 @@ public final class Rollbacks implements StoreStatus {
                 storage.scheduler()::currentTimeMillis);
         watched = storage.store()
                 .watch(scope)
-                .map(history -> new Watched(history, names, spouts, hops))
+                .map(history -> new Watched(history, names, spouts, hops, shortest))
                 .orElse(null);
     }
 
@@ -114,8 +120,7 @@ public final class Rollbacks implements StoreStatus {
         RollbackGuard guard = new RollbackGuard(
                 known.history(),
                 run.definition().scheduler(),
-                new Recovery(
-                        known.history(), groups, decision, unreplayable, Duration.ofMillis(Times.millis(retention))),
+                new Recovery(known.history(), groups, decision, unreplayable, known.shortestRetention()),
                 new Checkpointer(known.history(), groups, () -> allCleared(known.bolts(), inTransit), retention));
         running = guard;
         run.onClose(() -> {

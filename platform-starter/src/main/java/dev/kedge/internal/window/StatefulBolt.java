@@ -58,4 +58,9 @@ public record StatefulBolt(
     long lateness() {
         return windows == null ? 0 : windows.lateness();
     }
+
+    /** Among its inputs, in milliseconds. */
+    public long shortestRetention() {
+        return inputs.values().stream().mapToLong(DedupRules::retention).min().orElseThrow();
+    }
 }

@@ -9,7 +9,6 @@ import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.TroubleLog;
-import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.RecentTrouble;
 import dev.kedge.internal.state.RetriedJob;
@@ -224,14 +223,11 @@ public final class TimerServices implements AutoCloseable {
         if (bolt.closer() != null) {
             roots.add(rows);
         }
-        long shortest = bolt.inputs().values().stream()
-                .mapToLong(DedupRules::retention)
-                .min()
-                .orElseThrow();
+
         return new MarkRetention(
                 storage.store(),
                 rows.open.bolt(),
-                shortest,
+                bolt.shortestRetention(),
                 roots,
                 () -> around.hops().cleared(bolt.name()));
     }

@@ -10,6 +10,8 @@ import dev.kedge.Grouping;
 import dev.kedge.Input;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.Read;
+import dev.kedge.Source;
+import dev.kedge.SourceEmitter;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.Feature;
@@ -25,6 +27,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -114,6 +117,32 @@ class HopRulesTest extends WithHops {
         assertThat(next.probe().seen)
                 .extracting(tuple -> tuple.payload(New.class).gained())
                 .containsOnly(7L, 0L);
+    }
+
+    @Spout("in")
+    record Queued(Waiting waiting) implements Source<String> {
+        @Override
+        public void next(SourceEmitter<String> out) {
+            String value = waiting.poll();
+            if (value != null) {
+                out.emit(value, value);
+            }
+        }
+    }
+
+    static class Waiting extends ConcurrentLinkedQueue<String> {
+        private static final long serialVersionUID = 1L;
+    }
+
+    @Test
+    void startUpFailsWhileTheBacklogOfASourcesHopWouldNotBeRead() {
+        Replica writer = app.start(Waiting.class, Queued.class, Far.class);
+        writer.operations().pause("__hop.far");
+        writer.context().getBean(Waiting.class).add("a");
+        eventually().ignoreExceptions().until(() -> written("far") == 1);
+        writer.close();
+
+        assertRefused(List.of(hop("far"), "1 unfinished record"), Waiting.class, Queued.class, LocalFar.class);
     }
 
     @Test

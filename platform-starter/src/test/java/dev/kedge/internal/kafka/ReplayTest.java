@@ -144,6 +144,23 @@ class ReplayTest extends OnABroker {
     }
 
     @BrokerTest
+    void copiesOfADeletedTopicsLettersSkipNoneOfTheNewOnes() {
+        Replica replica = startWithLetters("a", "b");
+        assertThat(replay(replica)).isEqualTo(2);
+        replica.probe().awaitValues("a", "b", "a", "b");
+        replica.close();
+
+        AdminCalls.await(app.topics.admin().deleteTopics(List.of(app.dlt)).all());
+        eventually().ignoreExceptions().until(() -> app.topics.create(app.dlt, 1) != null);
+
+        app.send(0, "c", "d", "e");
+        Replica next = app.start(failingOnce(), Probe.BEANS);
+        app.awaitNoLag();
+
+        assertThat(replay(next)).isEqualTo(3);
+    }
+
+    @BrokerTest
     void copiesThatNameNoLetterLeaveThePositionToTheGroupAndWithoutItTheReplayIsRefused() {
         Replica replica = startWithLetters("a", "b");
         ConsumerRecord<byte[], byte[]> first = app.topics.read(app.dlt).get(0);
@@ -204,7 +221,7 @@ class ReplayTest extends OnABroker {
         Replica replica = startWithLetters("a", "b");
         assertThat(replay(replica)).isEqualTo(2);
         String receipt = WithHops.header(app.topics.read(replayTopic).get(1), "kedge-replay");
-        assertThat(receipt).matches("\\d+ " + app.dlt + " 0 1");
+        assertThat(receipt).matches("\\d+ " + app.dlt + " 0 1 [\\w-]{22}");
         addLetter("c");
 
         setPosition(0, "kedge/1 copying " + receipt.split(" ", 2)[0]);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.Bolt;
+import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
@@ -130,6 +131,15 @@ class RollbackTest extends WithHops {
             if (!mended) {
                 throw new NonRetryableException("Not yet");
             }
+            total.set(total.orElse(0L) + sale.amount());
+        }
+    }
+
+    @Bolt("total")
+    static class ForgetfulTotal {
+        @Input(from = "in", groupBy = "shop")
+        @Idempotent(retention = "1m")
+        void add(Sale sale, State<Long> total) {
             total.set(total.orElse(0L) + sale.amount());
         }
     }
@@ -377,8 +387,8 @@ class RollbackTest extends WithHops {
 
     @Test
     void aRewindPastTheRetentionIsReportedAndOneWithinItIsNot() {
-        app.with("kedge.distributed=false");
-        long old = System.currentTimeMillis() - Duration.ofHours(1).toMillis();
+        app.with("kedge.distributed=false", "kedge.state.retention=10m");
+        long old = System.currentTimeMillis() - Duration.ofMinutes(5).toMillis();
         app.topics.send(new ProducerRecord<>(app.in, 0, old, null, "0".getBytes(UTF_8)));
         sell(0, 4);
         try (Replica replica = startTotal()) {
@@ -386,8 +396,12 @@ class RollbackTest extends WithHops {
             assertThat(status(replica).troubles()).isEmpty();
         }
 
-        assertThat(troublesAfterRewindTo(1)).isEmpty();
-        assertThat(troublesAfterRewindTo(0)).singleElement().asString().contains("[" + app.in + "] again", "twice");
+        assertThat(troublesAfterRewindTo(0, Total.class)).isEmpty();
+        assertThat(troublesAfterRewindTo(1, ForgetfulTotal.class)).isEmpty();
+        assertThat(troublesAfterRewindTo(0, ForgetfulTotal.class))
+                .singleElement()
+                .asString()
+                .contains("[" + app.in + "] again", "twice");
     }
 
     @Test
@@ -407,13 +421,13 @@ class RollbackTest extends WithHops {
         awaitTrouble(startTotal(), "may skip records of [" + app.in + "]");
     }
 
-    private List<String> troublesAfterRewindTo(long offset) {
+    private List<String> troublesAfterRewindTo(long offset, Class<?> bolt) {
         AdminCalls.await(app.topics
                 .admin()
                 .alterConsumerGroupOffsets(
                         app.group, Map.of(new TopicPartition(app.in, 0), new OffsetAndMetadata(offset)))
                 .all());
-        try (Replica replica = startTotal()) {
+        try (Replica replica = app.start(Pool.class, Sales.class, bolt)) {
             eventually().until(() -> app.committed(0) == 5);
             awaitCheckpoint(5);
             return status(replica).troubles();

@@ -7,6 +7,7 @@ import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
@@ -35,6 +36,9 @@ final class Database {
     private final Store store = new MemoryStore();
     private final Storage direct;
     private final ValueJson values;
+    /** The first attempt of each value, in the order in which the values were first written. */
+    private final List<Integer> created = new ArrayList<>();
+
     private long downUntil;
     private boolean loading;
 
@@ -73,6 +77,13 @@ final class Database {
             throw commit && loading ? Faults.OUTAGE : fault;
         }
         Object result = invoke(method, arguments);
+        if (commit && result.equals(true)) {
+            ((Changes) arguments[0])
+                    .inserts()
+                    .forEach(row -> created.add(Tally.of(null, row.due(), values.read(row.value(), row::key))
+                            .attempts()
+                            .get(0)));
+        }
         if (commit) {
             afterCommit(replica, !Boolean.FALSE.equals(result));
         } else if (method.getName().equals("purgeMarks") && !result.equals(0)) {
@@ -110,6 +121,12 @@ final class Database {
         } finally {
             loading = false;
         }
+    }
+
+    /** The order of their attempts does not say: a slow call may write after a later one's value has come and gone. */
+    boolean wasCreatedBefore(Tally one, Tally other) {
+        return created.indexOf(one.attempts().get(0))
+                < created.indexOf(other.attempts().get(0));
     }
 
     void failFor(Duration time) {

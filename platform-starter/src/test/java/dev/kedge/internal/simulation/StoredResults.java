@@ -107,8 +107,7 @@ final class StoredResults {
                 "Its timer has the wrong time",
                 name);
         for (Tally fired : closed) {
-            boolean before = Objects.equals(fired.key(), value.key())
-                    && fired.attempts().get(0) < value.attempts().get(0);
+            boolean before = Objects.equals(fired.key(), value.key()) && world.database.wasCreatedBefore(fired, value);
             require(!promised || !before || fired.due() <= time, "A timer overtook it", name);
         }
     }

@@ -66,7 +66,7 @@ record StartCheck(
         List<String> sentences = new ArrayList<>();
         if (!repeated.isEmpty()) {
             sentences.add(
-                    ("'%s' reads records of %s again that are older than kedge.state.retention, because the group '%s' was"
+                    ("'%s' reads records of %s again that are older than the shortest retention of state, because the group '%s' was"
                                     + " rewound or has lost its offsets. State counts those twice whose marks have expired.")
                             .formatted(spout.spout(), repeated, spout.groupId()));
         }

@@ -3,6 +3,7 @@ package dev.kedge.internal.kafka.deadletter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.internal.engine.Failure;
+import dev.kedge.internal.kafka.consumer.TopicIdentity;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -81,9 +82,10 @@ public final class DeadLetterFormat {
     }
 
     /** On the replay topic: which call of a replay made the copy, and of which letter. */
-    record Receipt(long call, TopicPartition partition, long offset) {
+    record Receipt(long call, TopicPartition partition, long offset, TopicIdentity topic) {
 
-        private static final Pattern TEXT = Pattern.compile("(\\d{1,19}) (\\S+) (\\d{1,9}) (\\d{1,18})");
+        private static final String NO_ID = "-";
+        private static final Pattern TEXT = Pattern.compile("(\\d{1,19}) (\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)");
 
         /** Null if the copy has none. */
         static @Nullable Receipt of(ConsumerRecord<byte[], byte[]> copy) {
@@ -92,12 +94,17 @@ public final class DeadLetterFormat {
                     ? new Receipt(
                             Long.parseUnsignedLong(parts.group(1)),
                             new TopicPartition(parts.group(2), Integer.parseInt(parts.group(3))),
-                            Long.parseLong(parts.group(4)))
+                            Long.parseLong(parts.group(4)),
+                            new TopicIdentity(parts.group(5).equals(NO_ID) ? null : parts.group(5)))
                     : null;
         }
 
         void addTo(Headers headers) {
-            replace(headers, RECEIPT, call + " " + partition.topic() + " " + partition.partition() + " " + offset);
+            replace(
+                    headers,
+                    RECEIPT,
+                    call + " " + partition.topic() + " " + partition.partition() + " " + offset + " "
+                            + Objects.requireNonNullElse(topic.id(), NO_ID));
         }
     }
 

@@ -200,7 +200,7 @@ public final class Replay {
     private void begin(TopicPartition partition) {
         long start = starts.getOrDefault(partition, 0L);
         long position = history.positionIn(partition).orElse(start);
-        // A copy from past the end is of an earlier topic of this name.
+        // Where topics have no ids, only this shows a copy to be of an earlier topic of this name.
         if (position < start
                 || position > Positions.offsetIn(consumer.endOffsets(List.of(partition), ANSWER), partition)) {
             position = start;
@@ -261,7 +261,11 @@ public final class Replay {
             boolean toReplayTopic = subscription.replayTopic() != null;
             report.admit(letter, !toReplayTopic || DeadLetterFormat.hasOrigin(letter.headers()));
             if (toReplayTopic) {
-                new Receipt(call, new TopicPartition(letter.topic(), letter.partition()), letter.offset())
+                new Receipt(
+                                call,
+                                new TopicPartition(letter.topic(), letter.partition()),
+                                letter.offset(),
+                                history.identityOf(letter.topic()))
                         .addTo(copy.headers());
             }
         }

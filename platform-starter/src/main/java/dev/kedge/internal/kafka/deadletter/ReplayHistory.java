@@ -4,6 +4,7 @@ import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.Logins;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.consumer.TopicIdentity;
 import dev.kedge.internal.kafka.deadletter.DeadLetterFormat.Receipt;
 import java.time.Duration;
 import java.util.HashMap;
@@ -36,6 +37,7 @@ final class ReplayHistory {
     private final Clients clients;
     private final Logins logins;
     private final Map<TopicPartition, Long> positions = new HashMap<>();
+    private final Map<String, TopicIdentity> identities = new HashMap<>();
     private long untracedUntil = Long.MIN_VALUE;
     private boolean summarized;
 
@@ -72,13 +74,24 @@ final class ReplayHistory {
         return offsets;
     }
 
+    /** That of a dead-letter topic, as this call first saw it. */
+    TopicIdentity identityOf(String letters) {
+        return identities.computeIfAbsent(
+                letters,
+                name -> logins.ask(admin -> AdminCalls.describe(admin, List.of(name))).values().stream()
+                        .map(TopicIdentity::of)
+                        .findFirst()
+                        .orElse(new TopicIdentity(null)));
+    }
+
     private void summarize() {
         if (!summarized) {
             summarized = true;
             read((receipt, time) -> {
                 if (receipt == null) {
                     untracedUntil = Math.max(untracedUntil, time);
-                } else {
+                } else if (!receipt.topic()
+                        .differsFrom(identityOf(receipt.partition().topic()))) {
                     positions.merge(receipt.partition(), receipt.offset() + 1, Math::max);
                 }
             });

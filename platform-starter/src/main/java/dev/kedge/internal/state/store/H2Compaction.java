@@ -26,7 +26,7 @@ final class H2Compaction {
 
     private H2Compaction() {}
 
-    /** Called for each transaction, so that compaction keeps timeSource with writing. */
+    /** Called for each transaction, so that compaction keeps pace with writing. */
     static void nowAndThen(JdbcOperations jdbc) {
         if (ThreadLocalRandom.current().nextInt(TRANSACTIONS_BETWEEN) == 0) {
             jdbc.execute((ConnectionCallback<Boolean>) H2Compaction::compact);

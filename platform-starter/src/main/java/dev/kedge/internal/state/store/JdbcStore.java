@@ -15,6 +15,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowMapper;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The store in PostgreSQL or H2. The tables are described in the schema script. */
 public final class JdbcStore implements Store {
@@ -92,7 +94,7 @@ public final class JdbcStore implements Store {
 
     @Override
     public void put(Namespace namespace, StateRow row) {
-        database.transact(dialect -> jdbc.update(
+        Function<Dialect, Integer> upsert = dialect -> jdbc.update(
                 dialect.upsert("bolt, kind, " + COLUMNS, "?, ?, ?, ?, ?, ?, ?, ?"),
                 namespace.bolt(),
                 namespace.kind().column(),
@@ -101,7 +103,19 @@ public final class JdbcStore implements Store {
                 row.key(),
                 row.value(),
                 row.start(),
-                row.due()));
+                row.due());
+        if (!isInTransaction()) {
+            tracked(any -> true, upsert);
+            return;
+        }
+        database.transact(upsert);
+        // Tracking locks this thread's row, for which a transaction nested in the caller's would wait for ever.
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void beforeCommit(boolean readOnly) {
+                tracked(any -> true, dialect -> true);
+            }
+        });
     }
 
     @Override

@@ -21,6 +21,8 @@ import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -94,6 +96,30 @@ class WriteHistoryTest {
 
         replica.history().check();
         assertThat(replica.store().lease(BOLT, 1, 0, 5)).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLostParkedObjectIsNoticed(boolean inTransaction) {
+        Namespace parked = new Namespace("shop/", Namespace.Kind.PARKED);
+        replica.write();
+        String backup = backups.take();
+        if (inTransaction) {
+            TransactionTemplate outer = new TransactionTemplate(new JdbcTransactionManager(database));
+            TransactionTemplate inner = new TransactionTemplate(outer.getTransactionManager());
+            inner.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+            outer.executeWithoutResult(status -> {
+                replica.store().put(parked, row(5));
+                inner.executeWithoutResult(nested -> replica.store().put(parked, row(6)));
+            });
+        } else {
+            replica.store().put(parked, row(5));
+        }
+        assertThat(replica.history().check()).isEmpty();
+
+        backups.restore(backup);
+
+        assertThat(replica.history().check()).isPresent();
     }
 
     @Test
