@@ -152,6 +152,8 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
     @Override
     public List<String> troubles() {
         StateTaskFactory current = parts;
-        return current == null ? List.of() : current.troubles();
+        // After a rollback all work on the store fails, which would bury the trouble that says why.
+        boolean rolledBack = beans.getBeanProvider(Rollbacks.class).stream().anyMatch(Rollbacks::hasRolledBack);
+        return current == null || rolledBack ? List.of() : current.troubles();
     }
 }

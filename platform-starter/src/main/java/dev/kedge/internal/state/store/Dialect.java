@@ -110,12 +110,16 @@ enum Dialect {
 
     abstract String upsert(String columns, String values);
 
-    /** Inserts a row unless its key is taken, and leaves the transaction usable either way. */
-    boolean insertIfAbsent(JdbcOperations jdbc, String tableAndColumns, Object... values) {
+    /**
+     * Inserts a row unless its key is taken, and leaves the transaction usable either way. Naming the key makes
+     * PostgreSQL refuse a table that a restore has not yet given one.
+     */
+    boolean insertIfAbsent(JdbcOperations jdbc, String tableAndColumns, String key, Object... values) {
         String parameters = String.join(", ", Collections.nCopies(values.length, "?"));
         String insert = "insert into " + tableAndColumns + " values (" + parameters + ")";
         try {
-            return jdbc.update(this == POSTGRESQL ? insert + " on conflict do nothing" : insert, values) > 0;
+            return jdbc.update(this == POSTGRESQL ? insert + " on conflict (" + key + ") do nothing" : insert, values)
+                    > 0;
         } catch (DuplicateKeyException taken) {
             return false;
         }

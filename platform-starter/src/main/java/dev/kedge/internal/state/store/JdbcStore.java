@@ -213,8 +213,8 @@ public final class JdbcStore implements Store {
 
     @Override
     public void settle(String bolt, long through, long at) {
-        checked(dialect ->
-                dialect.insertIfAbsent(jdbc, "kedge_settled (bolt, settled_at, marks_before)", bolt, at, through));
+        checked(dialect -> dialect.insertIfAbsent(
+                jdbc, "kedge_settled (bolt, settled_at, marks_before)", "bolt, settled_at", bolt, at, through));
     }
 
     @Override
@@ -282,6 +282,7 @@ public final class JdbcStore implements Store {
         checked(dialect -> dialect.insertIfAbsent(
                 jdbc,
                 "kedge_bolt (bolt, watermark, lease_holder, lease_until)",
+                "bolt",
                 bolt,
                 NO_WATERMARK,
                 0,

@@ -113,6 +113,7 @@ final class JdbcWriteHistory implements WriteHistory {
         dialect.insertIfAbsent(
                 jdbc,
                 "kedge_value (id, version, window_start, due, bolt, kind, key_json, value_json)",
+                "id",
                 checkpointId,
                 takenAt,
                 0,

@@ -262,7 +262,7 @@ final class Sequences {
     }
 
     private void insert(Dialect dialect, String row, long number) {
-        dialect.insertIfAbsent(jdbc, ROW, row, number, 0, 0);
+        dialect.insertIfAbsent(jdbc, ROW, "bolt", row, number, 0, 0);
     }
 
     private Map<String, Long> read(Collection<String> rows) {

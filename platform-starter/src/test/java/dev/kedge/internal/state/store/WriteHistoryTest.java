@@ -122,6 +122,25 @@ class WriteHistoryTest {
         assertThat(replica.history().check()).isPresent();
     }
 
+    /** {@code pg_restore} loads the rows first, and a second incident among them would break the key. */
+    @Test
+    void nothingIsWrittenToTablesThatARestoreHasNotYetGivenTheirKeys() {
+        replica.store().watermark(BOLT);
+        String backup = backups.take();
+        replica.write();
+        backups.restore(backup);
+        jdbc.execute("alter table kedge_bolt drop constraint kedge_bolt_pkey");
+        List<String> restored = jdbc.queryForList("select bolt from kedge_bolt", String.class);
+
+        assertThatExceptionOfType(RetryLaterException.class).isThrownBy(replica.history()::check);
+        assertThatExceptionOfType(RetryLaterException.class).isThrownBy(replica::write);
+        assertThat(jdbc.queryForList("select bolt from kedge_bolt", String.class))
+                .isEqualTo(restored);
+
+        jdbc.execute("alter table kedge_bolt add primary key (bolt)");
+        assertThat(replica.history().check()).isPresent();
+    }
+
     @Test
     void aLostWatermarkIsNoticed() {
         replica.store().watermark(BOLT);
