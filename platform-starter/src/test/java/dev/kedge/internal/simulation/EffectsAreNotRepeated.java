@@ -2,7 +2,9 @@ package dev.kedge.internal.simulation;
 
 import static dev.kedge.internal.simulation.Guarantee.check;
 
+import dev.kedge.Origin;
 import dev.kedge.internal.engine.TupleIds;
+import dev.kedge.internal.state.Windows;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -51,9 +53,19 @@ final class EffectsAreNotRepeated implements Guarantee {
         return !earlier.state().equals(state)
                 || (visit.node.has(Node.Trait.WINDOWS)
                         && first.tuple.eventTimeMillis() != visit.tuple.eventTimeMillis())
+                || hasMovedToALaterWindow(visit)
                 || first.hopeless
                 || first.sending.roots.stream()
                         .anyMatch(root -> withdrawn.contains(root) || world.account.isGivenUpByOperator(root));
+    }
+
+    /** A timer's result goes to the first open window, so a window that closes meanwhile gives it another state. */
+    private boolean hasMovedToALaterWindow(Visit visit) {
+        Windows windows = visit.node.windows();
+        return windows != null
+                && visit.tuple.origins().stream().map(Origin::spout).anyMatch(world.layout.timerSpouts::contains)
+                && (Math.floorDiv(visit.tuple.eventTimeMillis(), windows.size()) + 1) * windows.size()
+                        <= world.database.watermark(visit.node);
     }
 
     @Override
