@@ -1,6 +1,6 @@
 package dev.kedge.internal.codec.wire;
 
-import static dev.kedge.internal.codec.wire.Wires.frame;
+import static dev.kedge.internal.codec.Wires.frame;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -8,10 +8,11 @@ import com.esotericsoftware.kryo.io.Output;
 import com.sun.management.ThreadMXBean;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.codec.UndecodableException;
-import dev.kedge.internal.codec.wire.Wires.Card;
-import dev.kedge.internal.codec.wire.Wires.Cash;
-import dev.kedge.internal.codec.wire.Wires.Line;
-import dev.kedge.internal.codec.wire.Wires.Order;
+import dev.kedge.internal.codec.Wires;
+import dev.kedge.internal.codec.Wires.Card;
+import dev.kedge.internal.codec.Wires.Cash;
+import dev.kedge.internal.codec.Wires.Line;
+import dev.kedge.internal.codec.Wires.Order;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

@@ -1,9 +1,9 @@
 package dev.kedge.internal.codec.wire;
 
-import static dev.kedge.internal.codec.wire.Wires.codec;
-import static dev.kedge.internal.codec.wire.Wires.codecOfValues;
-import static dev.kedge.internal.codec.wire.Wires.frame;
-import static dev.kedge.internal.codec.wire.Wires.send;
+import static dev.kedge.internal.codec.Wires.codec;
+import static dev.kedge.internal.codec.Wires.codecOfValues;
+import static dev.kedge.internal.codec.Wires.frame;
+import static dev.kedge.internal.codec.Wires.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -17,10 +17,11 @@ import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
 import dev.kedge.Values;
 import dev.kedge.internal.codec.UndecodableException;
-import dev.kedge.internal.codec.wire.Wires.Card;
-import dev.kedge.internal.codec.wire.Wires.Cash;
-import dev.kedge.internal.codec.wire.Wires.Line;
-import dev.kedge.internal.codec.wire.Wires.Order;
+import dev.kedge.internal.codec.Wires;
+import dev.kedge.internal.codec.Wires.Card;
+import dev.kedge.internal.codec.Wires.Cash;
+import dev.kedge.internal.codec.Wires.Line;
+import dev.kedge.internal.codec.Wires.Order;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Stream;

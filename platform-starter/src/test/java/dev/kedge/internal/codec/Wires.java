@@ -1,7 +1,10 @@
-package dev.kedge.internal.codec.wire;
+package dev.kedge.internal.codec;
 
 import com.esotericsoftware.kryo.Kryo;
 import dev.kedge.Grouping;
+import dev.kedge.internal.codec.wire.Frame;
+import dev.kedge.internal.codec.wire.FrameCodec;
+import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
@@ -17,20 +20,23 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Codecs for a topology of one edge, and the types that the tests send along it. */
-final class Wires {
+/**
+ * Codecs for a topology of one edge, and the types that the tests send along it. The golden sample holds an id that comes
+ * from the full name of {@link Card}, so this class must not move.
+ */
+public final class Wires {
 
-    static final Edge EDGE = Edge.internal("etl", "default", "gmv", Grouping.FIELDS, "GmvBolt.add");
+    public static final Edge EDGE = Edge.internal("etl", "default", "gmv", Grouping.FIELDS, "GmvBolt.add");
 
-    record Line(String sku, int quantity, BigDecimal price) {}
+    public record Line(String sku, int quantity, BigDecimal price) {}
 
-    sealed interface Payment {}
+    public sealed interface Payment {}
 
-    record Card(String last4) implements Payment {}
+    public record Card(String last4) implements Payment {}
 
-    record Cash() implements Payment {}
+    public record Cash() implements Payment {}
 
-    record Order(
+    public record Order(
             UUID id,
             long amount,
             Instant time,
@@ -43,28 +49,28 @@ final class Wires {
 
     private Wires() {}
 
-    static WireFormat format(Stream stream, Consumer<Kryo> customizer) {
+    public static WireFormat format(Stream stream, Consumer<Kryo> customizer) {
         Component source = new Component("etl", Component.Kind.BOLT, "EtlBolt", 1, 1, List.of(stream), null, null);
         return new WireFormat(new Topology(List.of(source), List.of(EDGE)), customizer);
     }
 
-    static FrameCodec codec(Class<?> type) {
+    public static FrameCodec codec(Class<?> type) {
         return codec(type, kryo -> {});
     }
 
-    static FrameCodec codec(Class<?> type, Consumer<Kryo> customizer) {
+    public static FrameCodec codec(Class<?> type, Consumer<Kryo> customizer) {
         return format(Stream.of("default", type), customizer).open(List.of(EDGE));
     }
 
-    static FrameCodec codecOfValues(String... fields) {
+    public static FrameCodec codecOfValues(String... fields) {
         return format(Stream.ofValues("default", List.of(fields)), kryo -> {}).open(List.of(EDGE));
     }
 
-    static Frame frame(Object payload) {
+    public static Frame frame(Object payload) {
         return new Frame(0, "id", 0, 0, List.of(), Map.of(), null, payload);
     }
 
-    static Object send(FrameCodec from, FrameCodec to, Object payload) {
+    public static Object send(FrameCodec from, FrameCodec to, Object payload) {
         return to.read(from.write(frame(payload))).payload();
     }
 }
