@@ -8,6 +8,9 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -64,22 +67,23 @@ class SimulationTest {
         return diary;
     }
 
-    /** Prints each failure as it comes, and throws the first with the seeds of all. */
+    /** Seeds share nothing, so they use every core. Prints each failure as it comes, and throws the first. */
     private static void simulateAll(long from, long count) {
-        List<Long> failed = new ArrayList<>();
-        AssertionError first = null;
-        for (long seed = from; seed < from + count; seed++) {
+        SortedMap<Long, AssertionError> failures = new ConcurrentSkipListMap<>();
+        LongStream.range(from, from + count).parallel().forEach(seed -> {
             try {
                 simulate(seed, new Guarantee() {});
             } catch (AssertionError e) {
                 System.out.println(e.getMessage());
-                failed.add(seed);
-                first = first == null ? e : first;
+                failures.put(seed, e);
             }
-        }
-        if (first != null) {
+        });
+        if (!failures.isEmpty()) {
+            AssertionError first = failures.get(failures.firstKey());
             throw new AssertionError(
-                    "%d of %d seeds failed: %s%n%s".formatted(failed.size(), count, failed, first.getMessage()), first);
+                    "%d of %d seeds failed: %s%n%s"
+                            .formatted(failures.size(), count, failures.keySet(), first.getMessage()),
+                    first);
         }
     }
 
