@@ -101,10 +101,11 @@ final class HandlerTransactions {
                 .map(advisor -> (TransactionInterceptor) advisor.getAdvice());
         return Stream.concat(advising, Stream.ofNullable(onlyInterceptor()))
                 .distinct()
-                .flatMap(interceptor -> Stream.ofNullable(interceptor.getTransactionAttributeSource())
-                        .flatMap(source -> Stream.ofNullable(source.getTransactionAttribute(method, bolt.type())))
+                .flatMap(interceptor -> Optional.ofNullable(interceptor.getTransactionAttributeSource())
+                        .map(source -> source.getTransactionAttribute(method, bolt.type()))
                         .filter(HandlerTransactions::writes)
-                        .map(attribute -> new Demarcation(interceptor, attribute)))
+                        .map(attribute -> new Demarcation(interceptor, attribute))
+                        .stream())
                 .toList();
     }
 

@@ -26,7 +26,6 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import tools.jackson.core.JacksonException;
@@ -244,7 +243,11 @@ final class RoundTrip {
     }
 
     private static List<@Nullable Object> listOf(Values values) {
-        return IntStream.range(0, values.size()).mapToObj(values::get).toList();
+        List<@Nullable Object> list = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+            list.add(values.get(i));
+        }
+        return list;
     }
 
     /** Null if it is not sorted. */
