@@ -258,6 +258,10 @@
                   <excludes>
                     <exclude>dev.kedge.internal</exclude>
                   </excludes>
+                  <!-- The released test kit extends internal classes that the starter may no longer have. -->
+                  <ignoreMissingClassesByRegularExpressions>
+                    <ignoreMissingClassesByRegularExpression>dev\.kedge\.internal\..*</ignoreMissingClassesByRegularExpression>
+                  </ignoreMissingClassesByRegularExpressions>
                   <onlyModified>true</onlyModified>
                   <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
                   <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
