@@ -28,15 +28,15 @@ class LimitsTest {
                         entry("max-pending and queue-size", count("autoconfigure.Ranges#MOST_TUPLES")),
                         entry("kedge.hops.partitions", count("autoconfigure.HopProperties.Hops#MOST_PARTITIONS")),
                         entry("A duration", days("autoconfigure.Ranges#LONGEST")),
-                        entry("A record that is decoded as JSON", size("internal.codec.PayloadReader#MAX_BYTES")),
+                        entry("A record that is decoded as JSON", size("internal.codec.json.PayloadReader#MAX_BYTES")),
                         entry(
                                 "A State value, a stored emit or a parked object, as JSON",
                                 size("internal.state.ValueJson#LONGEST")),
-                        entry("A tuple between replicas", size("internal.codec.FrameCodec#MAX_BYTES")),
+                        entry("A tuple between replicas", size("internal.codec.wire.FrameCodec#MAX_BYTES")),
                         entry("Emits that one call holds back", count("internal.engine.Call#OUTBOX_LIMIT")),
                         entry(
                                 "Tuples that a task is ahead of its receivers",
-                                count("internal.engine.Task#MOST_BUFFERED")));
+                                count("internal.engine.Router#MOST_BUFFERED")));
     }
 
     private static String count(String constant) {
