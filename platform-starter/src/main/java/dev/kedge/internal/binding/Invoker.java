@@ -114,6 +114,7 @@ public final class Invoker implements Step {
     }
 
     private @Nullable Object argument(int index, Call call, @Nullable Object payload) {
+        // The usual case, which is spared the switch's lookup table.
         if (takes[index] == Takes.PAYLOAD) {
             return payload;
         }

@@ -31,17 +31,17 @@ public record RetryRules(
     /**
      * The failures of one tuple or one tree so far.
      *
-     * @param strikes those that used up an attempt
+     * @param attemptsUsed those that used up an attempt
      * @param outageSince when the present run of outages began
      */
-    record Tally(int failures, int strikes, long outageSince) {
+    record Tally(int failures, int attemptsUsed, long outageSince) {
 
         static final Tally NONE = new Tally(0, 0, Scheduler.NEVER);
 
         Tally plus(Kind kind, long now) {
             return kind == Kind.OUTAGE
-                    ? new Tally(failures + 1, strikes, Math.min(outageSince, now))
-                    : new Tally(failures + 1, strikes + 1, Scheduler.NEVER);
+                    ? new Tally(failures + 1, attemptsUsed, Math.min(outageSince, now))
+                    : new Tally(failures + 1, attemptsUsed + 1, Scheduler.NEVER);
         }
     }
 
@@ -53,7 +53,7 @@ public record RetryRules(
     boolean allowsRetry(Tally tally, Kind kind, long now) {
         return switch (kind) {
             case FATAL -> false;
-            case ORDINARY -> tally.strikes() < attempts;
+            case ORDINARY -> tally.attemptsUsed() < attempts;
             case OUTAGE -> maxOutage == null || now - tally.outageSince() < maxOutage.toNanos();
         };
     }

@@ -207,9 +207,9 @@ final class Router {
         }
     }
 
-    /** Gives the staged envelopes their ids and sends them. The last heir of the acked tuple takes over its share. */
+    /** Gives the staged envelopes their ids and sends them. The last child of the acked tuple takes over its share. */
     private void dispatch(@Nullable Object ackedTrees, long ackedId) {
-        Envelope heir = null;
+        Envelope lastChild = null;
         long share = ackedId;
         for (int i = 0; i < staging.size; i++) {
             Envelope child = staging.get(i);
@@ -217,20 +217,20 @@ final class Router {
                 continue;
             }
             if (child.tracked == ackedTrees) {
-                if (heir != null) {
-                    heir.assignEdgeId(newEdgeId());
-                    share ^= heir.edgeId();
+                if (lastChild != null) {
+                    lastChild.assignEdgeId(newEdgeId());
+                    share ^= lastChild.edgeId();
                 }
-                heir = child;
+                lastChild = child;
             } else {
                 child.assignEdgeId(newEdgeId());
                 child.trees().forEach(tree -> tree.add(child.edgeId()));
             }
         }
-        if (heir == null) {
+        if (lastChild == null) {
             xorOut(ackedTrees, share);
         } else {
-            heir.assignEdgeId(share);
+            lastChild.assignEdgeId(share);
         }
         buffered += staging.size;
         staging.send();

@@ -14,8 +14,9 @@ import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
 
 /**
- * One instance of a component, run in short passes that never wait. A pass runs what was posted and what is due, takes
- * a stride of tuples, and flushes. The stride adapts, so that a pass lasts well under a millisecond or for one slow call.
+ * One instance of a component, run in short passes. A pass runs what was posted and what is due, takes a stride of
+ * tuples, and flushes. The stride adapts, so that a pass lasts well under a millisecond or for one slow call. A pass waits
+ * for another task only within a call that emits more than its outbox holds.
  */
 abstract class Task implements TaskStats.Running, TaskChain.Member {
     private static final int LONGEST_STRIDE = 1024;

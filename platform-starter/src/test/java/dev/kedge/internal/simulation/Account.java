@@ -94,8 +94,10 @@ final class Account {
                 // The engine may hear of an outage long after it happened, so any second one may be past the limit.
                 blameIf(++visit.outages > 1 && world.settings.maxOutage() != null, visit);
             } else if (together.size() == 1 && !(cause instanceof Ledger.Conflict)) {
-                visit.strikes++;
-                blameIf(cause instanceof NonRetryableException || visit.strikes >= world.settings.attempts(), visit);
+                visit.attemptsUsed++;
+                blameIf(
+                        cause instanceof NonRetryableException || visit.attemptsUsed >= world.settings.attempts(),
+                        visit);
             }
         }
     }

@@ -115,7 +115,7 @@ final class Member implements SimulatedConsumer.Poller, Scheduler.Job {
             return false;
         }
         Assignment assignment = assignmentOf(partition);
-        if (partition.heir != null || assignment.handOverBy != Scheduler.NEVER) {
+        if (partition.nextOwner != null || assignment.handOverBy != Scheduler.NEVER) {
             handOver(partition, assignment);
             return true;
         }
@@ -159,7 +159,7 @@ final class Member implements SimulatedConsumer.Poller, Scheduler.Job {
             world.note(Event.PARTITION_HANDED_OVER);
             commit(partition);
             end(partition);
-            topic.reassign(partition, partition.heir);
+            topic.reassign(partition, partition.nextOwner);
         }
     }
 

@@ -13,7 +13,7 @@ record OnlyTheFailedStepRunsAgain(World world) implements Guarantee {
         Sending sending = visit.sending;
         check(!visit.succeeded, "Called again after it succeeded", visit);
         // A round's failure does not count if the round's commit fails.
-        check(visit.node.isLedgered() || visit.strikes < world.settings.attempts(), "Called too often", visit);
+        check(visit.node.isLedgered() || visit.attemptsUsed < world.settings.attempts(), "Called too often", visit);
         int allowed = 0;
         for (Layout.Receiver receiver : sending.receivers) {
             allowed += visit.isAt(receiver.node()) ? receiver.copies() * (1 + sending.replays()) : 0;

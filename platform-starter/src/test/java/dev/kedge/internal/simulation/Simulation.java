@@ -121,7 +121,7 @@ final class Simulation {
         }
         Topic.Partition partition = dice.oneOf(topic.partitions);
         if (orderly) {
-            partition.heir = dice.oneOf(topic.members);
+            partition.nextOwner = dice.oneOf(topic.members);
             topic.wake();
         } else {
             topic.reassign(partition, dice.oneOf(topic.members));

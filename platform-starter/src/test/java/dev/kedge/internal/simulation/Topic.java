@@ -28,7 +28,7 @@ final class Topic {
         Member owner;
 
         /** Whom the owner is to hand it over to. */
-        Member heir;
+        Member nextOwner;
 
         /** Fences the commits of a member that has lost it. */
         int generation;
@@ -75,7 +75,7 @@ final class Topic {
     /** Takes a partition from its owner without notice. With no new owner, the first member to look takes it. */
     void reassign(Partition partition, Member owner) {
         partition.owner = owner;
-        partition.heir = null;
+        partition.nextOwner = null;
         partition.generation++;
         wake();
     }
@@ -85,8 +85,8 @@ final class Topic {
         for (Partition partition : partitions) {
             if (member.equals(partition.owner)) {
                 reassign(partition, null);
-            } else if (member.equals(partition.heir)) {
-                partition.heir = null;
+            } else if (member.equals(partition.nextOwner)) {
+                partition.nextOwner = null;
             }
         }
     }

@@ -28,7 +28,7 @@ final class Visit {
     int calls;
 
     /** The ordinary failures that were its alone. */
-    int strikes;
+    int attemptsUsed;
 
     int outages;
 

@@ -81,11 +81,11 @@ final class AssignedPartition {
 
     /** What it has reached, as it is to be committed. */
     CommitPosition commitPosition() {
-        CommitPosition checkpoint = topic.stamp(reached);
+        CommitPosition position = topic.stamp(reached);
         for (Map.Entry<String, String> field : fields.entrySet()) {
-            checkpoint = checkpoint.with(field.getKey(), field.getValue());
+            position = position.with(field.getKey(), field.getValue());
         }
-        return checkpoint;
+        return position;
     }
 
     /** Where to seek to. With the epoch, the consumer notices if the log has been truncated below it. */

@@ -122,9 +122,8 @@ final class OffsetCommitter {
             Map<AssignedPartition, CommitPosition> news, String token) {
         String field = token.equals(CommitGuard.NO_TOKEN) ? null : token;
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        news.forEach((assignment, checkpoint) -> offsets.put(
-                assignment.partition,
-                checkpoint.with(GuardedGroups.TOKEN, field).toCommit()));
+        news.forEach((assignment, position) -> offsets.put(
+                assignment.partition, position.with(GuardedGroups.TOKEN, field).toCommit()));
         return offsets;
     }
 }

@@ -143,15 +143,15 @@ public final class Positions {
 
     private CommitPosition resume(
             TopicPartition partition, OffsetAndMetadata commit, TopicIdentity topic, String cluster) {
-        CommitPosition checkpoint = CommitPosition.of(commit);
+        CommitPosition stored = CommitPosition.of(commit);
         TopicIdentity named = TopicIdentity.of(commit);
         if (!named.differsFrom(topic)) {
             // An epoch of another topic could be higher than any of this one, and the consumer would wait for it.
-            return named.isKnown() && topic.isKnown() ? checkpoint : checkpoint.withLeaderEpoch(commit.leaderEpoch());
+            return named.isKnown() && topic.isKnown() ? stored : stored.withLeaderEpoch(commit.leaderEpoch());
         }
-        if (!cluster.equals(checkpoint.field(CLUSTER))) {
+        if (!cluster.equals(stored.field(CLUSTER))) {
             // A mirror has translated the offset, and copied the metadata as it was.
-            return checkpoint.movedTo(commit);
+            return stored.movedTo(commit);
         }
         LOG.warn(
                 "'{}' reads {} from its start, because the group's offset {} is from an earlier topic of that name",

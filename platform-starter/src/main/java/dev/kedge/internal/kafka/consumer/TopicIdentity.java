@@ -31,7 +31,7 @@ public record TopicIdentity(@Nullable String id) {
         return isKnown() && other.isKnown() && !equals(other);
     }
 
-    CommitPosition stamp(CommitPosition checkpoint) {
-        return checkpoint.with(FIELD, id);
+    CommitPosition stamp(CommitPosition position) {
+        return position.with(FIELD, id);
     }
 }

@@ -189,15 +189,15 @@ public final class TopicMonitor implements Progress, AutoCloseable {
 
     static Partition progressOf(TopicPartition partition, @Nullable OffsetAndMetadata commit, long start, long end) {
         // Behind a commit that is past the end, the log has records that nobody has read.
-        CommitPosition checkpoint =
+        CommitPosition stored =
                 commit == null || commit.offset() > end ? CommitPosition.at(start) : CommitPosition.of(commit);
         return new Partition(
                 partition.toString(),
-                Math.max(start, checkpoint.offset()),
+                Math.max(start, stored.offset()),
                 end,
-                checkpoint.eventTime(),
-                checkpoint.lastDated(),
-                checkpoint.future());
+                stored.eventTime(),
+                stored.lastDated(),
+                stored.future());
     }
 
     @Override

@@ -13,12 +13,12 @@ enum Dialect {
         @Override
         void begin(JdbcOperations jdbc) {
             jdbc.execute("set transaction isolation level read committed; set local enable_seqscan = off;"
-                    + " set local enable_hashjoin = off; set local enable_mergejoin = off; " + UNFREEZE);
+                    + " set local enable_hashjoin = off; set local enable_mergejoin = off; " + IDLE_TIMEOUT);
         }
 
         @Override
         void join(JdbcOperations jdbc) {
-            jdbc.execute(UNFREEZE);
+            jdbc.execute(IDLE_TIMEOUT);
         }
 
         @Override
@@ -70,7 +70,7 @@ enum Dialect {
     private static final int LOCK_SPACE = 0x6b656467;
 
     /** A replica that freezes inside a transaction would hold its locks against its successor, so the server ends it. */
-    private static final String UNFREEZE = "set local idle_in_transaction_session_timeout = '10s'";
+    private static final String IDLE_TIMEOUT = "set local idle_in_transaction_session_timeout = '10s'";
 
     private final String product;
     final String readLock;
