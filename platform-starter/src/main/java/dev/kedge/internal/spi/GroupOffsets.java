@@ -25,6 +25,11 @@ public interface GroupOffsets {
         }
 
         @Override
+        public List<String> recreated(String checkpoint, long takenAt) {
+            return List.of();
+        }
+
+        @Override
         public Runnable planRewind(@Nullable String checkpoint) {
             throw new Refused("no spout that feeds state reads Kafka");
         }
@@ -42,6 +47,12 @@ public interface GroupOffsets {
      * @param checkpoint one that was taken before this call
      */
     List<String> misplaced(String checkpoint, Duration retention);
+
+    /**
+     * A sentence for each topic of this checkpoint, or of an earlier call's, that has been recreated with records which
+     * state may take for the earlier ones. One thread at a time, with checkpoints in the order in which they were taken.
+     */
+    List<String> recreated(String checkpoint, long takenAt);
 
     /**
      * Works out a rewind and changes nothing. Running the result more than once, or in part, does no harm.

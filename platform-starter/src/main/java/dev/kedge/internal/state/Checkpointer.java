@@ -1,8 +1,11 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.TroubleLog;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.store.WriteHistory;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -10,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps in the store, and so in each backup of it, offsets below which every record has had its whole effect on state.
- * A commit is not enough for that, since its tuples may still be in a hop. Confined to one thread at a time.
+ * A commit is not enough for that, since its tuples may still be in a hop. It also reports what successive checkpoints
+ * show of recreated topics. One thread at a time takes steps, and any may ask for the troubles.
  */
-public final class Checkpointer {
+public final class Checkpointer implements Troubles {
 
     private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long PRUNE_INTERVAL = TimeUnit.HOURS.toMillis(1);
@@ -21,6 +25,7 @@ public final class Checkpointer {
     private final GroupOffsets groups;
     private final Supplier<CompletableFuture<Void>> hopsCleared;
     private final long interval;
+    private final TroubleLog recreated = new TroubleLog();
 
     private @Nullable Candidate candidate;
     private long nextStart = Long.MIN_VALUE;
@@ -42,9 +47,14 @@ public final class Checkpointer {
 
     /** Returns the nanoseconds until the next step. */
     long step(long now) {
+        if (nextStart == Long.MIN_VALUE) {
+            history.checkpoint().ifPresent(stored -> checkTopics(stored.offsets(), stored.takenAt()));
+        }
         if (candidate == null && now >= nextStart) {
-            candidate = new Candidate(groups.checkpoint(), now, hopsCleared.get());
+            String offsets = groups.checkpoint();
+            candidate = new Candidate(offsets, now, hopsCleared.get());
             nextStart = now + interval;
+            checkTopics(offsets, now);
         }
         if (candidate != null && candidate.cleared().isDone()) {
             // Other replicas made some of these commits, on writes that this store may have lost.
@@ -57,5 +67,14 @@ public final class Checkpointer {
             nextPrune = now + PRUNE_INTERVAL;
         }
         return PERIOD;
+    }
+
+    private void checkTopics(String checkpoint, long takenAt) {
+        recreated.replace(this, groups.recreated(checkpoint, takenAt));
+    }
+
+    @Override
+    public List<String> troubles() {
+        return recreated.troubles();
     }
 }

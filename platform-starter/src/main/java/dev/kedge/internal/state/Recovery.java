@@ -69,7 +69,7 @@ public final class Recovery implements Troubles {
                 Optional<String> incident = history.check();
                 if (incident.isEmpty()) {
                     misplaced = history.checkpoint()
-                            .map(checkpoint -> groups.misplaced(checkpoint, retention))
+                            .map(checkpoint -> groups.misplaced(checkpoint.offsets(), retention))
                             .orElse(List.of());
                     log.replace(this, misplaced);
                     passed = true;
@@ -100,7 +100,7 @@ public final class Recovery implements Troubles {
     }
 
     private void replay(String incident) {
-        Optional<String> checkpoint = history.checkpoint();
+        Optional<String> checkpoint = history.checkpoint().map(WriteHistory.Checkpoint::offsets);
         if (checkpoint.isEmpty() && !history.isEmpty()) {
             throw new GroupOffsets.Refused("the store has state, but no checkpoint that says which records are in it");
         }

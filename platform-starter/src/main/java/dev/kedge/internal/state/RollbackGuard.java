@@ -23,6 +23,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
     private final WriteHistory history;
     private final Scheduler scheduler;
     private final Recovery recovery;
+    private final Checkpointer checkpointer;
     private final Queue<CompletableFuture<String>> requests = new ConcurrentLinkedQueue<>();
     private final TroubleLog failures = new TroubleLog();
     private final Scheduler.Worker tokenWorker;
@@ -32,6 +33,7 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
         this.history = history;
         this.scheduler = scheduler;
         this.recovery = recovery;
+        this.checkpointer = checkpointer;
         Scheduler.Job tokens =
                 new RetriedJob("commit the offsets of records that changed state", failures, this::writeToken);
         Scheduler.Job checks = new RetriedJob(
@@ -77,7 +79,8 @@ public final class RollbackGuard implements CommitGuard, Troubles, AutoCloseable
 
     @Override
     public List<String> troubles() {
-        return Stream.concat(recovery.troubles().stream(), failures.troubles().stream())
+        return Stream.of(recovery, checkpointer, failures)
+                .flatMap(each -> each.troubles().stream())
                 .toList();
     }
 

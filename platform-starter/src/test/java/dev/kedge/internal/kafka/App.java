@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -104,6 +105,11 @@ final class App implements AutoCloseable {
 
     long committed(int partition) {
         return topics.committed(group, in).getOrDefault(partition, 0L);
+    }
+
+    void recreate(String topic, int count) {
+        AdminCalls.await(topics.admin().deleteTopics(List.of(topic)).all());
+        eventually().ignoreExceptions().until(() -> topics.create(topic, count), Objects::nonNull);
     }
 
     void awaitNoLag() {

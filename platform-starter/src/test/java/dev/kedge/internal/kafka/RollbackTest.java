@@ -25,6 +25,7 @@ import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -419,6 +420,49 @@ class RollbackTest extends WithHops {
         app.with("spring.kafka.consumer.auto-offset-reset=latest");
 
         awaitTrouble(startTotal(), "may skip records of [" + app.in + "]");
+    }
+
+    @Test
+    void aTopicThatIsRecreatedUnderAReplicaIsReportedOnlyIfItsRecordsAreDatedInThePast() {
+        app.with("kedge.distributed=false");
+        sellBackdated(2);
+        Replica replica = startTotal();
+        awaitCheckpoint(2);
+
+        app.recreate(app.in, 1);
+        sell(0, 3);
+        awaitCheckpoint(3);
+        assertThat(stored(replica, "total", "shop")).isEqualTo(5);
+        assertThat(status(replica).troubles()).noneMatch(trouble -> trouble.contains("recreated"));
+
+        app.recreate(app.in, 1);
+        sellBackdated(2);
+        awaitTrouble(replica, "'" + app.in + "' was recreated");
+    }
+
+    @Test
+    void aTopicThatWasRecreatedWhileNoReplicaRanIsReportedWhenItGetsSuchRecords() {
+        app.with("kedge.distributed=false");
+        sellBackdated(2);
+        try (Replica replica = startTotal()) {
+            awaitCheckpoint(2);
+            assertThat(status(replica).troubles()).isEmpty();
+        }
+        app.recreate(app.in, 1);
+        Replica replica = startTotal();
+        awaitCheckpoint(0);
+
+        sellBackdated(2);
+
+        awaitTrouble(replica, "'" + app.in + "' was recreated");
+    }
+
+    private void sellBackdated(int count) {
+        long then =
+                Instant.now().truncatedTo(ChronoUnit.DAYS).minusSeconds(3_600).toEpochMilli();
+        for (int i = 0; i < count; i++) {
+            app.topics.send(new ProducerRecord<>(app.in, 0, then, null, "0".getBytes(UTF_8)));
+        }
     }
 
     private List<String> troublesAfterRewindTo(long offset, Class<?> bolt) {

@@ -52,7 +52,7 @@ class TopicChangesTest extends OnABroker {
     @BrokerTest
     void aCommitThatLandsOnTheNextTopicOfTheSameNameIsNeitherProgressNorFollowed() {
         OffsetAndMetadata late = commitAfterReading(35);
-        recreate(app.in, 1);
+        app.recreate(app.in, 1);
         app.send(0, App.numbered("new", 105));
         commit(late);
 
@@ -100,7 +100,7 @@ class TopicChangesTest extends OnABroker {
         assertThat(replica.probe().values()).containsExactly("old", "added");
 
         tap.gate = new CompletableFuture<>();
-        recreate(app.in, 2);
+        app.recreate(app.in, 2);
         app.send(0, App.numbered("new", 5));
         app.send(1, "other");
         tap.gate.complete(null);
@@ -183,7 +183,7 @@ class TopicChangesTest extends OnABroker {
         App.Replica replica = app.start(Probe.holding(value -> value.startsWith("held")), Probe.BEANS);
         eventually().until(() -> app.committed(0) == 1 && replica.probe().held.size() == 3);
 
-        recreate(app.in, 1);
+        app.recreate(app.in, 1);
         app.send(0, "new");
 
         eventually().until(() -> replica.probe().values().contains("new"));
@@ -201,7 +201,7 @@ class TopicChangesTest extends OnABroker {
                 .probe();
         eventually().until(() -> probe.seen.size() == 6);
 
-        recreate(app.out, 1);
+        app.recreate(app.out, 1);
         app.topics.send(new ProducerRecord<>(app.out, 0, null, "rule".getBytes(UTF_8)));
 
         eventually().untilAsserted(() -> assertThat(probe.values()).contains("rule", "order"));
@@ -224,7 +224,7 @@ class TopicChangesTest extends OnABroker {
         OffsetAndMetadata late = commitOf(hop.topic(), hop);
         assertThat(CommitPosition.of(late).leaderEpoch()).contains(0);
 
-        recreate(hop.topic(), 1);
+        app.recreate(hop.topic(), 1);
         parcels.forEach(each -> app.topics.send(
                 new ProducerRecord<>(hop.topic(), 0, each.timestamp(), each.key(), each.value(), each.headers())));
         commit(hop.topic(), hop, late);
@@ -269,10 +269,5 @@ class TopicChangesTest extends OnABroker {
                 .admin()
                 .createPartitions(Map.of(app.in, NewPartitions.increaseTo(2)))
                 .all());
-    }
-
-    private void recreate(String topic, int partitions) {
-        AdminCalls.await(app.topics.admin().deleteTopics(List.of(topic)).all());
-        eventually().ignoreExceptions().until(() -> app.topics.create(topic, partitions), Objects::nonNull);
     }
 }

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -44,6 +45,7 @@ public final class GuardedGroups implements GroupOffsets {
     private final Collection<Subscription> spouts;
     private final Collection<HopGroup> hops;
     private final Predicate<Subscription> startsAtEarliest;
+    private final RecreationCheck recreations = new RecreationCheck();
 
     /**
      * A hop, whose topic and group have one name.
@@ -132,6 +134,15 @@ public final class GuardedGroups implements GroupOffsets {
                 .flatMap(spout -> new StartCheck(admin.get(), spout, commitsOf(spout), startsAtEarliest.test(spout))
                         .against(earlierCommitsOf(spout, positions), retention).stream())
                 .toList();
+    }
+
+    @Override
+    public List<String> recreated(String checkpoint, long takenAt) {
+        Set<RecreationCheck.Log> committed = parse(checkpoint).stream()
+                .filter(each -> spouts.stream().anyMatch(spout -> spout.topics().contains(each.topic())))
+                .map(each -> new RecreationCheck.Log(each.topic(), TopicIdentity.of(each.commit())))
+                .collect(Collectors.toSet());
+        return spouts.isEmpty() ? List.of() : recreations.check(admin.get(), committed, takenAt);
     }
 
     /** A spout that the checkpoint does not know by its group is taken for one whose group has been renamed. */

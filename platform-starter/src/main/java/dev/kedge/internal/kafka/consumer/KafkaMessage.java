@@ -82,7 +82,7 @@ public final class KafkaMessage extends OpenMessages.Node<KafkaMessage> implemen
         attachment = learned;
     }
 
-    /** State knows records by this text, so its form must not change. The timestamp tells a recreated topic apart. */
+    /** State knows records by this text, so its form must not change. Only the timestamp tells a recreated topic apart. */
     public String id() {
         return record.topic() + ':' + record.partition() + ':' + record.offset() + ':' + record.timestamp();
     }

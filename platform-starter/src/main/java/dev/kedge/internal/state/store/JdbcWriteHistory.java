@@ -142,11 +142,11 @@ final class JdbcWriteHistory implements WriteHistory {
     }
 
     @Override
-    public Optional<String> checkpoint() {
+    public Optional<Checkpoint> checkpoint() {
         return database.transact(dialect -> jdbc
                 .query(
-                        "select value_json from kedge_value where id = ?",
-                        (result, number) -> result.getString(1),
+                        "select value_json, version from kedge_value where id = ?",
+                        (result, number) -> new Checkpoint(result.getString(1), result.getLong(2)),
                         checkpointId)
                 .stream()
                 .findFirst());

@@ -23,6 +23,9 @@ public interface WriteHistory {
      */
     record Scope(String application, Collection<String> bolts, Collection<Namespace> resent, LongSupplier clock) {}
 
+    /** @param takenAt when its offsets were first seen to be these */
+    record Checkpoint(String offsets, long takenAt) {}
+
     /** Makes an empty write, whose token covers every write that this process has finished and every expected token. */
     String token();
 
@@ -48,7 +51,7 @@ public interface WriteHistory {
      */
     void saveCheckpoint(String checkpoint, long takenAt);
 
-    Optional<String> checkpoint();
+    Optional<Checkpoint> checkpoint();
 
     /** Whether the bolts have neither marks nor rows. */
     boolean isEmpty();
