@@ -25,12 +25,14 @@ final class MultiAnchor implements Ancestor {
         return Envelope.root(new MultiAnchor(List.of(), time), null, null, Baggage.NONE, MultiAnchor.class);
     }
 
-    /** A stand-in parent that belongs to all the anchors' trees, and keeps their key if they agree on one. */
+    /** The only anchor, or else a stand-in for all. */
     static Envelope of(List<Envelope> anchors) {
+        return anchors.size() == 1 ? anchors.get(0) : joining(anchors);
+    }
+
+    /** A stand-in parent that belongs to all the anchors' trees, and keeps their key if they agree on one. */
+    static Envelope joining(List<Envelope> anchors) {
         Envelope first = anchors.get(0);
-        if (anchors.size() == 1) {
-            return first;
-        }
         Set<Tree> trees = new LinkedHashSet<>();
         Object key = first.key;
         Baggage baggage = first.baggage;

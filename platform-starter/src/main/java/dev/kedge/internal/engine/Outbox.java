@@ -175,13 +175,19 @@ final class Outbox {
         size = 0;
     }
 
+    /** Anchors that have timed out are left out. That changes no emit's id, or a replay would give the id to another. */
     private void sendNow(int stream, Object value, List<Delivery> anchors, EmitOptions options) {
         Consumer<List<Delivery>> send = open -> {
-            if (!open.isEmpty() || anchors.isEmpty()) {
-                Emission emission = new Emission();
-                fill(emission, open, stream, value, options);
-                router.send(new Emission[] {emission}, 1);
+            Emission emission = new Emission();
+            if (open.size() == anchors.size()) {
+                fill(emission, anchors, stream, value, options);
+            } else if (!open.isEmpty()) {
+                fill(emission, MultiAnchor.joining(envelopesOf(open)), 0, stream, value, options);
+            } else {
+                takeIndex(anchors, stream);
+                return;
             }
+            router.send(new Emission[] {emission}, 1);
         };
         if (options.anchored()) {
             owner.whileOpen(anchors, send);
@@ -194,8 +200,16 @@ final class Outbox {
     private void fill(Emission emission, List<Delivery> anchors, int stream, Object value, EmitOptions options) {
         Envelope parent = anchors.isEmpty()
                 ? MultiAnchor.at(owner.task().scheduler().currentTimeMillis())
-                : MultiAnchor.of(anchors.stream().map(anchor -> anchor.envelope).toList());
-        fill(emission, parent, anchors.size() == 1 ? anchors.get(0).nextIndex(stream) : 0, stream, value, options);
+                : MultiAnchor.of(envelopesOf(anchors));
+        fill(emission, parent, takeIndex(anchors, stream), stream, value, options);
+    }
+
+    private static int takeIndex(List<Delivery> anchors, int stream) {
+        return anchors.size() == 1 ? anchors.get(0).nextIndex(stream) : 0;
+    }
+
+    private static List<Envelope> envelopesOf(List<Delivery> anchors) {
+        return anchors.stream().map(anchor -> anchor.envelope).toList();
     }
 
     private void fill(Emission emission, Envelope parent, int index, int stream, Object value, EmitOptions options) {

@@ -12,8 +12,10 @@ import dev.kedge.Tuple;
 import dev.kedge.Values;
 import dev.kedge.internal.graph.Stream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -97,6 +99,54 @@ class LineageTest {
         rig.run();
 
         assertThat(ids(leaf)).hasSize(3).containsOnly("orders-0@0/orders:default:0/etl:default:0");
+    }
+
+    @Test
+    void anEmitThatIsIgnoredAfterATimeoutLeavesItsIdToNoOther() {
+        List<Emitter<Object>> emitters = new ArrayList<>();
+        rig.bolt("manual").from("orders").manual(call -> emitters.add(call.emitter(0)));
+        RigBolt leaf = rig.bolt("leaf").from("manual");
+        orders.send("k", "a");
+        rig.run();
+        awaitReplay(() -> emitters.size() == 2);
+
+        emitters.get(0).emit(new Item("k", "ignored"));
+        emitters.get(0).unanchored().emit(new Item("k", "second"));
+        emitters.get(1).emit(new Item("k", "first"));
+        rig.run();
+
+        assertThat(leaf.calls()).containsExactly("second", "first");
+        assertThat(leaf.tuple("first").id()).endsWith("/manual:default:0");
+        assertThat(leaf.tuple("second").id()).endsWith("/manual:default:1");
+    }
+
+    @Test
+    void anEmitWhoseOtherAnchorHasTimedOutTakesNoIdOfTheAnchorThatIsLeft() {
+        List<Emitter<Object>> emitters = new ArrayList<>();
+        RigBolt join = rig.bolt("join").from("orders").manual(call -> emitters.add(call.emitter(0)));
+        RigBolt leaf = rig.bolt("leaf").from("join");
+        orders.send("k", "expired", "kept");
+        rig.run();
+        Tuple expired = join.tuple("expired");
+        Tuple kept = join.tuple("kept");
+        awaitReplay(() -> {
+            kept.resetTimeout();
+            return emitters.size() == 3;
+        });
+
+        emitters.get(1).anchoredTo(expired, kept).emit(new Item("k", "joined"));
+        emitters.get(1).emit(new Item("k", "own"));
+        rig.run();
+
+        assertThat(leaf.tuple("joined").id()).startsWith(TupleIds.UNSTABLE);
+        assertThat(leaf.tuple("own").id()).isEqualTo(kept.id() + "/join:default:0");
+    }
+
+    private void awaitReplay(BooleanSupplier replayed) {
+        for (int seconds = 0; !replayed.getAsBoolean(); seconds++) {
+            assertThat(seconds).isLessThan(60);
+            rig.advance(ofSeconds(1));
+        }
     }
 
     @Test
