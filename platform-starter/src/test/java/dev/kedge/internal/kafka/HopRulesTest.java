@@ -9,6 +9,7 @@ import dev.kedge.Bolt;
 import dev.kedge.Grouping;
 import dev.kedge.Input;
 import dev.kedge.InvalidTopologyException;
+import dev.kedge.NonRetryableException;
 import dev.kedge.Read;
 import dev.kedge.Source;
 import dev.kedge.SourceEmitter;
@@ -176,6 +177,37 @@ class HopRulesTest extends WithHops {
         Replica single = app.with("kedge.distributed=false").start(TextSpout.class, Far.class);
         app.send(0, "c");
         single.probe().awaitValues("c");
+    }
+
+    @Bolt("far")
+    static class RefusingFar {
+        @Input(from = "in", groupBy = "value")
+        void take(String value) {
+            throw new NonRetryableException("Refused");
+        }
+    }
+
+    @Test
+    void aHopsDeadLettersAreReportedWhileNoReplicaCanReplayThem() {
+        app.with("kedge.hops.partitions=1").send(0, "a", "b");
+        try (Replica writer = app.start(TextSpout.class, RefusingFar.class)) {
+            awaitLetters("far", 2);
+            awaitDrained("far");
+            assertThat(troublesOf(writer)).isEmpty();
+        }
+        Replica local = app.start(TextSpout.class, LocalFar.class);
+        eventually()
+                .untilAsserted(() -> assertThat(troublesOf(local))
+                        .singleElement()
+                        .asString()
+                        .contains(app.name + ".far-dlt", "2 dead letters"));
+
+        try (Replica replayer = app.start(TextSpout.class, Far.class)) {
+            assertThat(replayer.operations().replayDeadLetters("__hop.far")).isEqualTo(2);
+            replayer.probe().awaitValues("a", "b");
+        }
+        eventually().until(() -> troublesOf(local).isEmpty());
+        steadily().until(() -> troublesOf(local).isEmpty());
     }
 
     private static List<String> troublesOf(Replica replica) {

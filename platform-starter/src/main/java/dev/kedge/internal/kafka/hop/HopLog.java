@@ -17,13 +17,18 @@ record HopLog(List<Span> spans) {
     record Span(TopicPartition partition, long start, long committed, long end) {}
 
     static HopLog of(Admin admin, String topic) {
+        return of(admin, topic, topic);
+    }
+
+    /** The same for another topic that a group reads in order, such as a hop's dead letters. */
+    static HopLog of(Admin admin, String topic, String group) {
         TopicDescription description = AdminCalls.describe(admin, topic);
         if (description == null) {
             return new HopLog(List.of());
         }
         List<TopicPartition> partitions = AdminCalls.partitionsOf(List.of(description));
         Map<TopicPartition, OffsetAndMetadata> commits =
-                AdminCalls.await(admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata());
+                AdminCalls.await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
         Map<TopicPartition, Long> starts = AdminCalls.offsets(admin, partitions, OffsetSpec.earliest());
         Map<TopicPartition, Long> ends = AdminCalls.offsets(admin, partitions, OffsetSpec.latest());
         TopicIdentity identity = TopicIdentity.of(description);

@@ -169,7 +169,8 @@ public final class Hops implements InTransit, Troubles {
      * application starts without its broker, so then the search of those that it does read is made when that is back.
      */
     private void guard(PeriodicChecks checks, Trimmer trimmer, Duration period) {
-        UnreadHops others = new UnreadHops(kafka.settings().name(), active(), this::admin, trimmer);
+        UnreadHops others =
+                new UnreadHops(kafka.settings().name(), active(), kafka::letterTopicOf, this::admin, trimmer);
         StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
         AtomicBoolean ownAreSound = new AtomicBoolean();
         try {

@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.AdminCalls;
+import dev.kedge.internal.kafka.deadletter.ReplayGroup;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -32,6 +34,7 @@ final class UnreadHops {
 
     private final String prefix;
     private final List<Hop> read;
+    private final UnaryOperator<String> letterTopics;
     private final Supplier<Admin> admin;
     private final Trimmer trimmer;
 
@@ -41,8 +44,17 @@ final class UnreadHops {
     private Set<Topic> deserted = Set.of();
     private int checksToListing;
 
-    /** @param read the hops that this release reads */
-    UnreadHops(String topology, List<Hop> read, Supplier<Admin> admin, Trimmer trimmer) {
+    /**
+     * @param read the hops that this release reads
+     * @param letterTopics gives a bolt's dead-letter topic
+     */
+    UnreadHops(
+            String topology,
+            List<Hop> read,
+            UnaryOperator<String> letterTopics,
+            Supplier<Admin> admin,
+            Trimmer trimmer) {
+        this.letterTopics = letterTopics;
         this.prefix = Hop.topicPrefix(topology);
         this.read = read;
         this.admin = admin;
@@ -62,29 +74,57 @@ final class UnreadHops {
         return found;
     }
 
-    /** The same for each that has had a backlog and no reader at two checks in a row, since a reader may be restarting. */
+    /**
+     * The same for each that has had no reader, and a backlog or waiting dead letters, at two checks in a row, since a
+     * reader may be restarting.
+     */
     List<String> check() {
         if (--checksToListing < 0) {
             list();
         }
         List<String> found = new ArrayList<>();
         Set<Topic> desertedNow = new HashSet<>();
-        for (Map.Entry<String, Topic> each : topics.entrySet()) {
-            Topic topic = each.getValue();
-            HopLog log = topic.log();
-            if (log.isEmpty() || !Members.of(admin.get(), topic.name).all().isEmpty()) {
-                continue;
-            }
-            trim(log);
-            if (log.backlog() > 0) {
+        topics.forEach((bolt, topic) -> {
+            List<String> stranded = strandedIn(bolt, topic);
+            if (!stranded.isEmpty()) {
                 desertedNow.add(topic);
-                if (deserted.contains(topic)) {
-                    found.add(describe(each.getKey(), log.backlog()));
-                }
+                found.addAll(deserted.contains(topic) ? stranded : List.of());
             }
-        }
+        });
         deserted = desertedNow;
         return found;
+    }
+
+    private List<String> strandedIn(String bolt, Topic topic) {
+        HopLog log = topic.log();
+        long letters = log.spans().isEmpty() ? 0 : waitingLetters(bolt, topic);
+        if ((log.isEmpty() && letters == 0)
+                || !Members.of(admin.get(), topic.name).all().isEmpty()) {
+            return List.of();
+        }
+        trim(log);
+        List<String> stranded = new ArrayList<>();
+        if (log.backlog() > 0) {
+            stranded.add(describe(bolt, log.backlog()));
+        }
+        if (letters > 0) {
+            stranded.add(
+                    ("The topic '%s' holds %d dead letters that were not replayed to the hop '%s', which this release"
+                                    + " does not have. Replay them with a release that has it, or delete the hop's topic to"
+                                    + " do without them.")
+                            .formatted(letterTopics.apply(bolt), letters, topic.name));
+        }
+        return stranded;
+    }
+
+    private long waitingLetters(String bolt, Topic topic) {
+        try {
+            return HopLog.of(admin.get(), letterTopics.apply(bolt), ReplayGroup.of(topic.name))
+                    .backlog();
+        } catch (AuthorizationException e) {
+            // An application without these rights could not have replayed them either.
+            return 0;
+        }
     }
 
     /** A reader that was killed has left finished records, which are a backlog again once Kafka forgets its commits. */
