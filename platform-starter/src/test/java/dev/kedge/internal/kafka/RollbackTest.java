@@ -457,6 +457,29 @@ class RollbackTest extends WithHops {
         awaitTrouble(replica, "'" + app.in + "' was recreated");
     }
 
+    @Spout(name = "renamed", topics = "${in}")
+    static class RenamedSales extends Sales {}
+
+    @Bolt("total")
+    static class TotalOfRenamed {
+        @Input(from = "renamed", groupBy = "shop")
+        void add(Sale sale, State<Long> total) {
+            total.set(total.orElse(0L) + sale.amount());
+        }
+    }
+
+    @Test
+    void aSpoutThatReadsItsTopicAgainUnderANewNameIsReported() {
+        app.with("kedge.distributed=false");
+        sell(0, 5);
+        try (Replica replica = startTotal()) {
+            awaitCheckpoint(5);
+            assertThat(status(replica).troubles()).isEmpty();
+        }
+
+        awaitTrouble(app.start(Pool.class, RenamedSales.class, TotalOfRenamed.class), "that 'in' has read");
+    }
+
     private void sellBackdated(int count) {
         long then =
                 Instant.now().truncatedTo(ChronoUnit.DAYS).minusSeconds(3_600).toEpochMilli();

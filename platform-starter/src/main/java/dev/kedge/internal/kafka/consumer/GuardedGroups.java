@@ -60,8 +60,13 @@ public final class GuardedGroups implements GroupOffsets {
         }
     }
 
-    /** One entry of a checkpoint. */
+    /**
+     * One entry of a checkpoint.
+     *
+     * @param spout null for a hop's replay group
+     */
     record Position(
+            @Nullable String spout,
             String group,
             String topic,
             int partition,
@@ -105,16 +110,19 @@ public final class GuardedGroups implements GroupOffsets {
     @Override
     public String checkpoint() {
         List<Position> positions = new ArrayList<>();
-        spouts.forEach(spout -> addPositions(groupOf(spout), commitsOf(spout), positions));
-        hops.forEach(hop -> addPositions(hop.replayGroup(), commitsOf(hop.replayGroup(), topic -> true), positions));
+        spouts.forEach(spout -> addPositions(spout.spout(), groupOf(spout), commitsOf(spout), positions));
+        hops.forEach(
+                hop -> addPositions(null, hop.replayGroup(), commitsOf(hop.replayGroup(), topic -> true), positions));
         positions.sort(Comparator.comparing(Position::group)
                 .thenComparing(Position::topic)
                 .thenComparing(Position::partition));
         return JsonMapper.shared().writeValueAsString(positions);
     }
 
-    private static void addPositions(String group, Map<TopicPartition, OffsetAndMetadata> commits, List<Position> to) {
+    private static void addPositions(
+            @Nullable String spout, String group, Map<TopicPartition, OffsetAndMetadata> commits, List<Position> to) {
         commits.forEach((partition, commit) -> to.add(new Position(
+                spout,
                 group,
                 partition.topic(),
                 partition.partition(),
@@ -131,9 +139,21 @@ public final class GuardedGroups implements GroupOffsets {
     public List<String> misplaced(String checkpoint, Duration retention) {
         List<Position> positions = parse(checkpoint);
         return spouts.stream()
-                .flatMap(spout -> new StartCheck(admin.get(), spout, commitsOf(spout), startsAtEarliest.test(spout))
-                        .against(earlierCommitsOf(spout, positions), retention).stream())
+                .flatMap(spout -> {
+                    List<Position> earlier = earlierPositionsOf(spout, positions);
+                    Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+                    earlier.forEach(each -> commits.put(each.topicPartition(), each.commit()));
+                    return new StartCheck(admin.get(), spout, commitsOf(spout), startsAtEarliest.test(spout))
+                            .against(commits, formerNameOf(spout, earlier), retention).stream();
+                })
                 .toList();
+    }
+
+    private static @Nullable String formerNameOf(Subscription spout, List<Position> earlier) {
+        List<String> names = earlier.stream()
+                .flatMap(each -> Optional.ofNullable(each.spout()).stream())
+                .toList();
+        return names.isEmpty() || names.contains(spout.spout()) ? null : names.get(0);
     }
 
     @Override
@@ -146,18 +166,14 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     /** A spout that the checkpoint does not know by its group is taken for one whose group has been renamed. */
-    private Map<TopicPartition, OffsetAndMetadata> earlierCommitsOf(Subscription spout, List<Position> checkpoint) {
+    private List<Position> earlierPositionsOf(Subscription spout, List<Position> checkpoint) {
         boolean known = checkpoint.stream().anyMatch(each -> each.group().equals(spout.groupId()));
-        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
-        for (Position each : checkpoint) {
-            boolean own = known
-                    ? each.group().equals(spout.groupId())
-                    : spouts.stream().noneMatch(other -> each.group().equals(other.groupId()));
-            if (own && spout.topics().contains(each.topic())) {
-                commits.put(each.topicPartition(), each.commit());
-            }
-        }
-        return commits;
+        return checkpoint.stream()
+                .filter(each -> spout.topics().contains(each.topic()))
+                .filter(each -> known
+                        ? each.group().equals(spout.groupId())
+                        : spouts.stream().noneMatch(other -> each.group().equals(other.groupId())))
+                .toList();
     }
 
     @Override

@@ -12,6 +12,8 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Finds recreated topics whose records state may take for those of the earlier topic. A record's id has its offset and
@@ -20,12 +22,15 @@ import org.apache.kafka.common.TopicPartition;
  */
 final class RecreationCheck {
 
+    private static final Logger LOG = LoggerFactory.getLogger(RecreationCheck.class);
+
     /** A topic of one name and one id. */
     record Log(String topic, TopicIdentity identity) {}
 
     /** When each log that state has read was last known to exist. */
     private final Map<Log, Long> lastSeen = new HashMap<>();
 
+    private final Set<Log> logged = new HashSet<>();
     private final Set<String> reported = new HashSet<>();
 
     /**
@@ -44,7 +49,15 @@ final class RecreationCheck {
             }
             if (!TopicIdentity.of(topic).differsFrom(each.getKey().identity())) {
                 each.setValue(time);
-            } else if (startsBefore(admin, topic, each.getValue() - Progress.CLOCK_SKEW_MILLIS)) {
+                continue;
+            }
+            if (logged.add(each.getKey())) {
+                LOG.warn(
+                        "The topic '{}' was recreated. If the state store was restored while no replica ran, Kedge cannot"
+                                + " tell what it has lost of the earlier topic",
+                        topic.name());
+            }
+            if (startsBefore(admin, topic, each.getValue() - Progress.CLOCK_SKEW_MILLIS)) {
                 reported.add(topic.name());
             }
         }

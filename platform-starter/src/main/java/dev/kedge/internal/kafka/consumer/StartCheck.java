@@ -24,8 +24,13 @@ import org.jspecify.annotations.Nullable;
 record StartCheck(
         Admin admin, Subscription spout, Map<TopicPartition, OffsetAndMetadata> commits, boolean startsAtEarliest) {
 
-    /** A sentence for each way in which state will not be exact. A record's age is judged by its timestamp. */
-    List<String> against(Map<TopicPartition, OffsetAndMetadata> earlier, Duration retention) {
+    /**
+     * A sentence for each way in which state will not be exact. A record's age is judged by its timestamp.
+     *
+     * @param formerName the spout's at the earlier commits, if it was another. It is part of the ids that state knows
+     */
+    List<String> against(
+            Map<TopicPartition, OffsetAndMetadata> earlier, @Nullable String formerName, Duration retention) {
         List<TopicPartition> behind = earlier.keySet().stream()
                 .filter(each -> !commits.containsKey(each) || offsetIn(commits, each) < offsetIn(earlier, each))
                 .toList();
@@ -53,18 +58,23 @@ record StartCheck(
                 continue;
             }
             // The broker answers -1 if no record is as young.
-            long firstYoung = young.getOrDefault(partition, -1L);
+            long firstYoung = formerName == null ? young.getOrDefault(partition, -1L) : -1;
             if (Math.max(start, offsetIn(commits, partition))
                     < (firstYoung < 0 ? applied : Math.min(applied, firstYoung))) {
                 repeated.add(partition.topic());
             }
         }
-        return sentences(repeated, skipped);
+        return sentences(repeated, skipped, formerName);
     }
 
-    private List<String> sentences(Set<String> repeated, Set<String> skipped) {
+    private List<String> sentences(Set<String> repeated, Set<String> skipped, @Nullable String formerName) {
         List<String> sentences = new ArrayList<>();
-        if (!repeated.isEmpty()) {
+        if (!repeated.isEmpty() && formerName != null) {
+            sentences.add(
+                    ("'%s' reads records of %s again that '%s' has read. A spout's name is part of its tuples' ids, so"
+                                    + " a bolt that had state then counts them twice, unless it has a business key.")
+                            .formatted(spout.spout(), repeated, formerName));
+        } else if (!repeated.isEmpty()) {
             sentences.add(
                     ("'%s' reads records of %s again that are older than the shortest retention of state, because the group '%s' was"
                                     + " rewound or has lost its offsets. State counts those twice whose marks have expired.")
