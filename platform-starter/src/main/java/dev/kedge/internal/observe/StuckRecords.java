@@ -8,6 +8,7 @@ import dev.kedge.internal.spi.BrokerStatus;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,9 +38,12 @@ final class StuckRecords {
         List<TaskStats.OpenRecord> open = observer.tasks.stream()
                 .flatMap(task -> task.stats.openRecords().stream())
                 .toList();
+        Set<Origin> listed = new HashSet<>();
         this.stuck = open.stream()
                 .filter(record -> record.lastFailure() != null || record.age().compareTo(STUCK_AFTER) >= 0)
                 .sorted(WORST_FIRST)
+                // A hop's record holds several tuples, and each has a tree.
+                .filter(record -> listed.add(record.origin()))
                 .limit(MOST_STUCK)
                 .toList();
         Set<Origin> holding = partitions.stream()

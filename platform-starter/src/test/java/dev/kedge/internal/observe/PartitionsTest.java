@@ -18,6 +18,7 @@ import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.Topics;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -120,6 +121,40 @@ class PartitionsTest {
             context.getBean(TopologyLifecycle.class).stop();
             soon().until(() -> meters.find("kedge.source.lag").gauges().isEmpty());
         });
+    }
+
+    @Bolt("many")
+    static final class Many {
+        @Input(from = "in")
+        List<String> copy(String value) {
+            return Collections.nCopies(500, value);
+        }
+    }
+
+    @Bolt("far")
+    static final class Far {
+        @Input(from = "many", groupBy = "value")
+        void take(String value) {
+            throw new RetryLaterException("The bank is closed");
+        }
+    }
+
+    @Test
+    void aHopsRecordIsListedOnceHoweverManyOfItsTuplesAreStuck() {
+        Topics topics = KafkaBroker.shared().topics();
+        topics.create(in, 1);
+        topics.sendAll(List.of(record(0, "a", "stuck")));
+
+        ObservedApp.runner(KafkaBroker.shared(), name)
+                .withUserConfiguration(In.class, Many.class, Far.class)
+                .withPropertyValues("kedge.distributed=true")
+                .run(context -> {
+                    List<TopologyReport.OpenRecord> stuck =
+                            soon().until(() -> report(context).stuck(), records -> records.size() > 1);
+                    assertThat(stuck)
+                            .extracting(TopologyReport.OpenRecord::origin)
+                            .doesNotHaveDuplicates();
+                });
     }
 
     @Test
