@@ -23,7 +23,7 @@ public interface WriteHistory {
      */
     record Scope(String application, Collection<String> bolts, Collection<Namespace> resent, LongSupplier clock) {}
 
-    /** @param takenAt when its offsets were first seen to be these */
+    /** The offsets from which a replay would start, and when they were first seen to be these. */
     record Checkpoint(String offsets, long takenAt) {}
 
     /** Makes an empty write, whose token covers every write that this process has finished and every expected token. */
