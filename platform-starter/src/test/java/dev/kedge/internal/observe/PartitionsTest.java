@@ -132,7 +132,7 @@ class PartitionsTest {
     }
 
     @Bolt("far")
-    static final class Far {
+    static class Far {
         @Input(from = "many", groupBy = "value")
         void take(String value) {
             throw new RetryLaterException("The bank is closed");
