@@ -61,7 +61,6 @@ public final class Clients {
     /** Azure Event Hubs closes the connection on a request above 1,046,528 bytes, where Kafka would refuse the record. */
     private static final int EVENT_HUBS_REQUEST_BYTES = 1_045_000;
 
-    private static final String DEFAULT_SERVERS = "localhost:9092";
     private static final int MAX_BLOCK_MILLIS = 100;
     private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
 
@@ -254,11 +253,6 @@ public final class Clients {
         config.putIfAbsent(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, ADMIN_BACKOFF_MILLIS);
         config.remove(AdminClientConfig.RETRIES_CONFIG);
         return named(config, "admin");
-    }
-
-    /** Boot makes the factories for every application, with its own default address where none is set. */
-    boolean namesABroker() {
-        return !serversOf(consumers.getConfigurationProperties()).equals(DEFAULT_SERVERS);
     }
 
     static String serversOf(Map<String, Object> config) {

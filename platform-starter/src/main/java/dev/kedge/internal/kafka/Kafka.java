@@ -56,11 +56,6 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
         return settings;
     }
 
-    /** Whether the application has set a broker's address. One with only a {@code Source} need not have a broker. */
-    public boolean namesABroker() {
-        return clients.namesABroker();
-    }
-
     /** Begins a run, which ends when the result is closed. */
     public AutoCloseable open() {
         Connections connections = connect("write-");

@@ -144,8 +144,6 @@ class HopRulesTest extends WithHops {
         writer.close();
 
         assertRefused(List.of(hop("far"), "1 unfinished record"), Waiting.class, Queued.class, LocalFar.class);
-        app.with("kedge.distributed=false");
-        assertRefused(List.of(hop("far"), "kedge.distributed is false"), Waiting.class, Queued.class, Far.class);
     }
 
     @Test

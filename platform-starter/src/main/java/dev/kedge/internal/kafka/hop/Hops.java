@@ -111,7 +111,7 @@ public final class Hops implements InTransit, Troubles {
         PeriodicChecks checks = new PeriodicChecks(kafka::isReachable);
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
-        if (distributed || !spouts.isEmpty() || kafka.namesABroker()) {
+        if (distributed || !spouts.isEmpty()) {
             guard(checks, trimmer, commitInterval.multipliedBy(COMMITS_PER_CHECK));
             checks.every(BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
