@@ -1,5 +1,6 @@
 package dev.kedge.benchmark.job;
 
+import java.util.Optional;
 import java.util.function.Function;
 
 /** One workload, in the JVM of one contender. */
@@ -18,13 +19,33 @@ public interface Job {
         WORD_COUNT(WordCount::new),
         ORDER_SUMS(OrderSums::new),
         SLOW_CALLS(SlowCalls::new),
-        WINDOW_SUMS(WindowSums::new);
+        WINDOW_SUMS(WindowSums::new),
+        MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size())));
 
         @SuppressWarnings("ImmutableEnumChecker") // A constructor.
         private final Function<Trial, Job> constructor;
 
         Kind(Function<Trial, Job> constructor) {
             this.constructor = constructor;
+        }
+
+        /** Empty for a job that reads no topic. */
+        public Optional<Backlog> backlog(long size, int partitions) {
+            return switch (this) {
+                case CHAIN, PACED_CHAIN, WORD_COUNT -> Optional.empty();
+                case ORDER_SUMS -> Optional.of(new Backlog(size, OrderSums::line));
+                case SLOW_CALLS -> Optional.of(new Backlog(size, SlowCalls::line));
+                case WINDOW_SUMS -> Optional.of(WindowSums.backlog(size, partitions));
+                case MINUTE_SUMS -> Optional.of(MinuteOrders.atLeast(size).backlog());
+            };
+        }
+
+        /** Whether its contenders get a database, and a topic for their results. */
+        public boolean keepsState() {
+            return switch (this) {
+                case CHAIN, PACED_CHAIN, WORD_COUNT, ORDER_SUMS, SLOW_CALLS -> false;
+                case WINDOW_SUMS, MINUTE_SUMS -> true;
+            };
         }
 
         Job create(Trial trial) {

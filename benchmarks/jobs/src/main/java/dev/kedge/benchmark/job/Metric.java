@@ -3,10 +3,14 @@ package dev.kedge.benchmark.job;
 /** What is measured. CPU and allocation are those of the contender's whole JVM. */
 public enum Metric {
     RATE("Records/s", true),
+    /** From the first record that is summed to the last result, warm-up included. */
+    OVERALL_RATE("Records/s, whole run", true),
+    TREND("Last quarter's rate ÷ second's", true),
     P50("p50, µs", false),
     P99("p99, µs", false),
     CPU("CPU ns/record", false),
     ALLOCATED("Allocated B/record", false),
+    GROWTH("Database growth, B/record", false),
     IDLE_CPU("Idle, % of a core", false),
     HEAP("Live heap, MB", false);
 

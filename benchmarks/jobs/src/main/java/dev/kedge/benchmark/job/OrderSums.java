@@ -37,7 +37,7 @@ public final class OrderSums implements Job {
         }
     }
 
-    public static Line line(long order) {
+    static Line line(long order) {
         String fields = order + ",merchant-" + merchant(order) + ',' + amount(order) + ','
                 + (isPaid(order) ? "PAID," : "CANCELLED,");
         return new Line(null, fields + FILLER.substring(fields.length()));

@@ -20,7 +20,7 @@ public final class SlowCalls implements Job {
         this.trial = trial;
     }
 
-    public static Line line(long record) {
+    static Line line(long record) {
         return new Line("key-" + record % KEYS, Long.toString(record));
     }
 

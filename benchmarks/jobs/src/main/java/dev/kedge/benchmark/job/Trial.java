@@ -30,6 +30,11 @@ public record Trial(
     /** What a job does not need is empty. */
     public record Servers(String kafka, String topic, int partitions, String group, String jdbcUrl) {
 
+        /** For a job that keeps state. */
+        public String resultsTopic() {
+            return group + "-results";
+        }
+
         /** A new map, with the tuning that every peer's consumer gets. */
         public Map<String, Object> consumerConfig() {
             return new HashMap<>(Map.of(

@@ -1,7 +1,6 @@
 package dev.kedge.benchmark.job;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
@@ -13,12 +12,6 @@ import java.util.function.Supplier;
  */
 public final class WindowSums implements Job {
 
-    public static final Duration WINDOW = Duration.ofMinutes(1);
-
-    /** Event time moves by this much with each record. */
-    public static final Duration STEP = Duration.ofMillis(2);
-
-    private static final Instant START = Instant.parse("2020-01-01T00:00:00Z");
     private static final int MERCHANTS = 1000;
     private static final int REPEAT_EVERY = 50;
     private static final int REPEAT_DISTANCE = 25;
@@ -28,35 +21,20 @@ public final class WindowSums implements Job {
     private final LongAdder added = new LongAdder();
     private volatile Supplier<Map<String, Long>> results = Map::of;
 
-    public record Order(String orderId, String merchantId, long amount, Instant time) {
-
-        public long windowStart() {
-            return time.toEpochMilli() / WINDOW.toMillis() * WINDOW.toMillis();
-        }
-
-        /** The key of its total among the results. */
-        public String pane() {
-            return paneOf(merchantId, windowStart());
-        }
-    }
-
     WindowSums(Trial trial) {
         this.trial = trial;
     }
 
-    public static String paneOf(String merchant, long windowStart) {
-        return merchant + '@' + windowStart;
+    static Backlog backlog(long records, int partitions) {
+        return new Backlog(records + partitions, record -> line(record, records));
     }
 
     /** Numbers from {@code records} on are the closing records. */
-    public static Line line(long record, long records) {
+    static Line line(long record, long records) {
         Order order = record < records
                 ? order(isRepeat(record) ? record - REPEAT_DISTANCE : record)
                 : new Order("closer-" + record, CLOSER, 1, order(records).time().plus(Duration.ofDays(1)));
-        return new Line(
-                null,
-                "{\"orderId\":\"" + order.orderId + "\",\"merchantId\":\"" + order.merchantId + "\",\"amount\":"
-                        + order.amount + ",\"time\":\"" + order.time + "\"}");
+        return order.line();
     }
 
     private static boolean isRepeat(long record) {
@@ -64,11 +42,7 @@ public final class WindowSums implements Job {
     }
 
     private static Order order(long number) {
-        return new Order(
-                "order-" + number,
-                "merchant-" + Dice.roll(number, 0, MERCHANTS),
-                1L + Dice.roll(number, 1, 100_000),
-                START.plusMillis(number * STEP.toMillis()));
+        return Order.numbered(number, Dice.roll(number, 0, MERCHANTS));
     }
 
     /** Says that an order which was not a repeat has been added to its total. Any thread. */
@@ -90,7 +64,7 @@ public final class WindowSums implements Job {
         for (long record = 0; record < trial.size(); record++) {
             if (!isRepeat(record)) {
                 Order order = order(record);
-                expected.merge(order.pane(), order.amount, Long::sum);
+                expected.merge(order.pane(), order.amount(), Long::sum);
             }
         }
         Stopwatch.await(() -> sumOf(written()), sumOf(expected));

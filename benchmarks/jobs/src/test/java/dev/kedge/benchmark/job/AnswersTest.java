@@ -84,7 +84,7 @@ class AnswersTest {
         Set<String> seen = new HashSet<>();
         Map<String, Long> totals = new HashMap<>();
         for (int record = 0; record <= 500; record++) {
-            WindowSums.Order order = json.readValue(WindowSums.line(record, 500).value(), WindowSums.Order.class);
+            Order order = json.readValue(WindowSums.line(record, 500).value(), Order.class);
             if (seen.add(order.orderId()) || !skipsRepeats) {
                 totals.merge(order.pane(), order.amount(), Long::sum);
                 job.added();

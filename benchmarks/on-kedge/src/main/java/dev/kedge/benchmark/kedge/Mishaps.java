@@ -5,7 +5,7 @@ import dev.kedge.Emitter;
 import dev.kedge.Input;
 import dev.kedge.RetryLaterException;
 import dev.kedge.Tuple;
-import dev.kedge.benchmark.job.WindowSums.Order;
+import dev.kedge.benchmark.job.Order;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The bolts that the soak puts in the orders' way. Whatever they do, the totals must come out the same. */

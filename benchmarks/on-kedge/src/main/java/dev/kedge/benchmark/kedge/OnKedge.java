@@ -44,6 +44,7 @@ public final class OnKedge {
             case ORDER_SUMS -> OrderSumsTopology.components();
             case SLOW_CALLS -> SlowCallsTopology.components();
             case WINDOW_SUMS -> WindowSumsTopology.of(trial.contender());
+            case MINUTE_SUMS -> MinuteSumsTopology.components();
         };
     }
 }

@@ -10,9 +10,10 @@ import dev.kedge.Spout;
 import dev.kedge.State;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
+import dev.kedge.benchmark.job.Order;
+import dev.kedge.benchmark.job.Total;
 import dev.kedge.benchmark.job.TotalsTable;
 import dev.kedge.benchmark.job.WindowSums;
-import dev.kedge.benchmark.job.WindowSums.Order;
 import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
@@ -30,8 +31,6 @@ final class WindowSumsTopology {
                 }
                 : new Class<?>[] {Orders.class, Sum.class, Save.class};
     }
-
-    record Total(String pane, long total) {}
 
     @Spout(name = "orders", topics = "${benchmark.topic}", eventTime = "time")
     static class Orders {
@@ -53,7 +52,7 @@ final class WindowSumsTopology {
 
         @WindowEnd
         Total close(Pane<String, Long> pane) {
-            return new Total(WindowSums.paneOf(pane.key(), pane.start().toEpochMilli()), pane.value());
+            return new Total(Order.paneOf(pane.key(), pane.start().toEpochMilli()), pane.value());
         }
     }
 

@@ -1,13 +1,13 @@
 package dev.kedge.benchmark.peers;
 
 import dev.kedge.benchmark.job.Job;
+import dev.kedge.benchmark.job.Order;
 import dev.kedge.benchmark.job.OrderSums;
 import dev.kedge.benchmark.job.SlowCalls;
 import dev.kedge.benchmark.job.Totals;
 import dev.kedge.benchmark.job.TotalsTable;
 import dev.kedge.benchmark.job.Trial;
 import dev.kedge.benchmark.job.WindowSums;
-import dev.kedge.benchmark.job.WindowSums.Order;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.kedge.benchmark.peers;
 
+import dev.kedge.benchmark.job.Order;
 import dev.kedge.benchmark.job.OrderSums;
 import dev.kedge.benchmark.job.OrderSums.Sale;
 import dev.kedge.benchmark.job.Totals;
 import dev.kedge.benchmark.job.Trial;
 import dev.kedge.benchmark.job.WindowSums;
-import dev.kedge.benchmark.job.WindowSums.Order;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -73,11 +73,11 @@ final class Streams {
                 .repartition(Repartitioned.with(Serdes.String(), orders))
                 .processValues(() -> new FirstOfEachOrder(job), SEEN)
                 .groupByKey(Grouped.with(Serdes.String(), Serdes.Long()))
-                .windowedBy(TimeWindows.ofSizeAndGrace(WindowSums.WINDOW, GRACE))
+                .windowedBy(TimeWindows.ofSizeAndGrace(Order.WINDOW, GRACE))
                 .reduce(Long::sum, Materialized.with(Serdes.String(), Serdes.Long()))
                 .toStream()
                 .foreach((pane, total) ->
-                        totals.put(WindowSums.paneOf(pane.key(), pane.window().start()), total));
+                        totals.put(Order.paneOf(pane.key(), pane.window().start()), total));
         start(trial, builder, StreamsConfig.EXACTLY_ONCE_V2);
     }
 

@@ -1,6 +1,10 @@
 package dev.kedge.benchmark.runner;
 
+import dev.kedge.benchmark.job.Backlog;
+import dev.kedge.benchmark.job.Database;
 import dev.kedge.benchmark.job.Figures;
+import dev.kedge.benchmark.job.Job;
+import dev.kedge.benchmark.job.Metric;
 import dev.kedge.benchmark.job.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +54,6 @@ public final class Benchmarks implements Callable<Integer> {
         Runtime.getRuntime().addShutdownHook(new Thread(servers::close, "close-servers"));
         for (Workload workload : chosen) {
             run(workload, servers);
-            servers.closeDatabase();
         }
         if (options.names.contains(SOAK)) {
             new Soak(launcher, servers).run();
@@ -80,19 +83,34 @@ public final class Benchmarks implements Callable<Integer> {
             }
             String name = workload.name() + ": " + listed.label();
             System.out.printf("%tT %s%n", System.currentTimeMillis(), name);
-            Entry entry = Servers.readsKafka(workload.job()) ? listed.sized(options.scaled(listed.size())) : listed;
             try {
-                Trial.Servers access = servers.prepare(workload.job(), entry.size(), entry.partitions());
-                Figures figures = launcher.run(workload.job(), entry, access, directory.toAbsolutePath());
-                results.add(entry, figures);
+                results.add(listed, measure(workload.job(), listed, servers, directory.toAbsolutePath()));
             } catch (IllegalStateException e) {
                 System.out.println(e.getMessage());
                 failed.add(name);
             }
+            servers.closeDatabase();
             results.writeTo(fileOf(workload));
             report();
         }
         System.out.println("\n" + Tables.of(workload, results));
+    }
+
+    private Figures measure(Job.Kind job, Entry listed, Servers servers, Path directory) throws IOException {
+        Entry scaled = listed.sized(options.scaled(listed.size()));
+        Backlog backlog = job.backlog(scaled.size(), scaled.partitions()).orElse(null);
+        if (backlog == null) {
+            return launcher.run(job, listed, Servers.NONE, directory);
+        }
+        Trial.Servers access = servers.prepare(job, backlog, scaled.partitions());
+        if (!job.keepsState()) {
+            return launcher.run(job, scaled, access, directory);
+        }
+        Database database = new Database(access.jdbcUrl());
+        long empty = database.bytes();
+        Figures figures = launcher.run(job, scaled, access, directory);
+        figures.add(Metric.GROWTH, (double) (database.bytes() - empty) / backlog.records());
+        return figures;
     }
 
     /** Covers every workload that has a result in the directory, each from its latest run. */

@@ -75,6 +75,7 @@ record Launcher(Path modules, Options options) {
             properties.put("spring.application.name", servers.group());
             properties.put("spring.kafka.bootstrap-servers", servers.kafka());
             properties.put("benchmark.topic", servers.topic());
+            properties.put("benchmark.results-topic", servers.resultsTopic());
         }
         if (servers.jdbcUrl().isEmpty()) {
             properties.merge(

@@ -15,8 +15,9 @@ final class Options {
 
     @Parameters(
             paramLabel = "WORKLOAD",
-            description = "chain, word-count, latency, kafka, distributed, slow-calls, windows (by default, all of"
-                    + " these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
+            description =
+                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state (by default, all of"
+                            + " these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--repeats", description = "Timed stretches in each JVM. Default: ${DEFAULT-VALUE}.")

@@ -1,11 +1,9 @@
 package dev.kedge.benchmark.runner;
 
+import dev.kedge.benchmark.job.Backlog;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Line;
-import dev.kedge.benchmark.job.OrderSums;
-import dev.kedge.benchmark.job.SlowCalls;
 import dev.kedge.benchmark.job.Trial;
-import dev.kedge.benchmark.job.WindowSums;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.PostgresServer;
 import dev.kedge.testbed.Topics;
@@ -18,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
-import java.util.function.LongFunction;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -28,18 +25,16 @@ import org.jspecify.annotations.Nullable;
 /** The broker and the database, each started when a job first needs it, and the jobs' topics. */
 final class Servers implements AutoCloseable {
 
-    private static final Trial.Servers NONE = new Trial.Servers("", "", 0, "", "");
+    static final Trial.Servers NONE = new Trial.Servers("", "", 0, "", "");
 
     /** Input goes to disk while it is written, and not during somebody's measurement. */
     private static final Map<String, String> FLUSHED = Map.of("flush.messages", "500000");
 
+    private static final Map<String, String> DATED_BY_BROKER = Map.of("message.timestamp.type", "LogAppendTime");
+
     private final Set<String> filled = new HashSet<>();
     private @Nullable KafkaBroker broker;
     private @Nullable PostgresServer postgres;
-
-    static boolean readsKafka(Job.Kind job) {
-        return job == Job.Kind.ORDER_SUMS || job == Job.Kind.SLOW_CALLS || job == Job.Kind.WINDOW_SUMS;
-    }
 
     synchronized KafkaBroker broker() {
         if (broker == null) {
@@ -66,49 +61,44 @@ final class Servers implements AutoCloseable {
     }
 
     /** A full topic, a new group and an empty database, as far as the job needs them. */
-    Trial.Servers prepare(Job.Kind job, long records, int partitions) {
-        if (!readsKafka(job)) {
-            return NONE;
-        }
-        String topic = job + "-" + records + "-" + partitions;
+    Trial.Servers prepare(Job.Kind job, Backlog backlog, int partitions) {
+        String topic = job + "-" + backlog.records() + "-" + partitions;
         if (filled.add(topic)) {
             broker().topics().create(topic, partitions, FLUSHED);
-            fill(job, topic, records, partitions, record -> {});
+            fill(topic, backlog, partitions, record -> {});
         }
         return newAccessTo(job, topic, partitions);
     }
 
     Trial.Servers newAccessTo(Job.Kind job, String topic, int partitions) {
-        return new Trial.Servers(
+        Trial.Servers access = new Trial.Servers(
                 broker().bootstrapServers(),
                 topic,
                 partitions,
                 Topics.uniqueName("benchmark"),
-                job == Job.Kind.WINDOW_SUMS ? postgres().newDatabase() : "");
+                job.keepsState() ? postgres().newDatabase() : "");
+        if (job.keepsState()) {
+            broker().topics().create(access.resultsTopic(), partitions, DATED_BY_BROKER);
+        }
+        return access;
     }
 
     /** A record that the broker did not take shows as a wrong answer. */
-    void fill(Job.Kind job, String topic, long records, int partitions, LongConsumer beforeEach) {
-        LongFunction<Line> lines = switch (job) {
-            case ORDER_SUMS -> OrderSums::line;
-            case SLOW_CALLS -> SlowCalls::line;
-            default -> record -> WindowSums.line(record, records);
-        };
-        long total = records + (job == Job.Kind.WINDOW_SUMS ? partitions : 0);
+    void fill(String topic, Backlog backlog, int partitions, LongConsumer beforeEach) {
         Map<String, Object> config =
                 Map.of("bootstrap.servers", broker().bootstrapServers(), "batch.size", 128 << 10, "linger.ms", 50);
         try (Producer<String, String> producer =
                 new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
-            for (long record = 0; record < total; record++) {
+            for (long record = 0; record < backlog.records(); record++) {
                 beforeEach.accept(record);
-                Line line = lines.apply(record);
+                Line line = backlog.lines().apply(record);
                 var unused = producer.send(
                         new ProducerRecord<>(topic, (int) (record % partitions), line.key(), line.value()));
             }
         }
     }
 
-    /** So that it does not vacuum or checkpoint during another job. */
+    /** So that it does not vacuum or checkpoint during another contender's run. */
     synchronized void closeDatabase() {
         if (postgres != null) {
             postgres.close();

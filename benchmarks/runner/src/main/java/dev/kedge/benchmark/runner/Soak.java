@@ -1,9 +1,9 @@
 package dev.kedge.benchmark.runner;
 
 import dev.kedge.benchmark.job.Job;
+import dev.kedge.benchmark.job.Order;
 import dev.kedge.benchmark.job.Stopwatch;
 import dev.kedge.benchmark.job.Trial;
-import dev.kedge.benchmark.job.WindowSums;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ record Soak(Launcher launcher, Servers servers) {
         Duration length = launcher.options().scaled(LENGTH);
         Entry entry = Entry.kedge("The soak")
                 .as("soak")
-                .sized(length.dividedBy(WindowSums.STEP))
+                .sized(length.dividedBy(Order.STEP))
                 .with("benchmark.sum-from", "forgetting")
                 .with("kedge.distributed", true)
                 .with("kedge.message-timeout", "5s")
@@ -38,12 +38,11 @@ record Soak(Launcher launcher, Servers servers) {
         Trial.Servers access = servers.newAccessTo(Job.Kind.WINDOW_SUMS, TOPIC, entry.partitions());
         long start = System.nanoTime();
         CompletableFuture<Void> input = inBackground(() -> servers.fill(
-                Job.Kind.WINDOW_SUMS,
                 TOPIC,
-                entry.size(),
+                Job.Kind.WINDOW_SUMS.backlog(entry.size(), entry.partitions()).orElseThrow(),
                 entry.partitions(),
                 // In bursts of a tenth of a second, which spares the machine a wake-up for each record.
-                record -> sleepUntil(start, WindowSums.STEP.multipliedBy(record / 50 * 50))));
+                record -> sleepUntil(start, Order.STEP.multipliedBy(record / 50 * 50))));
         CompletableFuture<Void> faults = inBackground(() -> injectFaults(start, length));
         Path directory = launcher.options().out.resolve("soak").toAbsolutePath();
         launcher.run(Job.Kind.WINDOW_SUMS, entry, access, directory);

@@ -2,11 +2,14 @@ package dev.kedge.benchmark.runner;
 
 import static dev.kedge.benchmark.job.Metric.ALLOCATED;
 import static dev.kedge.benchmark.job.Metric.CPU;
+import static dev.kedge.benchmark.job.Metric.GROWTH;
 import static dev.kedge.benchmark.job.Metric.HEAP;
 import static dev.kedge.benchmark.job.Metric.IDLE_CPU;
+import static dev.kedge.benchmark.job.Metric.OVERALL_RATE;
 import static dev.kedge.benchmark.job.Metric.P50;
 import static dev.kedge.benchmark.job.Metric.P99;
 import static dev.kedge.benchmark.job.Metric.RATE;
+import static dev.kedge.benchmark.job.Metric.TREND;
 
 import dev.kedge.benchmark.job.Job.Kind;
 import dev.kedge.benchmark.job.Metric;
@@ -30,7 +33,7 @@ final class Workloads {
     private Workloads() {}
 
     static List<Workload> againstPeers() {
-        return List.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows());
+        return List.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows(), state());
     }
 
     private static Workload chain() {
@@ -166,6 +169,20 @@ final class Workloads {
                 THROUGHPUT,
                 List.of(kedge, listener, streams),
                 List.of(new Comparison(RATE, kedge, List.of(streams), difference)));
+    }
+
+    private static Workload state() {
+        long orders = 20_000_000;
+        Entry kedge = Entry.kedge("Kedge").sized(orders);
+        Entry hop = Entry.kedge("Kedge, through a hop").sized(orders).with("kedge.distributed", true);
+        Entry expiring = Entry.kedge("Kedge, retention 5 s").sized(orders).with("kedge.state.retention", "5s");
+        return new Workload(
+                "state",
+                "Sums by merchant and minute in keyed state, published",
+                Kind.MINUTE_SUMS,
+                List.of(RATE, OVERALL_RATE, TREND, CPU, ALLOCATED, GROWTH),
+                List.of(kedge, hop, expiring),
+                List.of());
     }
 
     /** Kedge against itself, with ten times as much of one thing. */
