@@ -16,6 +16,7 @@
 
   <modules>
     <module>jobs</module>
+    <module>on-flink</module>
     <module>on-kedge</module>
     <module>on-parallel-consumer</module>
     <module>on-peers</module>
@@ -26,6 +27,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <flink.version>2.2.1</flink.version>
+    <flink-kafka.version>5.0.0-2.2</flink-kafka.version>
     <parallel-consumer.version>0.5.3.3</parallel-consumer.version>
     <storm.version>2.8.3</storm.version>
   </properties>

@@ -57,6 +57,7 @@ public record Trial(
         try {
             Trial trial = JSON.readValue(Path.of(arguments[0]), Trial.class);
             Job job = trial.job.create(trial);
+            RunningJob.set(job);
             contender.start(trial, job);
             JSON.writeValue(Path.of(trial.resultFile), job.measure());
             status = 0;

@@ -5,31 +5,21 @@ import dev.kedge.benchmark.job.Trial;
 import java.io.File;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Objects;
 import org.apache.storm.Config;
 import org.apache.storm.LocalCluster;
 import org.apache.storm.shade.org.apache.zookeeper.server.ServerCnxnFactory;
 import org.apache.storm.shade.org.apache.zookeeper.server.ZooKeeperServer;
-import org.jspecify.annotations.Nullable;
 
 /** Runs one job on a {@link LocalCluster} with one worker, so that no tuple is serialized. */
 public final class OnStorm {
 
-    private static volatile @Nullable Job job;
-
     private OnStorm() {}
 
     public static void main(String[] arguments) {
-        Trial.run(arguments, OnStorm::start);
+        Trial.run(arguments, (trial, job) -> start(trial));
     }
 
-    /** Storm serializes its components on the way to the worker, so they cannot be handed the job. */
-    static <J extends Job> J job(Class<J> type) {
-        return type.cast(Objects.requireNonNull(job));
-    }
-
-    private static void start(Trial trial, Job toRun) throws Exception {
-        job = toRun;
+    private static void start(Trial trial) throws Exception {
         InetAddress loopback = InetAddress.getLoopbackAddress();
         // LocalCluster's own ZooKeeper would listen on every interface.
         ServerCnxnFactory zooKeeper = ServerCnxnFactory.createFactory(new InetSocketAddress(loopback, 0), 100);

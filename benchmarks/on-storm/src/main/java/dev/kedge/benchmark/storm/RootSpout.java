@@ -3,6 +3,7 @@ package dev.kedge.benchmark.storm;
 import dev.kedge.benchmark.job.Chain;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Roots;
+import dev.kedge.benchmark.job.RunningJob;
 import dev.kedge.benchmark.job.WordCount;
 import java.util.Map;
 import java.util.function.Function;
@@ -26,11 +27,11 @@ final class RootSpout extends BaseRichSpout {
     @Override
     public void open(Map<String, Object> config, TopologyContext context, SpoutOutputCollector collector) {
         out = collector;
-        if (OnStorm.job(Job.class) instanceof WordCount job) {
+        if (RunningJob.as(Job.class) instanceof WordCount job) {
             roots = job.roots();
             valueOf = job::sentence;
         } else {
-            roots = OnStorm.job(Chain.class).roots();
+            roots = RunningJob.as(Chain.class).roots();
             valueOf = root -> root;
         }
     }

@@ -3,6 +3,7 @@ package dev.kedge.benchmark.storm;
 import dev.kedge.benchmark.job.Chain;
 import dev.kedge.benchmark.job.OrderSums;
 import dev.kedge.benchmark.job.OrderSums.Sale;
+import dev.kedge.benchmark.job.RunningJob;
 import dev.kedge.benchmark.job.Totals;
 import dev.kedge.benchmark.job.Trial;
 import dev.kedge.benchmark.job.WordCount;
@@ -39,7 +40,7 @@ final class Topologies {
         builder.setBolt("forward", new AckingBolt(out -> input -> out.emit(input, new Values(input.getValue(0)))))
                 .shuffleGrouping("numbers");
         builder.setBolt("sum", new AckingBolt(out -> {
-                    Chain job = OnStorm.job(Chain.class);
+                    Chain job = RunningJob.as(Chain.class);
                     return input -> job.add(input.getLong(0));
                 }))
                 .shuffleGrouping("forward");
@@ -52,7 +53,7 @@ final class Topologies {
             }
         });
         AckingBolt count = new AckingBolt(out -> {
-            Totals.Part counts = OnStorm.job(WordCount.class).counts().newPart();
+            Totals.Part counts = RunningJob.as(WordCount.class).counts().newPart();
             return input -> counts.add(input.getString(0), 1);
         });
         builder.setSpout("sentences", new RootSpout());
@@ -69,7 +70,7 @@ final class Topologies {
                 .setRecordTranslator(Topologies::parse, new Fields("merchant", "amount"))
                 .build();
         AckingBolt sum = new AckingBolt(out -> {
-            Totals.Part sums = OnStorm.job(OrderSums.class).sums().newPart();
+            Totals.Part sums = RunningJob.as(OrderSums.class).sums().newPart();
             return input -> sums.add(input.getString(0), input.getLong(1));
         });
         builder.setSpout("orders", new KafkaSpout<>(config));

@@ -16,6 +16,7 @@ record Entry(
 
     enum Program {
         KEDGE("on-kedge", "dev.kedge.benchmark.kedge.OnKedge", 12),
+        FLINK("on-flink", "dev.kedge.benchmark.flink.OnFlink", 12),
         STORM("on-storm", "dev.kedge.benchmark.storm.OnStorm", 12),
         PARALLEL_CONSUMER("on-parallel-consumer", "dev.kedge.benchmark.parallel.OnParallelConsumer", 3),
         PEERS("on-peers", "dev.kedge.benchmark.peers.OnPeers", 3);

@@ -35,7 +35,8 @@ final class Options {
     @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
-            description = "A Spring, Kafka Streams or (whole-number) Storm property, to try another setting.")
+            description = "A Spring, Kafka Streams or (whole-number) Storm property, or a Flink option after"
+                    + " 'flink.', to try another setting.")
     Map<String, String> settings = new LinkedHashMap<>();
 
     @Option(names = "--jfr", description = "Records a flight recording of each JVM, beside its output.")

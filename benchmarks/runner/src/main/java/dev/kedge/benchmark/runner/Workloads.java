@@ -176,13 +176,30 @@ final class Workloads {
         Entry kedge = Entry.kedge("Kedge").sized(orders);
         Entry hop = Entry.kedge("Kedge, through a hop").sized(orders).with("kedge.distributed", true);
         Entry expiring = Entry.kedge("Kedge, retention 5 s").sized(orders).with("kedge.state.retention", "5s");
+        List<Entry> flinks =
+                List.of(flink("Flink", 2).sized(orders), flink("Flink", 1).sized(orders));
+        String difference =
+                "Flink keeps state on its heap and copies it to a local file each second. Kedge commits it to PostgreSQL before it publishes";
         return new Workload(
                 "state",
                 "Sums by merchant and minute in keyed state, published",
                 Kind.MINUTE_SUMS,
                 List.of(RATE, OVERALL_RATE, TREND, CPU, ALLOCATED, GROWTH),
-                List.of(kedge, hop, expiring),
-                List.of());
+                Stream.concat(Stream.of(kedge, hop, expiring), flinks.stream()).toList(),
+                Stream.of(RATE, OVERALL_RATE)
+                        .flatMap(metric -> Stream.of(
+                                new Comparison(metric, kedge, flinks, difference),
+                                new Comparison(
+                                        metric,
+                                        hop,
+                                        flinks,
+                                        "Also, Flink regroups in memory, and Kedge through a topic")))
+                        .toList());
+    }
+
+    private static Entry flink(String label, int parallelism) {
+        return Entry.of(label + ", parallelism " + parallelism, Entry.Program.FLINK)
+                .with("flink.parallelism.default", parallelism);
     }
 
     /** Kedge against itself, with ten times as much of one thing. */
