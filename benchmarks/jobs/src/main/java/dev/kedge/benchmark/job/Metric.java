@@ -1,6 +1,6 @@
 package dev.kedge.benchmark.job;
 
-/** What is measured. CPU and allocation are those of the contender's whole JVM. */
+/** What is measured. Unless a server is named, CPU and allocation are those of the contender's whole JVM. */
 public enum Metric {
     RATE("Records/s", true),
     /** From the first record that is summed to the last result, warm-up included. */
@@ -9,6 +9,8 @@ public enum Metric {
     P50("p50, µs", false),
     P99("p99, µs", false),
     CPU("CPU ns/record", false),
+    BROKER_CPU("Broker's CPU ns/record", false),
+    DATABASE_CPU("PostgreSQL's CPU ns/record", false),
     ALLOCATED("Allocated B/record", false),
     GROWTH("Database growth, B/record", false),
     IDLE_CPU("Idle, % of a core", false),

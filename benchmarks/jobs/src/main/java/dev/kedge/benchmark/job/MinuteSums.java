@@ -36,7 +36,7 @@ public final class MinuteSums implements Job {
     public Figures measure() {
         long records = input.backlog().records();
         Quarters quarters = new Quarters(added::sum, input.orders());
-        Stopwatch stopwatch = new Stopwatch(quarters::look);
+        Stopwatch stopwatch = new Stopwatch(quarters::look, trial.servers());
         stopwatch.runThrough(input.orders(), records, trial.repeats());
         long end = checkResults();
         Figures figures = stopwatch.figures();

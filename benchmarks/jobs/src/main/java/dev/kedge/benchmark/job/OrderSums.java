@@ -85,7 +85,7 @@ public final class OrderSums implements Job {
 
     @Override
     public Figures measure() {
-        Stopwatch stopwatch = new Stopwatch(sums::additions);
+        Stopwatch stopwatch = new Stopwatch(sums::additions, trial.servers());
         stopwatch.runThrough(paid, trial.size(), trial.repeats());
         stopwatch.figures().add(Metric.HEAP, Stopwatch.liveHeapMegabytes());
         WrongAnswerException.expect("The number of sales", paid, sums.additions());

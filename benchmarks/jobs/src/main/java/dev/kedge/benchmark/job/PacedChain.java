@@ -28,7 +28,7 @@ final class PacedChain extends Chain {
 
     @Override
     public Figures measure() {
-        Stopwatch stopwatch = new Stopwatch(timetable::acked);
+        Stopwatch stopwatch = new Stopwatch(timetable::acked, trial.servers());
         stopwatch.warmUp(trial.warmUp());
         for (int i = 0; i < trial.repeats(); i++) {
             timetable.latencies.reset();

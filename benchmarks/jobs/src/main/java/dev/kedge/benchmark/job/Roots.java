@@ -58,7 +58,7 @@ public class Roots {
 
     /** Times the contender at full speed. */
     final Figures race(Trial trial) {
-        Stopwatch stopwatch = new Stopwatch(this::acked);
+        Stopwatch stopwatch = new Stopwatch(this::acked, trial.servers());
         stopwatch.warmUp(trial.warmUp());
         for (int i = 0; i < trial.repeats(); i++) {
             stopwatch.repeat(trial.repeatTime());

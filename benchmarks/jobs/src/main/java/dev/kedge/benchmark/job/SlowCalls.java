@@ -43,7 +43,7 @@ public final class SlowCalls implements Job {
 
     @Override
     public Figures measure() {
-        Stopwatch stopwatch = new Stopwatch(calls::sum);
+        Stopwatch stopwatch = new Stopwatch(calls::sum, trial.servers());
         stopwatch.runThrough(trial.size(), trial.size(), trial.repeats());
         WrongAnswerException.expect("The number of calls out of order", 0, outOfOrder.sum());
         WrongAnswerException.expect("The number of calls", trial.size(), calls.sum());

@@ -5,6 +5,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -25,11 +26,14 @@ public final class Stopwatch {
     private final Map<Long, Long> allocatedByThread = new HashMap<>();
     private final Figures figures = Figures.empty();
     private final LongSupplier finished;
+    private final Trial.Servers servers;
 
-    private record Reading(long nanos, long finished, long cpuNanos, long allocated) {}
+    private record Reading(
+            long nanos, long finished, long cpuNanos, long allocated, Map<Metric, Long> serverCpuNanos) {}
 
-    Stopwatch(LongSupplier finished) {
+    Stopwatch(LongSupplier finished, Trial.Servers servers) {
         this.finished = finished;
+        this.servers = servers;
     }
 
     Figures figures() {
@@ -81,6 +85,12 @@ public final class Stopwatch {
             figures.add(Metric.RATE, records * 1e9 / (end.nanos - start.nanos));
             figures.add(Metric.CPU, (end.cpuNanos - start.cpuNanos) / records);
             figures.add(Metric.ALLOCATED, (end.allocated - start.allocated) / records);
+            start.serverCpuNanos.forEach((metric, before) -> {
+                Long after = end.serverCpuNanos.get(metric);
+                if (after != null) {
+                    figures.add(metric, (after - before) / records);
+                }
+            });
         } else {
             figures.add(Metric.RATE, 0);
         }
@@ -94,7 +104,10 @@ public final class Stopwatch {
         }
         long allocated =
                 allocatedByThread.values().stream().mapToLong(Long::longValue).sum();
-        return new Reading(System.nanoTime(), finished.getAsLong(), system.getProcessCpuTime(), allocated);
+        Map<Metric, Long> serverCpu = new EnumMap<>(Metric.class);
+        servers.processes()
+                .forEach((metric, pid) -> ProcessCpu.nanos(pid).ifPresent(nanos -> serverCpu.put(metric, nanos)));
+        return new Reading(System.nanoTime(), finished.getAsLong(), system.getProcessCpuTime(), allocated, serverCpu);
     }
 
     void await(long count) {

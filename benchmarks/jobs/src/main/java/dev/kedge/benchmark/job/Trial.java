@@ -27,8 +27,15 @@ public record Trial(
 
     private static final JsonMapper JSON = new JsonMapper();
 
-    /** What a job does not need is empty. */
-    public record Servers(String kafka, String topic, int partitions, String group, String jdbcUrl) {
+    /**
+     * What a job does not need is empty.
+     *
+     * @param processes the id of each server's process, by the metric that counts its CPU
+     */
+    public record Servers(
+            String kafka, String topic, int partitions, String group, String jdbcUrl, Map<Metric, Long> processes) {
+
+        public static final Servers NONE = new Servers("", "", 0, "", "", Map.of());
 
         /** For a job that keeps state. */
         public String resultsTopic() {

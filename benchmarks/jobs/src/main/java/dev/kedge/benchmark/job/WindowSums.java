@@ -57,7 +57,7 @@ public final class WindowSums implements Job {
 
     @Override
     public Figures measure() {
-        Stopwatch stopwatch = new Stopwatch(added::sum);
+        Stopwatch stopwatch = new Stopwatch(added::sum, trial.servers());
         stopwatch.runThrough(trial.size() - trial.size() / REPEAT_EVERY, trial.size(), trial.repeats());
         stopwatch.figures().add(Metric.HEAP, Stopwatch.liveHeapMegabytes());
         Map<String, Long> expected = new HashMap<>();

@@ -19,8 +19,7 @@ import tools.jackson.databind.json.JsonMapper;
 class AnswersTest {
 
     private static Trial trial(Job.Kind job, long size) {
-        return new Trial(
-                job, "test", size, 1, Duration.ZERO, Duration.ZERO, new Trial.Servers("", "", 1, "", ""), Map.of(), "");
+        return new Trial(job, "test", size, 1, Duration.ZERO, Duration.ZERO, Trial.Servers.NONE, Map.of(), "");
     }
 
     private static void assertRefused(Job job, String because) {

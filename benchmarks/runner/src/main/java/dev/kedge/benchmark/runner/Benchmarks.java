@@ -100,7 +100,7 @@ public final class Benchmarks implements Callable<Integer> {
         Entry scaled = listed.sized(options.scaled(listed.size()));
         Backlog backlog = job.backlog(scaled.size(), scaled.partitions()).orElse(null);
         if (backlog == null) {
-            return launcher.run(job, listed, Servers.NONE, directory);
+            return launcher.run(job, listed, Trial.Servers.NONE, directory);
         }
         Trial.Servers access = servers.prepare(job, backlog, scaled.partitions());
         if (!job.keepsState()) {

@@ -1,5 +1,8 @@
 package dev.kedge.benchmark.runner;
 
+import static dev.kedge.benchmark.job.Metric.BROKER_CPU;
+import static dev.kedge.benchmark.job.Metric.DATABASE_CPU;
+
 import dev.kedge.benchmark.job.Backlog;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Line;
@@ -9,6 +12,7 @@ import dev.kedge.testbed.PostgresServer;
 import dev.kedge.testbed.Topics;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
@@ -24,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The broker and the database, each started when a job first needs it, and the jobs' topics. */
 final class Servers implements AutoCloseable {
-
-    static final Trial.Servers NONE = new Trial.Servers("", "", 0, "", "");
 
     /** Input goes to disk while it is written, and not during somebody's measurement. */
     private static final Map<String, String> FLUSHED = Map.of("flush.messages", "500000");
@@ -71,16 +73,44 @@ final class Servers implements AutoCloseable {
     }
 
     Trial.Servers newAccessTo(Job.Kind job, String topic, int partitions) {
+        String group = Topics.uniqueName("benchmark");
+        String kafka = broker().bootstrapServers();
+        if (!job.keepsState()) {
+            return new Trial.Servers(kafka, topic, partitions, group, "", Map.of(BROKER_CPU, brokerPid()));
+        }
+        String database = postgres().newDatabase();
         Trial.Servers access = new Trial.Servers(
-                broker().bootstrapServers(),
+                kafka,
                 topic,
                 partitions,
-                Topics.uniqueName("benchmark"),
-                job.keepsState() ? postgres().newDatabase() : "");
-        if (job.keepsState()) {
-            broker().topics().create(access.resultsTopic(), partitions, DATED_BY_BROKER);
-        }
+                group,
+                database,
+                Map.of(BROKER_CPU, brokerPid(), DATABASE_CPU, postgresPid()));
+        broker().topics().create(access.resultsTopic(), partitions, DATED_BY_BROKER);
         return access;
+    }
+
+    /** Before a contender starts, the broker is this JVM's only child, since PostgreSQL detaches itself. */
+    private static long brokerPid() {
+        List<ProcessHandle> children = ProcessHandle.current().children().toList();
+        if (children.size() != 1) {
+            throw new IllegalStateException("Cannot tell the broker among the processes " + children);
+        }
+        return children.get(0).pid();
+    }
+
+    private long postgresPid() {
+        try (Connection connection = DriverManager.getConnection(postgres().jdbcUrl());
+                Statement statement = connection.createStatement();
+                ResultSet backend = statement.executeQuery("select pg_backend_pid()")) {
+            backend.next();
+            return ProcessHandle.of(backend.getLong(1))
+                    .flatMap(ProcessHandle::parent)
+                    .orElseThrow()
+                    .pid();
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     /** A record that the broker did not take shows as a wrong answer. */

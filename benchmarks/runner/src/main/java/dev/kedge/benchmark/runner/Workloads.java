@@ -1,7 +1,9 @@
 package dev.kedge.benchmark.runner;
 
 import static dev.kedge.benchmark.job.Metric.ALLOCATED;
+import static dev.kedge.benchmark.job.Metric.BROKER_CPU;
 import static dev.kedge.benchmark.job.Metric.CPU;
+import static dev.kedge.benchmark.job.Metric.DATABASE_CPU;
 import static dev.kedge.benchmark.job.Metric.GROWTH;
 import static dev.kedge.benchmark.job.Metric.HEAP;
 import static dev.kedge.benchmark.job.Metric.IDLE_CPU;
@@ -20,6 +22,9 @@ import java.util.stream.Stream;
 final class Workloads {
 
     private static final List<Metric> THROUGHPUT = List.of(RATE, CPU, ALLOCATED);
+    private static final List<Metric> WITH_BROKER = List.of(RATE, CPU, BROKER_CPU, ALLOCATED);
+    private static final List<Metric> WITH_STATE =
+            List.of(RATE, OVERALL_RATE, TREND, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED, GROWTH);
     private static final String LISTENERS = "spring.kafka.listener.concurrency";
     private static final String STORM_PENDING = "topology.max.spout.pending";
     private static final String STORM_SHORT_PARKS = "topology.bolt.wait.progressive.level2.count";
@@ -104,7 +109,7 @@ final class Workloads {
                 "kafka",
                 "CSV orders from Kafka: parse, filter, regroup, sum",
                 Kind.ORDER_SUMS,
-                THROUGHPUT,
+                WITH_BROKER,
                 List.of(kedge, listeners, kedge, listeners, listener, consumer, storm, tightStorm),
                 List.of(
                         new Comparison(RATE, kedge, List.of(listener, listeners), NO_REGROUPING),
@@ -125,7 +130,7 @@ final class Workloads {
                 "distributed",
                 "The same orders, regrouped through a topic",
                 Kind.ORDER_SUMS,
-                THROUGHPUT,
+                WITH_BROKER,
                 List.of(kedge, roomy, streams),
                 Stream.of(kedge, roomy)
                         .map(entry -> new Comparison(RATE, entry, List.of(streams), difference))
@@ -142,7 +147,7 @@ final class Workloads {
                 "slow-calls",
                 "A 10 ms call, 1,000 keys in order, 200 at once",
                 Kind.SLOW_CALLS,
-                THROUGHPUT,
+                WITH_BROKER,
                 List.of(kedge, parallel, listener),
                 Stream.of(RATE, CPU)
                         .map(metric -> new Comparison(
@@ -166,7 +171,7 @@ final class Workloads {
                 "windows",
                 "Exact windowed sums from JSON into PostgreSQL",
                 Kind.WINDOW_SUMS,
-                THROUGHPUT,
+                List.of(RATE, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED),
                 List.of(kedge, listener, streams),
                 List.of(new Comparison(RATE, kedge, List.of(streams), difference)));
     }
@@ -184,7 +189,7 @@ final class Workloads {
                 "state",
                 "Sums by merchant and minute in keyed state, published",
                 Kind.MINUTE_SUMS,
-                List.of(RATE, OVERALL_RATE, TREND, CPU, ALLOCATED, GROWTH),
+                WITH_STATE,
                 Stream.concat(Stream.of(kedge, hop, expiring), flinks.stream()).toList(),
                 Stream.of(RATE, OVERALL_RATE)
                         .flatMap(metric -> Stream.of(
