@@ -20,7 +20,8 @@ public interface Job {
         ORDER_SUMS(OrderSums::new),
         SLOW_CALLS(SlowCalls::new),
         WINDOW_SUMS(WindowSums::new),
-        MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size())));
+        MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size()))),
+        RUNNING_TOTALS(RunningTotals::new);
 
         @SuppressWarnings("ImmutableEnumChecker") // A constructor.
         private final Function<Trial, Job> constructor;
@@ -37,6 +38,9 @@ public interface Job {
                 case SLOW_CALLS -> Optional.of(new Backlog(size, SlowCalls::line));
                 case WINDOW_SUMS -> Optional.of(WindowSums.backlog(size, partitions));
                 case MINUTE_SUMS -> Optional.of(MinuteOrders.atLeast(size).backlog());
+                case RUNNING_TOTALS ->
+                    Optional.of(new Backlog(
+                            size, record -> RunningTotals.order(record).line()));
             };
         }
 
@@ -44,7 +48,7 @@ public interface Job {
         public boolean keepsState() {
             return switch (this) {
                 case CHAIN, PACED_CHAIN, WORD_COUNT, ORDER_SUMS, SLOW_CALLS -> false;
-                case WINDOW_SUMS, MINUTE_SUMS -> true;
+                case WINDOW_SUMS, MINUTE_SUMS, RUNNING_TOTALS -> true;
             };
         }
 

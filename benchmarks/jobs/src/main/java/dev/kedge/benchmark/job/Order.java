@@ -11,14 +11,19 @@ public record Order(String orderId, String merchantId, long amount, Instant time
     /** Event time moves by this much with each order. */
     public static final Duration STEP = Duration.ofMillis(2);
 
+    private static final String MERCHANT = "merchant-";
     private static final Instant START = Instant.parse("2020-01-01T00:00:00Z");
 
     static Order numbered(long number, int merchant) {
         return new Order(
                 "order-" + number,
-                "merchant-" + merchant,
+                MERCHANT + merchant,
                 1L + Dice.roll(number, 1, 100_000),
                 START.plusMillis(number * STEP.toMillis()));
+    }
+
+    static int numberOf(String merchant) {
+        return Integer.parseInt(merchant, MERCHANT.length(), merchant.length(), 10);
     }
 
     public static String paneOf(String merchant, long windowStart) {

@@ -24,6 +24,7 @@ public final class OnFlink {
         StreamExecutionEnvironment flink = StreamExecutionEnvironment.createLocalEnvironment(tuned(trial));
         switch (trial.job()) {
             case MINUTE_SUMS -> MinuteSumsPipeline.addTo(flink, trial.servers());
+            case RUNNING_TOTALS -> RunningTotalsPipeline.addTo(flink, trial.servers());
             default -> throw new IllegalArgumentException("Flink does not run " + trial.job());
         }
         var unused = flink.executeAsync("benchmark").getJobExecutionResult().whenComplete((result, failure) -> {
@@ -50,7 +51,16 @@ public final class OnFlink {
         // A restart would count records again, and so pass for speed.
         config.put("restart-strategy.type", "none");
 
-        config.put("state.backend.type", "hashmap");
+        if (trial.contender().equals("rocksdb")) {
+            config.put("state.backend.type", "rocksdb");
+            config.put("execution.checkpointing.incremental", "true");
+            config.put("state.backend.rocksdb.use-bloom-filter", "true");
+            config.put("state.backend.rocksdb.compression.per.level", "NO_COMPRESSION");
+            // Enough to cache every block. A local environment would have 128 MB.
+            config.put("taskmanager.memory.managed.size", "1 gb");
+        } else {
+            config.put("state.backend.type", "hashmap");
+        }
         config.put("parallelism.default", "2");
         config.put("pipeline.object-reuse", "true");
         // Refuses a type that would fall back on Kryo, which is slow.

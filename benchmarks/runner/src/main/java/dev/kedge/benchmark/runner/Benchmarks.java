@@ -46,6 +46,9 @@ public final class Benchmarks implements Callable<Integer> {
         if (options.repeats < 1 || options.scale <= 0) {
             throw new ParameterException(new CommandLine(this), "--repeats and --scale must be more than 0");
         }
+        if (options.kedge != null && !Files.exists(options.kedge)) {
+            throw new ParameterException(new CommandLine(this), "--kedge: there is no " + options.kedge);
+        }
         List<Workload> chosen = options.names.isEmpty()
                 ? Workloads.againstPeers()
                 : options.names.stream().flatMap(this::named).toList();
@@ -134,7 +137,7 @@ public final class Benchmarks implements Callable<Integer> {
     }
 
     private String conditions() {
-        return "%s; %d cores; Java %s with %s; %d repeats at scale %s; other settings: %s"
+        return "%s; %d cores; Java %s with %s; %d repeats at scale %s; Kedge from %s; other settings: %s"
                 .formatted(
                         Instant.now().truncatedTo(ChronoUnit.MINUTES),
                         Runtime.getRuntime().availableProcessors(),
@@ -142,6 +145,7 @@ public final class Benchmarks implements Callable<Integer> {
                         String.join(" ", Launcher.JVM_FLAGS),
                         options.repeats,
                         options.scale,
+                        options.kedge == null ? "this tree" : options.kedge,
                         options.settings.isEmpty() ? "none" : options.settings);
     }
 }

@@ -64,9 +64,22 @@ record Launcher(Path modules, Options options) {
 
     private List<String> program(Entry.Program program) throws IOException {
         Path target = modules.resolve(program.module).resolve("target");
-        String classPath =
-                target.resolve("classes") + File.pathSeparator + Files.readString(target.resolve("classpath.txt"));
-        return List.of("-cp", classPath, program.mainClass);
+        String libraries = Files.readString(target.resolve("classpath.txt"));
+        if (program == Entry.Program.KEDGE && options.kedge != null) {
+            libraries = withStarter(libraries, options.kedge);
+        }
+        return List.of("-cp", target.resolve("classes") + File.pathSeparator + libraries, program.mainClass);
+    }
+
+    /** This tree's starter is taken out, so that none of its classes or resources can stand in for the other's. */
+    static String withStarter(String classPath, Path starter) {
+        Path own = Path.of("platform-starter", "target", "classes");
+        List<String> entries = new ArrayList<>(List.of(classPath.split(File.pathSeparator, -1)));
+        if (!entries.removeIf(entry -> Path.of(entry).endsWith(own))) {
+            throw new IllegalStateException("Cannot replace the starter: " + own + " is not on the class path");
+        }
+        entries.add(0, starter.toAbsolutePath().toString());
+        return String.join(File.pathSeparator, entries);
     }
 
     private Map<String, String> properties(Entry entry, Trial.Servers servers) {

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -16,7 +17,7 @@ final class Options {
     @Parameters(
             paramLabel = "WORKLOAD",
             description =
-                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state (by default, all of"
+                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, million-keys (by default, all of"
                             + " these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
     List<String> names = new ArrayList<>();
 
@@ -38,6 +39,13 @@ final class Options {
             description = "A Spring, Kafka Streams or (whole-number) Storm property, or a Flink option after"
                     + " 'flink.', to try another setting.")
     Map<String, String> settings = new LinkedHashMap<>();
+
+    @Option(
+            names = "--kedge",
+            paramLabel = "JAR",
+            description = "Another build of the starter, as a jar or a directory of classes, in place of this tree's.")
+    @Nullable
+    Path kedge;
 
     @Option(names = "--jfr", description = "Records a flight recording of each JVM, beside its output.")
     boolean jfr;

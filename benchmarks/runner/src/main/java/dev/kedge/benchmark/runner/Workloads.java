@@ -4,14 +4,11 @@ import static dev.kedge.benchmark.job.Metric.ALLOCATED;
 import static dev.kedge.benchmark.job.Metric.BROKER_CPU;
 import static dev.kedge.benchmark.job.Metric.CPU;
 import static dev.kedge.benchmark.job.Metric.DATABASE_CPU;
-import static dev.kedge.benchmark.job.Metric.GROWTH;
 import static dev.kedge.benchmark.job.Metric.HEAP;
 import static dev.kedge.benchmark.job.Metric.IDLE_CPU;
-import static dev.kedge.benchmark.job.Metric.OVERALL_RATE;
 import static dev.kedge.benchmark.job.Metric.P50;
 import static dev.kedge.benchmark.job.Metric.P99;
 import static dev.kedge.benchmark.job.Metric.RATE;
-import static dev.kedge.benchmark.job.Metric.TREND;
 
 import dev.kedge.benchmark.job.Job.Kind;
 import dev.kedge.benchmark.job.Metric;
@@ -23,8 +20,6 @@ final class Workloads {
 
     private static final List<Metric> THROUGHPUT = List.of(RATE, CPU, ALLOCATED);
     private static final List<Metric> WITH_BROKER = List.of(RATE, CPU, BROKER_CPU, ALLOCATED);
-    private static final List<Metric> WITH_STATE =
-            List.of(RATE, OVERALL_RATE, TREND, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED, GROWTH);
     private static final String LISTENERS = "spring.kafka.listener.concurrency";
     private static final String STORM_PENDING = "topology.max.spout.pending";
     private static final String STORM_SHORT_PARKS = "topology.bolt.wait.progressive.level2.count";
@@ -38,7 +33,16 @@ final class Workloads {
     private Workloads() {}
 
     static List<Workload> againstPeers() {
-        return List.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows(), state());
+        return List.of(
+                chain(),
+                wordCount(),
+                latency(),
+                kafka(),
+                distributed(),
+                slowCalls(),
+                windows(),
+                StateWorkloads.state(),
+                StateWorkloads.millionKeys());
     }
 
     private static Workload chain() {
@@ -174,37 +178,6 @@ final class Workloads {
                 List.of(RATE, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED),
                 List.of(kedge, listener, streams),
                 List.of(new Comparison(RATE, kedge, List.of(streams), difference)));
-    }
-
-    private static Workload state() {
-        long orders = 20_000_000;
-        Entry kedge = Entry.kedge("Kedge").sized(orders);
-        Entry hop = Entry.kedge("Kedge, through a hop").sized(orders).with("kedge.distributed", true);
-        Entry expiring = Entry.kedge("Kedge, retention 5 s").sized(orders).with("kedge.state.retention", "5s");
-        List<Entry> flinks =
-                List.of(flink("Flink", 2).sized(orders), flink("Flink", 1).sized(orders));
-        String difference =
-                "Flink keeps state on its heap and copies it to a local file each second. Kedge commits it to PostgreSQL before it publishes";
-        return new Workload(
-                "state",
-                "Sums by merchant and minute in keyed state, published",
-                Kind.MINUTE_SUMS,
-                WITH_STATE,
-                Stream.concat(Stream.of(kedge, hop, expiring), flinks.stream()).toList(),
-                Stream.of(RATE, OVERALL_RATE)
-                        .flatMap(metric -> Stream.of(
-                                new Comparison(metric, kedge, flinks, difference),
-                                new Comparison(
-                                        metric,
-                                        hop,
-                                        flinks,
-                                        "Also, Flink regroups in memory, and Kedge through a topic")))
-                        .toList());
-    }
-
-    private static Entry flink(String label, int parallelism) {
-        return Entry.of(label + ", parallelism " + parallelism, Entry.Program.FLINK)
-                .with("flink.parallelism.default", parallelism);
     }
 
     /** Kedge against itself, with ten times as much of one thing. */

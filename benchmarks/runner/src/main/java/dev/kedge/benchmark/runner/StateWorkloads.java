@@ -1,0 +1,84 @@
+package dev.kedge.benchmark.runner;
+
+import static dev.kedge.benchmark.job.Metric.ALLOCATED;
+import static dev.kedge.benchmark.job.Metric.BROKER_CPU;
+import static dev.kedge.benchmark.job.Metric.CPU;
+import static dev.kedge.benchmark.job.Metric.DATABASE_CPU;
+import static dev.kedge.benchmark.job.Metric.GROWTH;
+import static dev.kedge.benchmark.job.Metric.HEAP;
+import static dev.kedge.benchmark.job.Metric.OVERALL_RATE;
+import static dev.kedge.benchmark.job.Metric.RATE;
+import static dev.kedge.benchmark.job.Metric.TREND;
+
+import dev.kedge.benchmark.job.Job.Kind;
+import dev.kedge.benchmark.job.Metric;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The workloads that measure keyed state. */
+final class StateWorkloads {
+
+    private static final List<Metric> THROUGHPUT =
+            List.of(RATE, OVERALL_RATE, TREND, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED, GROWTH);
+
+    private StateWorkloads() {}
+
+    static Workload state() {
+        long orders = 20_000_000;
+        Entry kedge = Entry.kedge("Kedge").sized(orders);
+        Entry hop = throughAHop(orders);
+        Entry expiring = Entry.kedge("Kedge, retention 5 s").sized(orders).with("kedge.state.retention", "5s");
+        List<Entry> flink = flink("Flink", "heap", orders);
+        String difference =
+                "Flink keeps state on its heap, and copies it to a local file each second. Kedge commits it to PostgreSQL before it publishes";
+        return new Workload(
+                "state",
+                "Sums by merchant and minute in keyed state, published",
+                Kind.MINUTE_SUMS,
+                THROUGHPUT,
+                both(List.of(kedge, hop, expiring), flink),
+                both(
+                        inRate(kedge, flink, difference),
+                        inRate(hop, flink, "Also, Flink regroups in memory, and Kedge through a topic")));
+    }
+
+    static Workload millionKeys() {
+        long orders = 5_000_000;
+        Entry kedge = Entry.kedge("Kedge").sized(orders);
+        List<Entry> flink = flink("Flink on RocksDB", "rocksdb", orders);
+        return new Workload(
+                "million-keys",
+                "A running total for each of a million keys",
+                Kind.RUNNING_TOTALS,
+                both(THROUGHPUT, List.of(HEAP)),
+                both(List.of(kedge), flink),
+                inRate(
+                        kedge,
+                        flink,
+                        "Flink's RocksDB is inside its process, and is checkpointed each second. Kedge commits to PostgreSQL"));
+    }
+
+    private static Entry throughAHop(long orders) {
+        return Entry.kedge("Kedge, through a hop").sized(orders).with("kedge.distributed", true);
+    }
+
+    private static List<Entry> flink(String label, String backend, long orders) {
+        return Stream.of(2, 1)
+                .map(parallelism -> Entry.of(label + ", parallelism " + parallelism, Entry.Program.FLINK)
+                        .as(backend)
+                        .sized(orders)
+                        .with("flink.parallelism.default", parallelism))
+                .toList();
+    }
+
+    /** Also over the whole run, since what writes to a topic may get its work done before the timed stretches. */
+    private static List<Comparison> inRate(Entry entry, List<Entry> settings, String difference) {
+        return Stream.of(RATE, OVERALL_RATE)
+                .map(metric -> new Comparison(metric, entry, settings, difference))
+                .toList();
+    }
+
+    private static <T> List<T> both(List<T> first, List<T> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
+    }
+}
