@@ -7,4 +7,14 @@ import java.util.function.LongFunction;
  *
  * @param lines by the record's number, from 0
  */
-public record Backlog(long records, LongFunction<Line> lines) {}
+public record Backlog(long records, LongFunction<Line> lines) {
+
+    /** For a job that writes its input while it runs. */
+    static final Backlog EMPTY = new Backlog(0, record -> {
+        throw new IndexOutOfBoundsException(record);
+    });
+
+    public boolean isEmpty() {
+        return records == 0;
+    }
+}

@@ -21,7 +21,8 @@ public interface Job {
         SLOW_CALLS(SlowCalls::new),
         WINDOW_SUMS(WindowSums::new),
         MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size()))),
-        RUNNING_TOTALS(RunningTotals::new);
+        RUNNING_TOTALS(RunningTotals::new),
+        TRICKLE(Trickle::new);
 
         @SuppressWarnings("ImmutableEnumChecker") // A constructor.
         private final Function<Trial, Job> constructor;
@@ -38,6 +39,7 @@ public interface Job {
                 case SLOW_CALLS -> Optional.of(new Backlog(size, SlowCalls::line));
                 case WINDOW_SUMS -> Optional.of(WindowSums.backlog(size, partitions));
                 case MINUTE_SUMS -> Optional.of(MinuteOrders.atLeast(size).backlog());
+                case TRICKLE -> Optional.of(Backlog.EMPTY);
                 case RUNNING_TOTALS ->
                     Optional.of(new Backlog(
                             size, record -> RunningTotals.order(record).line()));
@@ -48,7 +50,7 @@ public interface Job {
         public boolean keepsState() {
             return switch (this) {
                 case CHAIN, PACED_CHAIN, WORD_COUNT, ORDER_SUMS, SLOW_CALLS -> false;
-                case WINDOW_SUMS, MINUTE_SUMS, RUNNING_TOTALS -> true;
+                case WINDOW_SUMS, MINUTE_SUMS, RUNNING_TOTALS, TRICKLE -> true;
             };
         }
 

@@ -13,6 +13,8 @@ public enum Metric {
     DATABASE_CPU("PostgreSQL's CPU ns/record", false),
     ALLOCATED("Allocated B/record", false),
     GROWTH("Database growth, B/record", false),
+    TRANSACTIONS("Transactions/s", false),
+    IDLE_TRANSACTIONS("Idle, transactions/s", false),
     IDLE_CPU("Idle, % of a core", false),
     HEAP("Live heap, MB", false);
 

@@ -138,6 +138,11 @@ public final class Stopwatch {
                 / 1e6;
     }
 
+    /** @param start a reading of {@link System#nanoTime} */
+    public static void sleepUntil(long start, Duration elapsed) {
+        sleep(elapsed.minusNanos(System.nanoTime() - start));
+    }
+
     public static void sleep(Duration time) {
         long end = System.nanoTime() + time.toNanos();
         for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {

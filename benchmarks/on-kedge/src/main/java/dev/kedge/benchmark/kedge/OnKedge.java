@@ -46,6 +46,7 @@ public final class OnKedge {
             case WINDOW_SUMS -> WindowSumsTopology.of(trial.contender());
             case MINUTE_SUMS -> MinuteSumsTopology.components();
             case RUNNING_TOTALS -> RunningTotalsTopology.components();
+            case TRICKLE -> TrickleTopology.components();
         };
     }
 }

@@ -25,8 +25,7 @@ import picocli.CommandLine.ParameterException;
 public final class Benchmarks implements Callable<Integer> {
 
     private static final String SOAK = "soak";
-    private static final List<Workload> ALL = Stream.concat(
-                    Workloads.againstPeers().stream(), Workloads.growth().stream())
+    private static final List<Workload> ALL = Stream.concat(Workloads.standard().stream(), Workloads.growth().stream())
             .toList();
 
     @Mixin
@@ -50,7 +49,7 @@ public final class Benchmarks implements Callable<Integer> {
             throw new ParameterException(new CommandLine(this), "--kedge: there is no " + options.kedge);
         }
         List<Workload> chosen = options.names.isEmpty()
-                ? Workloads.againstPeers()
+                ? Workloads.standard()
                 : options.names.stream().flatMap(this::named).toList();
         Files.createDirectories(options.out);
         Servers servers = new Servers();
@@ -106,7 +105,7 @@ public final class Benchmarks implements Callable<Integer> {
             return launcher.run(job, listed, Trial.Servers.NONE, directory);
         }
         Trial.Servers access = servers.prepare(job, backlog, scaled.partitions());
-        if (!job.keepsState()) {
+        if (!job.keepsState() || backlog.isEmpty()) {
             return launcher.run(job, scaled, access, directory);
         }
         Database database = new Database(access.jdbcUrl());

@@ -64,7 +64,9 @@ final class Servers implements AutoCloseable {
 
     /** A full topic, a new group and an empty database, as far as the job needs them. */
     Trial.Servers prepare(Job.Kind job, Backlog backlog, int partitions) {
-        String topic = job + "-" + backlog.records() + "-" + partitions;
+        // A topic that the job writes to cannot serve the next contender.
+        String topic =
+                backlog.isEmpty() ? Topics.uniqueName(job.name()) : job + "-" + backlog.records() + "-" + partitions;
         if (filled.add(topic)) {
             broker().topics().create(topic, partitions, FLUSHED);
             fill(topic, backlog, partitions, record -> {});

@@ -42,7 +42,7 @@ record Soak(Launcher launcher, Servers servers) {
                 Job.Kind.WINDOW_SUMS.backlog(entry.size(), entry.partitions()).orElseThrow(),
                 entry.partitions(),
                 // In bursts of a tenth of a second, which spares the machine a wake-up for each record.
-                record -> sleepUntil(start, Order.STEP.multipliedBy(record / 50 * 50))));
+                record -> Stopwatch.sleepUntil(start, Order.STEP.multipliedBy(record / 50 * 50))));
         CompletableFuture<Void> faults = inBackground(() -> injectFaults(start, length));
         Path directory = launcher.options().out.resolve("soak").toAbsolutePath();
         launcher.run(Job.Kind.WINDOW_SUMS, entry, access, directory);
@@ -59,17 +59,13 @@ record Soak(Launcher launcher, Servers servers) {
                 new Fault("The database is shut down", servers.postgres()::stop, servers.postgres()::start),
                 new Fault("The broker is shut down", servers.broker()::stop, servers.broker()::start));
         for (int i = 0; i < FAULTS; i++) {
-            sleepUntil(start, length.dividedBy(FAULTS + 2).multipliedBy(i + 1L));
+            Stopwatch.sleepUntil(start, length.dividedBy(FAULTS + 2).multipliedBy(i + 1L));
             Fault fault = faults.get(i % faults.size());
             System.out.printf("%tT %s%n", System.currentTimeMillis(), fault.name);
             fault.begin.run();
             Stopwatch.sleep(launcher.options().scaled(OUTAGE));
             fault.end.run();
         }
-    }
-
-    private static void sleepUntil(long start, Duration elapsed) {
-        Stopwatch.sleep(elapsed.minusNanos(System.nanoTime() - start));
     }
 
     private static CompletableFuture<Void> inBackground(Runnable work) {

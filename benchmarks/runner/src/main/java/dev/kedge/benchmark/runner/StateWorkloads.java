@@ -6,8 +6,13 @@ import static dev.kedge.benchmark.job.Metric.CPU;
 import static dev.kedge.benchmark.job.Metric.DATABASE_CPU;
 import static dev.kedge.benchmark.job.Metric.GROWTH;
 import static dev.kedge.benchmark.job.Metric.HEAP;
+import static dev.kedge.benchmark.job.Metric.IDLE_CPU;
+import static dev.kedge.benchmark.job.Metric.IDLE_TRANSACTIONS;
 import static dev.kedge.benchmark.job.Metric.OVERALL_RATE;
+import static dev.kedge.benchmark.job.Metric.P50;
+import static dev.kedge.benchmark.job.Metric.P99;
 import static dev.kedge.benchmark.job.Metric.RATE;
+import static dev.kedge.benchmark.job.Metric.TRANSACTIONS;
 import static dev.kedge.benchmark.job.Metric.TREND;
 
 import dev.kedge.benchmark.job.Job.Kind;
@@ -23,7 +28,11 @@ final class StateWorkloads {
 
     private StateWorkloads() {}
 
-    static Workload state() {
+    static List<Workload> all() {
+        return List.of(state(), millionKeys(), trickle());
+    }
+
+    private static Workload state() {
         long orders = 20_000_000;
         Entry kedge = Entry.kedge("Kedge").sized(orders);
         Entry hop = throughAHop(orders);
@@ -42,7 +51,7 @@ final class StateWorkloads {
                         inRate(hop, flink, "Also, Flink regroups in memory, and Kedge through a topic")));
     }
 
-    static Workload millionKeys() {
+    private static Workload millionKeys() {
         long orders = 5_000_000;
         Entry kedge = Entry.kedge("Kedge").sized(orders);
         List<Entry> flink = flink("Flink on RocksDB", "rocksdb", orders);
@@ -56,6 +65,17 @@ final class StateWorkloads {
                         kedge,
                         flink,
                         "Flink's RocksDB is inside its process, and is checkpointed each second. Kedge commits to PostgreSQL"));
+    }
+
+    private static Workload trickle() {
+        long orders = 10_000;
+        return new Workload(
+                "trickle",
+                "100 orders a second into keyed state, each total published; then no input",
+                Kind.TRICKLE,
+                List.of(TRANSACTIONS, P50, P99, CPU, BROKER_CPU, DATABASE_CPU, IDLE_TRANSACTIONS, IDLE_CPU),
+                List.of(Entry.kedge("Kedge").sized(orders), throughAHop(orders)),
+                List.of());
     }
 
     private static Entry throughAHop(long orders) {

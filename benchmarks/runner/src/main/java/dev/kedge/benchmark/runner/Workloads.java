@@ -32,17 +32,12 @@ final class Workloads {
 
     private Workloads() {}
 
-    static List<Workload> againstPeers() {
-        return List.of(
-                chain(),
-                wordCount(),
-                latency(),
-                kafka(),
-                distributed(),
-                slowCalls(),
-                windows(),
-                StateWorkloads.state(),
-                StateWorkloads.millionKeys());
+    /** What runs when no workload is named. */
+    static List<Workload> standard() {
+        return Stream.concat(
+                        Stream.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows()),
+                        StateWorkloads.all().stream())
+                .toList();
     }
 
     private static Workload chain() {
