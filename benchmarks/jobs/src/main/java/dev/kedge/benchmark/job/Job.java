@@ -20,7 +20,8 @@ public interface Job {
         ORDER_SUMS(OrderSums::new),
         SLOW_CALLS(SlowCalls::new),
         WINDOW_SUMS(WindowSums::new),
-        MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size()))),
+        MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size(), false))),
+        DEDUPLICATED_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size(), true))),
         RUNNING_TOTALS(RunningTotals::new),
         TRICKLE(Trickle::new);
 
@@ -38,7 +39,10 @@ public interface Job {
                 case ORDER_SUMS -> Optional.of(new Backlog(size, OrderSums::line));
                 case SLOW_CALLS -> Optional.of(new Backlog(size, SlowCalls::line));
                 case WINDOW_SUMS -> Optional.of(WindowSums.backlog(size, partitions));
-                case MINUTE_SUMS -> Optional.of(MinuteOrders.atLeast(size).backlog());
+                case MINUTE_SUMS ->
+                    Optional.of(MinuteOrders.atLeast(size, false).backlog());
+                case DEDUPLICATED_SUMS ->
+                    Optional.of(MinuteOrders.atLeast(size, true).backlog());
                 case TRICKLE -> Optional.of(Backlog.EMPTY);
                 case RUNNING_TOTALS ->
                     Optional.of(new Backlog(
@@ -50,7 +54,7 @@ public interface Job {
         public boolean keepsState() {
             return switch (this) {
                 case CHAIN, PACED_CHAIN, WORD_COUNT, ORDER_SUMS, SLOW_CALLS -> false;
-                case WINDOW_SUMS, MINUTE_SUMS, RUNNING_TOTALS, TRICKLE -> true;
+                case WINDOW_SUMS, MINUTE_SUMS, DEDUPLICATED_SUMS, RUNNING_TOTALS, TRICKLE -> true;
             };
         }
 

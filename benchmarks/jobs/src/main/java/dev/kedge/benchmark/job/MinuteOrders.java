@@ -7,8 +7,10 @@ import java.util.stream.IntStream;
 /**
  * Whole minutes of orders, in each of which 1,000 merchants have the same number of orders, shuffled. So a count tells
  * when a merchant's minute is complete, in whatever order the partitions are read.
+ *
+ * @param withRepeats whether one more record in fifty repeats an earlier order, which must count once
  */
-record MinuteOrders(long orders) {
+record MinuteOrders(long orders, boolean withRepeats) {
 
     private static final int MERCHANTS = 1000;
     private static final int PER_MINUTE = Math.toIntExact(Order.WINDOW.dividedBy(Order.STEP));
@@ -16,8 +18,8 @@ record MinuteOrders(long orders) {
 
     static final int PER_PANE = PER_MINUTE / MERCHANTS;
 
-    static MinuteOrders atLeast(long orders) {
-        return new MinuteOrders(Math.max(1, (orders + PER_MINUTE - 1) / PER_MINUTE) * PER_MINUTE);
+    static MinuteOrders atLeast(long orders, boolean withRepeats) {
+        return new MinuteOrders(Math.max(1, (orders + PER_MINUTE - 1) / PER_MINUTE) * PER_MINUTE, withRepeats);
     }
 
     private static int[] shuffledMerchants() {
@@ -38,7 +40,12 @@ record MinuteOrders(long orders) {
     }
 
     Backlog backlog() {
-        return new Backlog(orders, record -> order(record).line());
+        return withRepeats
+                ? new Backlog(
+                        Repeats.recordsFor(orders),
+                        record -> order(Repeats.originalsIn(Repeats.original(record)))
+                                .line())
+                : new Backlog(orders, record -> order(record).line());
     }
 
     long panes() {

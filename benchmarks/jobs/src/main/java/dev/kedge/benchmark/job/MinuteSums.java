@@ -26,7 +26,7 @@ public final class MinuteSums implements Job {
         this.output = output;
     }
 
-    /** The application's own code. Any thread. */
+    /** The application's own code, for an order that is not a repeat. Any thread. */
     public Tally add(Tally tally, long amount) {
         added.increment();
         return tally.plus(amount);

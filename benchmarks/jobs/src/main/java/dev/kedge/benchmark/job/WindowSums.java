@@ -13,8 +13,6 @@ import java.util.function.Supplier;
 public final class WindowSums implements Job {
 
     private static final int MERCHANTS = 1000;
-    private static final int REPEAT_EVERY = 50;
-    private static final int REPEAT_DISTANCE = 25;
     private static final String CLOSER = "closer";
 
     private final Trial trial;
@@ -32,13 +30,9 @@ public final class WindowSums implements Job {
     /** Numbers from {@code records} on are the closing records. */
     static Line line(long record, long records) {
         Order order = record < records
-                ? order(isRepeat(record) ? record - REPEAT_DISTANCE : record)
+                ? order(Repeats.original(record))
                 : new Order("closer-" + record, CLOSER, 1, order(records).time().plus(Duration.ofDays(1)));
         return order.line();
-    }
-
-    private static boolean isRepeat(long record) {
-        return record % REPEAT_EVERY == REPEAT_EVERY - 1;
     }
 
     private static Order order(long number) {
@@ -58,11 +52,11 @@ public final class WindowSums implements Job {
     @Override
     public Figures measure() {
         Stopwatch stopwatch = new Stopwatch(added::sum, trial.servers());
-        stopwatch.runThrough(trial.size() - trial.size() / REPEAT_EVERY, trial.size(), trial.repeats());
+        stopwatch.runThrough(Repeats.originalsIn(trial.size()), trial.size(), trial.repeats());
         stopwatch.figures().add(Metric.HEAP, Stopwatch.liveHeapMegabytes());
         Map<String, Long> expected = new HashMap<>();
         for (long record = 0; record < trial.size(); record++) {
-            if (!isRepeat(record)) {
+            if (!Repeats.isRepeat(record)) {
                 Order order = order(record);
                 expected.merge(order.pane(), order.amount(), Long::sum);
             }

@@ -37,13 +37,18 @@ final class MinuteSumsTopology {
         @Input(from = "orders", groupBy = "pane")
         @Nullable
         Total add(Sale sale, State<Tally> state) {
-            Tally tally = job.add(state.orElse(Tally.EMPTY), sale.amount());
-            if (tally.completesItsMinute()) {
-                state.clear();
-                return new Total(sale.pane(), tally.total());
-            }
-            state.set(tally);
-            return null;
+            return addTo(state, job, sale.pane(), sale.amount());
         }
+    }
+
+    /** Returns the pane's total if this completes it. */
+    static @Nullable Total addTo(State<Tally> state, MinuteSums job, String pane, long amount) {
+        Tally tally = job.add(state.orElse(Tally.EMPTY), amount);
+        if (tally.completesItsMinute()) {
+            state.clear();
+            return new Total(pane, tally.total());
+        }
+        state.set(tally);
+        return null;
     }
 }

@@ -45,6 +45,7 @@ public final class OnKedge {
             case SLOW_CALLS -> SlowCallsTopology.components();
             case WINDOW_SUMS -> WindowSumsTopology.of(trial.contender());
             case MINUTE_SUMS -> MinuteSumsTopology.components();
+            case DEDUPLICATED_SUMS -> DeduplicatedSumsTopology.components();
             case RUNNING_TOTALS -> RunningTotalsTopology.components();
             case TRICKLE -> TrickleTopology.components();
         };

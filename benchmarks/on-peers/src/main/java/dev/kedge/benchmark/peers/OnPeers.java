@@ -2,6 +2,7 @@ package dev.kedge.benchmark.peers;
 
 import dev.kedge.benchmark.job.Chain;
 import dev.kedge.benchmark.job.Job;
+import dev.kedge.benchmark.job.MinuteSums;
 import dev.kedge.benchmark.job.OrderSums;
 import dev.kedge.benchmark.job.Trial;
 import dev.kedge.benchmark.job.WindowSums;
@@ -22,6 +23,7 @@ public final class OnPeers {
             case "listener" -> Listeners.start(trial, job);
             case "streams" -> Streams.start(trial, (OrderSums) job);
             case "streams-exactly-once" -> Streams.start(trial, (WindowSums) job);
+            case "streams-deduplicated" -> StreamsDeduplicatedSums.start(trial, (MinuteSums) job);
             default -> throw new IllegalArgumentException("There is no peer named " + trial.contender());
         }
     }

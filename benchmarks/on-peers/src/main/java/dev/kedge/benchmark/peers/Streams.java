@@ -81,7 +81,7 @@ final class Streams {
         start(trial, builder, StreamsConfig.EXACTLY_ONCE_V2);
     }
 
-    private static void start(Trial trial, StreamsBuilder builder, String guarantee) {
+    static void start(Trial trial, StreamsBuilder builder, String guarantee) {
         Map<String, Object> config = trial.servers().consumerConfig();
         config.put(StreamsConfig.APPLICATION_ID_CONFIG, trial.servers().group());
         config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee);

@@ -17,7 +17,7 @@ final class Options {
     @Parameters(
             paramLabel = "WORKLOAD",
             description =
-                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, million-keys, trickle (by default, all of"
+                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle (by default, all of"
                             + " these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
     List<String> names = new ArrayList<>();
 

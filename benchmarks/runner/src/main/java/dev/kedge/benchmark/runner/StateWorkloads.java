@@ -26,18 +26,20 @@ final class StateWorkloads {
     private static final List<Metric> THROUGHPUT =
             List.of(RATE, OVERALL_RATE, TREND, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED, GROWTH);
 
+    private static final long SUMMED_ORDERS = 20_000_000;
+
     private StateWorkloads() {}
 
     static List<Workload> all() {
-        return List.of(state(), millionKeys(), trickle());
+        return List.of(state(), businessKey(), millionKeys(), trickle());
     }
 
     private static Workload state() {
-        long orders = 20_000_000;
-        Entry kedge = Entry.kedge("Kedge").sized(orders);
-        Entry hop = throughAHop(orders);
-        Entry expiring = Entry.kedge("Kedge, retention 5 s").sized(orders).with("kedge.state.retention", "5s");
-        List<Entry> flink = flink("Flink", "heap", orders);
+        Entry kedge = Entry.kedge("Kedge").sized(SUMMED_ORDERS);
+        Entry hop = throughAHop(SUMMED_ORDERS);
+        Entry expiring =
+                Entry.kedge("Kedge, retention 5 s").sized(SUMMED_ORDERS).with("kedge.state.retention", "5s");
+        List<Entry> flink = flink("Flink", "heap", SUMMED_ORDERS);
         String difference =
                 "Flink keeps state on its heap, and copies it to a local file each second. Kedge commits it to PostgreSQL before it publishes";
         return new Workload(
@@ -49,6 +51,23 @@ final class StateWorkloads {
                 both(
                         inRate(kedge, flink, difference),
                         inRate(hop, flink, "Also, Flink regroups in memory, and Kedge through a topic")));
+    }
+
+    private static Workload businessKey() {
+        Entry hop = throughAHop(SUMMED_ORDERS);
+        Entry streams = Entry.peer("Kafka Streams, exactly_once_v2", "streams-deduplicated")
+                .sized(SUMMED_ORDERS)
+                .with("statestore.cache.max.bytes", 128 << 20);
+        return new Workload(
+                "business-key",
+                "The same sums, with repeated orders skipped by their id",
+                Kind.DEDUPLICATED_SUMS,
+                THROUGHPUT,
+                List.of(hop, streams),
+                inRate(
+                        hop,
+                        List.of(streams),
+                        "Both regroup through a topic. Kedge commits to PostgreSQL, and publishes at least once. Streams writes to RocksDB and changelog topics, and publishes in a transaction"));
     }
 
     private static Workload millionKeys() {
