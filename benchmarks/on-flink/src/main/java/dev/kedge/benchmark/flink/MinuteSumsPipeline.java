@@ -1,6 +1,7 @@
 package dev.kedge.benchmark.flink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo.LONG_PRIMITIVE_ARRAY_TYPE_INFO;
 
 import dev.kedge.benchmark.job.MinuteSums;
 import dev.kedge.benchmark.job.Order;
@@ -9,7 +10,6 @@ import dev.kedge.benchmark.job.Tally;
 import dev.kedge.benchmark.job.Total;
 import dev.kedge.benchmark.job.Trial;
 import java.io.IOException;
-import java.util.Objects;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.api.common.state.ValueState;
@@ -47,22 +47,25 @@ final class MinuteSumsPipeline {
         private static final long serialVersionUID = 1;
 
         private transient MinuteSums job;
-        private transient ValueState<Tally> state;
+
+        /** A tally's orders and total. Flink would copy and write the record itself by reflection. */
+        private transient ValueState<long[]> state;
 
         @Override
         public void open(OpenContext context) {
             job = RunningJob.as(MinuteSums.class);
-            state = getRuntimeContext().getState(new ValueStateDescriptor<>("tally", Tally.class));
+            state = getRuntimeContext().getState(new ValueStateDescriptor<>("tally", LONG_PRIMITIVE_ARRAY_TYPE_INFO));
         }
 
         @Override
         public void flatMap(Tuple2<String, Long> sale, Collector<Total> out) throws IOException {
-            Tally tally = job.add(Objects.requireNonNullElse(state.value(), Tally.EMPTY), sale.f1);
+            long[] stored = state.value();
+            Tally tally = job.add(stored == null ? Tally.EMPTY : new Tally((int) stored[0], stored[1]), sale.f1);
             if (tally.completesItsMinute()) {
                 state.clear();
                 out.collect(new Total(sale.f0, tally.total()));
             } else {
-                state.update(tally);
+                state.update(new long[] {tally.orders(), tally.total()});
             }
         }
     }
