@@ -138,7 +138,7 @@ public final class Stopwatch {
                 / 1e6;
     }
 
-    /** @param start a reading of {@link System#nanoTime} */
+    /** Returns once this long has passed since {@code start}, a reading of {@link System#nanoTime}. */
     public static void sleepUntil(long start, Duration elapsed) {
         sleep(elapsed.minusNanos(System.nanoTime() - start));
     }

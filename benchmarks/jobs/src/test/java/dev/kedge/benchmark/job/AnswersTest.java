@@ -18,11 +18,11 @@ import tools.jackson.databind.json.JsonMapper;
 /** A contender that gets the answer wrong gets no figures. */
 class AnswersTest {
 
-    private static Trial trial(Job.Kind job, long size) {
+    static Trial trial(Job.Kind job, long size) {
         return new Trial(job, "test", size, 1, Duration.ZERO, Duration.ZERO, Trial.Servers.NONE, Map.of(), "");
     }
 
-    private static void assertRefused(Job job, String because) {
+    static void assertRefused(Job job, String because) {
         assertThatExceptionOfType(WrongAnswerException.class)
                 .isThrownBy(job::measure)
                 .withMessageContaining(because);
