@@ -9,8 +9,8 @@ import java.util.function.LongFunction;
  */
 public record Backlog(long records, LongFunction<Line> lines) {
 
-    /** For a job that writes its input while it runs. */
-    static final Backlog EMPTY = new Backlog(0, record -> {
+    /** For input that is written during the run. */
+    public static final Backlog EMPTY = new Backlog(0, record -> {
         throw new IndexOutOfBoundsException(record);
     });
 

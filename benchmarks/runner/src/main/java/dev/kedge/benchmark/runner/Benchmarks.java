@@ -104,15 +104,17 @@ public final class Benchmarks implements Callable<Integer> {
         if (backlog == null) {
             return launcher.run(job, listed, Trial.Servers.NONE, directory);
         }
-        Trial.Servers access = servers.prepare(job, backlog, scaled.partitions());
+        Trial.Servers access = servers.prepare(job, scaled.fed() ? Backlog.EMPTY : backlog, scaled.partitions());
         if (!job.keepsState() || backlog.isEmpty()) {
             return launcher.run(job, scaled, access, directory);
         }
         Database database = new Database(access.jdbcUrl());
         long empty = database.bytes();
-        Figures figures = launcher.run(job, scaled, access, directory);
-        figures.add(Metric.GROWTH, (double) (database.bytes() - empty) / backlog.records());
-        return figures;
+        try (Feeder unused = scaled.fed() ? new Feeder(servers, access, backlog) : null) {
+            Figures figures = launcher.run(job, scaled, access, directory);
+            figures.add(Metric.GROWTH, (double) (database.bytes() - empty) / backlog.records());
+            return figures;
+        }
     }
 
     /** Covers every workload that has a result in the directory, each from its latest run. */

@@ -10,9 +10,16 @@ import java.util.Map;
  *
  * @param contender which of the program's implementations of the job
  * @param size as in the trial
+ * @param fed whether a {@link Feeder} writes the topic during the run; otherwise it is full at the start
  */
 record Entry(
-        String label, Program program, String contender, long size, int partitions, Map<String, String> properties) {
+        String label,
+        Program program,
+        String contender,
+        long size,
+        int partitions,
+        boolean fed,
+        Map<String, String> properties) {
 
     enum Program {
         KEDGE("on-kedge", "dev.kedge.benchmark.kedge.OnKedge", 12),
@@ -33,7 +40,7 @@ record Entry(
     }
 
     static Entry of(String label, Program program) {
-        return new Entry(label, program, "default", 0, 4, Map.of());
+        return new Entry(label, program, "default", 0, 4, false, Map.of());
     }
 
     static Entry kedge(String label) {
@@ -49,20 +56,24 @@ record Entry(
     }
 
     Entry as(String variant) {
-        return new Entry(label, program, variant, size, partitions, properties);
+        return new Entry(label, program, variant, size, partitions, fed, properties);
     }
 
     Entry sized(long newSize) {
-        return new Entry(label, program, contender, newSize, partitions, properties);
+        return new Entry(label, program, contender, newSize, partitions, fed, properties);
     }
 
     Entry partitioned(int count) {
-        return new Entry(label, program, contender, size, count, properties);
+        return new Entry(label, program, contender, size, count, fed, properties);
+    }
+
+    Entry fedDuringTheRun() {
+        return new Entry(label, program, contender, size, partitions, true, properties);
     }
 
     Entry with(String property, Object value) {
         Map<String, String> more = new HashMap<>(properties);
         more.put(property, value.toString());
-        return new Entry(label, program, contender, size, partitions, more);
+        return new Entry(label, program, contender, size, partitions, fed, more);
     }
 }

@@ -64,7 +64,7 @@ final class Servers implements AutoCloseable {
 
     /** A full topic, a new group and an empty database, as far as the job needs them. */
     Trial.Servers prepare(Job.Kind job, Backlog backlog, int partitions) {
-        // A topic that the job writes to cannot serve the next contender.
+        // A topic that is written during the run cannot serve the next contender.
         String topic =
                 backlog.isEmpty() ? Topics.uniqueName(job.name()) : job + "-" + backlog.records() + "-" + partitions;
         if (filled.add(topic)) {

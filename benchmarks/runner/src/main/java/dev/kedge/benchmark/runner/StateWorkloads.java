@@ -37,8 +37,10 @@ final class StateWorkloads {
     private static Workload state() {
         Entry kedge = Entry.kedge("Kedge").sized(SUMMED_ORDERS);
         Entry hop = throughAHop(SUMMED_ORDERS);
-        Entry expiring =
-                Entry.kedge("Kedge, retention 5 s").sized(SUMMED_ORDERS).with("kedge.state.retention", "5s");
+        Entry expiring = Entry.kedge("Kedge, fed live, retention 5 s")
+                .sized(SUMMED_ORDERS)
+                .fedDuringTheRun()
+                .with("kedge.state.retention", "5s");
         List<Entry> flink = flink("Flink", "heap", SUMMED_ORDERS);
         String difference =
                 "Flink keeps state on its heap, and copies it to a local file each second. Kedge commits it to PostgreSQL before it publishes";
