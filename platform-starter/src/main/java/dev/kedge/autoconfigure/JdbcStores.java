@@ -23,7 +23,10 @@ final class JdbcStores {
         }
         Database database = new Database(
                 dataSource,
-                new Database.Options(properties.initializeSchema(), asksForMemory(context.getEnvironment())));
+                new Database.Options(
+                        properties.initializeSchema(),
+                        properties.upgradeSchema(),
+                        asksForMemory(context.getEnvironment())));
         database.check();
         return new JdbcStore(database);
     }

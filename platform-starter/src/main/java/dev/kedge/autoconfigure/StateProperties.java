@@ -25,13 +25,16 @@ record StateProperties(
      * @param store Where state is kept.
      * @param retention How long an applied tuple or a business key is remembered after its record is committed.
      * @param initializeSchema Whether Kedge creates its tables when they are missing. If not, run
-     *     classpath:dev/kedge/state/schema-1.sql with your migrations.
+     *     classpath:dev/kedge/state/schema-1.sql and schema-2.sql with your migrations.
+     * @param upgradeSchema Whether Kedge runs classpath:dev/kedge/state/schema-2.sql on tables that are at version 1.
+     *     The first release cannot use them afterwards.
      * @param rollback What to do about a store that has gone back in time.
      */
     record State(
             @DefaultValue("jdbc") StoreType store,
             @DefaultValue("24h") Duration retention,
             @DefaultValue("true") boolean initializeSchema,
+            @DefaultValue("false") boolean upgradeSchema,
             @DefaultValue Rollback rollback) {
 
         State {

@@ -80,10 +80,10 @@ final class DedupStep implements Step {
     }
 
     /** Behind a batch or a join, tuples with different business keys may have had one path, in different replays. */
-    private static String pathOfEmits(Call call) {
+    private String pathOfEmits(Call call) {
         return TupleIds.pinned(call.input().path())
                 + '#'
-                + StateCall.of(call).identity.mark();
+                + StateCall.of(call).identity.mark().rowId(ledger.namespace.bolt());
     }
 
     private void repeat(Mark applied, StateCall attempt, Call call) {

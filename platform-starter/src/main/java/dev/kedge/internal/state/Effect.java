@@ -43,11 +43,9 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
     static Changes together(List<Effect> effects, Namespace namespace, long now) {
         // In order of id, so that two writers lock rows in the same order.
         Map<UUID, Change> net = new TreeMap<>();
-        Map<UUID, Mark> marks = new TreeMap<>();
+        List<Mark> marks = new ArrayList<>(effects.size());
         for (Effect effect : effects) {
-            if (marks.put(effect.mark.id(), effect.mark) != null) {
-                throw new Ledger.Conflict("Two calls applied one tuple, and neither saw the other");
-            }
+            marks.add(effect.mark);
             for (Change change : effect.changes) {
                 if (!change.isVoid()) {
                     net.merge(change.ref.row(), change, Change::followedBy);
@@ -68,6 +66,6 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
                 inserts.add(change.after);
             }
         }
-        return new Changes(namespace, now, List.copyOf(marks.values()), inserts, updates, deletes, openUntil);
+        return new Changes(namespace, now, marks, inserts, updates, deletes, openUntil);
     }
 }

@@ -5,12 +5,12 @@ import dev.kedge.Origin;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.MarkId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +38,7 @@ final class Identities {
         this.broadcastSpouts = broadcastSpouts;
     }
 
-    Identity of(Delivery input, DedupRules rules) {
+    Identity of(Delivery input, DedupRules rules, PositionParser positions) {
         String path = input.path();
         String id = TupleIds.logical(path);
         String formerId = TupleIds.visible(path);
@@ -48,19 +48,20 @@ final class Identities {
             if (unstable) {
                 warnings.computeIfAbsent(input.sourceComponent(), this::warnOfUnstable);
             }
-            UUID mark = ids.tupleMark(storedName, id);
-            UUID former = id.equals(formerId) ? mark : ids.tupleMark(storedName, formerId);
-            return new Identity(
-                    mark,
-                    mark.getMostSignificantBits(),
-                    former,
-                    former.getMostSignificantBits(),
-                    unstable ? null : broadcastOf(input, mark));
+            MarkId mark = markOf(id, positions);
+            MarkId former = id.equals(formerId) ? mark : markOf(formerId, positions);
+            long tuple = mark instanceof MarkId.Digest digest ? digest.id().getMostSignificantBits() : 0;
+            return new Identity(mark, false, tuple, former, tuple, unstable ? null : broadcastOf(input, mark));
         }
-        UUID mark = ids.businessMark(storedName, rules.handler(), businessKey(rules, input));
+        MarkId mark = ids.businessMark(storedName, rules.handler(), businessKey(rules, input));
         long tuple = unstable ? Identity.UNSTABLE : ids.tuple(id);
         return new Identity(
-                mark, tuple, mark, id.equals(formerId) ? tuple : ids.tuple(formerId), broadcastOf(input, mark));
+                mark, true, tuple, mark, id.equals(formerId) ? tuple : ids.tuple(formerId), broadcastOf(input, mark));
+    }
+
+    private MarkId markOf(String tupleId, PositionParser positions) {
+        MarkId position = positions.parse(tupleId);
+        return position == null ? MarkId.ofTuple(storedName, tupleId) : position;
     }
 
     private String warnOfUnstable(String source) {
@@ -88,15 +89,19 @@ final class Identities {
         return key;
     }
 
-    private Identity.@Nullable Broadcast broadcastOf(Delivery input, UUID mark) {
-        List<Origin> origins = broadcastSpouts.isEmpty() ? List.of() : input.origins();
+    private Identity.@Nullable Broadcast broadcastOf(Delivery input, MarkId mark) {
+        if (broadcastSpouts.isEmpty()) {
+            return null;
+        }
+        List<Origin> origins = input.origins();
         long broadcast = origins.stream()
                 .filter(origin -> broadcastSpouts.contains(origin.spout()))
                 .count();
         // A batch or a join may mix a broadcast record with others, and what it emits for that record comes again too.
         return broadcast == 0
                 ? null
-                : new Identity.Broadcast(broadcast == origins.size() ? origins.get(0) : null, ids.lastingMark(mark));
+                : new Identity.Broadcast(
+                        broadcast == origins.size() ? origins.get(0) : null, ids.lastingMark(storedName, mark));
     }
 
     /**

@@ -2,23 +2,25 @@ package dev.kedge.internal.state;
 
 import dev.kedge.Origin;
 import dev.kedge.internal.state.store.Mark;
-import java.util.Set;
-import java.util.UUID;
+import dev.kedge.internal.state.store.MarkId;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a tuple is known by in the store.
  *
  * @param mark the id of its mark, which stands for the tuple or for its business key
+ * @param keyed whether the mark stands for a business key
  * @param tuple a digest of its id, which tells it from another tuple with the same business key; or {@link #UNSTABLE}
  * @param formerMark the id of its mark in the first release, which differs past a {@code CUSTOM} edge
  * @param formerTuple the digest in the first release
  * @param broadcast null unless a broadcast spout read one of its records
  */
 record Identity(
-        UUID mark,
+        MarkId mark,
+        boolean keyed,
         long tuple,
-        UUID formerMark,
+        MarkId formerMark,
         long formerTuple,
         @Nullable Broadcast broadcast) {
     /** Stands for every tuple whose id does not survive a replay. */
@@ -30,11 +32,13 @@ record Identity(
      * @param record null if it descends from the records of other spouts too
      * @param lastingMark the id of the mark that takes over from one that will expire
      */
-    record Broadcast(@Nullable Origin record, UUID lastingMark) {}
+    record Broadcast(@Nullable Origin record, MarkId lastingMark) {}
 
-    void addMarksTo(Set<UUID> marks) {
+    void addMarksTo(List<MarkId> marks) {
         marks.add(mark);
-        marks.add(formerMark);
+        if (!formerMark.equals(mark)) {
+            marks.add(formerMark);
+        }
         if (broadcast != null) {
             marks.add(broadcast.lastingMark());
         }
@@ -42,11 +46,11 @@ record Identity(
 
     /** Whether the mark was certainly written for this tuple. */
     boolean wrote(Mark applied) {
-        return tuple != UNSTABLE && (applied.tuple() == tuple || applied.tuple() == formerTuple);
+        return !keyed || (tuple != UNSTABLE && (applied.tuple() == tuple || applied.tuple() == formerTuple));
     }
 
     /** Whether the ids cannot tell, since this tuple or the one that wrote the mark gets a new id in each replay. */
     boolean mayHaveWritten(Mark applied) {
-        return tuple == UNSTABLE || applied.tuple() == UNSTABLE;
+        return keyed && (tuple == UNSTABLE || applied.tuple() == UNSTABLE);
     }
 }

@@ -4,9 +4,8 @@ import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.json.KeyText;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import dev.kedge.internal.state.store.MarkId;
+import dev.kedge.internal.state.store.RowDigest;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -15,13 +14,8 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The ids of stored rows: the first 128 bits of the SHA-256 of what a row stands for. So a key of any length and content
- * is as good as any other, and nobody can choose one that collides. How parts become bytes is a stored format.
- */
+/** What each kind of stored row stands for, as the parts of its {@link RowDigest}. This is a stored format. */
 final class Ids {
-
-    private static final MessageDigest PROTOTYPE = sha256();
 
     private final KeyText other;
 
@@ -29,16 +23,12 @@ final class Ids {
         this.other = json.keyText();
     }
 
-    UUID tupleMark(String bolt, String tupleId) {
-        return of("tuple", bolt, tupleId);
+    MarkId.Digest businessMark(String bolt, String handler, List<@Nullable Object> key) {
+        return new MarkId.Digest(of("business", bolt, handler, key));
     }
 
-    UUID businessMark(String bolt, String handler, List<@Nullable Object> key) {
-        return of("business", bolt, handler, key);
-    }
-
-    UUID lastingMark(UUID mark) {
-        return of("lasting", mark.toString());
+    MarkId.Digest lastingMark(String bolt, MarkId mark) {
+        return new MarkId.Digest(of("lasting", mark.rowId(bolt).toString()));
     }
 
     long tuple(String tupleId) {
@@ -58,27 +48,24 @@ final class Ids {
     }
 
     private UUID of(@Nullable Object... parts) {
-        MessageDigest digest = newDigest();
+        RowDigest digest = new RowDigest();
         for (Object part : parts) {
             add(digest, Keys.canonical(part));
         }
-        ByteBuffer bytes = ByteBuffer.wrap(digest.digest());
-        return new UUID(bytes.getLong(), bytes.getLong());
+        return digest.finish();
     }
 
-    /** Each part is a tag, a number (its length, or itself) and its content, so no two sequences give the same bytes. */
-    private void add(MessageDigest digest, Object key) {
+    private void add(RowDigest digest, Object key) {
         if (key instanceof String text) {
-            addText(digest, 's', text);
+            digest.addText('s', text);
         } else if (key instanceof Long number) {
-            addHeader(digest, 'l', number);
+            digest.addNumber('l', number);
         } else if (key == Keys.NULL) {
-            addHeader(digest, 'n', 0);
+            digest.addNumber('n', 0);
         } else if (key instanceof Keys.Bytes bytes) {
-            addHeader(digest, 'b', bytes.content().length);
-            digest.update(bytes.content());
+            digest.addBytes('b', bytes.content());
         } else if (key instanceof Enum<?> constant) {
-            addText(digest, 'e', constant.name());
+            digest.addText('e', constant.name());
         } else if (key instanceof List<?> parts) {
             addAll(digest, '[', parts);
         } else if (key instanceof Record) {
@@ -88,7 +75,7 @@ final class Ids {
         } else if (key instanceof Map<?, ?> map) {
             addAll(digest, 'm', inAnyOrder(map.entrySet().stream().map(e -> Arrays.asList(e.getKey(), e.getValue()))));
         } else {
-            addText(digest, 'j', other.of(key));
+            digest.addText('j', other.of(key));
         }
     }
 
@@ -98,39 +85,8 @@ final class Ids {
                 .toList();
     }
 
-    private void addAll(MessageDigest digest, char tag, List<? extends @Nullable Object> parts) {
-        addHeader(digest, tag, parts.size());
+    private void addAll(RowDigest digest, char tag, List<? extends @Nullable Object> parts) {
+        digest.addNumber(tag, parts.size());
         parts.forEach(part -> add(digest, Keys.canonical(part)));
-    }
-
-    /** As UTF-16, because an encoder would turn every unpaired surrogate into the same replacement. */
-    private static void addText(MessageDigest digest, char tag, String text) {
-        addHeader(digest, tag, text.length());
-        ByteBuffer units = ByteBuffer.allocate(2 * text.length());
-        units.asCharBuffer().put(text);
-        digest.update(units.array());
-    }
-
-    private static void addHeader(MessageDigest digest, char tag, long number) {
-        digest.update(ByteBuffer.allocate(1 + Long.BYTES)
-                .put((byte) tag)
-                .putLong(number)
-                .array());
-    }
-
-    private static MessageDigest newDigest() {
-        try {
-            return (MessageDigest) PROTOTYPE.clone();
-        } catch (CloneNotSupportedException e) {
-            return sha256();
-        }
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JVM has SHA-256", e);
-        }
     }
 }

@@ -2,10 +2,10 @@ package dev.kedge.internal.state;
 
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.Delivery;
+import dev.kedge.internal.state.store.MarkId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class InFlightKeys {
 
     /** The marks that are loaded and not yet committed, and by which round. */
-    private final Map<UUID, Round> inHand = new ConcurrentHashMap<>();
+    private final Map<MarkId, Round> inHand = new ConcurrentHashMap<>();
 
     /** The calls that succeeded but could not be written. Their retries write them, instead of calling again. */
-    private final Map<UUID, Unwritten> unwritten = new ConcurrentHashMap<>();
+    private final Map<MarkId, Unwritten> unwritten = new ConcurrentHashMap<>();
 
     private final AtomicLong calls = new AtomicLong();
 
-    private record Unwritten(UUID mark, long order, Delivery input, Effect effect) {}
+    private record Unwritten(MarkId mark, long order, Delivery input, Effect effect) {}
 
     /** Must come before the mark is read, since a claim is released only after its commit. */
     boolean claim(StateCall attempt) {
@@ -39,7 +39,7 @@ final class InFlightKeys {
     }
 
     void keep(StateCall attempt, Delivery input, Effect effect) {
-        UUID mark = attempt.identity.mark();
+        MarkId mark = attempt.identity.mark();
         unwritten.put(mark, new Unwritten(mark, attempt.order(), input, effect));
     }
 

@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Round {
 
-    private final Map<UUID, Mark> marks = new HashMap<>();
+    private final Map<MarkId, Mark> marks = new HashMap<>();
     private final Map<UUID, StateRow> rows = new HashMap<>();
     private long watermark = Store.NO_WATERMARK;
 
@@ -27,7 +28,7 @@ final class Round {
     }
 
     @Nullable
-    Mark mark(UUID id) {
+    Mark mark(MarkId id) {
         return marks.get(id);
     }
 

@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +18,7 @@ final class StateCall {
     final Object key;
     final List<RowRef> refs;
 
-    private UUID mark;
+    private MarkId mark;
     private long order;
     private boolean contested;
     private volatile @Nullable Effect unwritten;
@@ -48,11 +49,11 @@ final class StateCall {
     }
 
     /** The id of the mark that it writes. */
-    UUID mark() {
+    MarkId mark() {
         return mark;
     }
 
-    void markAs(UUID other) {
+    void markAs(MarkId other) {
         mark = other;
     }
 

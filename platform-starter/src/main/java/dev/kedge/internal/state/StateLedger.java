@@ -7,6 +7,7 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.StateRow;
@@ -42,7 +43,7 @@ public final class StateLedger implements Ledger {
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
 
-    private final Namespace namespace;
+    final Namespace namespace;
     private final Map<String, Map<String, DedupRules>> bySourceAndStream = new HashMap<>();
 
     /** As the last round read it. */
@@ -89,10 +90,11 @@ public final class StateLedger implements Ledger {
     public void load(List<Call> calls) {
         inFlight.writeAbandoned(effect -> write(List.of(effect)));
         Round round = new Round();
-        Set<UUID> marks = new HashSet<>();
+        List<MarkId> marks = new ArrayList<>(calls.size());
+        PositionParser positions = new PositionParser();
         Map<KeyWindows, List<StateCall.RowRef>> refs = new HashMap<>();
         for (Call call : calls) {
-            StateCall attempt = plan(round, call.input(), refs);
+            StateCall attempt = plan(round, call.input(), positions, refs);
             call.attach(attempt);
             if (attempt.rules.idempotent() && !inFlight.claim(attempt)) {
                 attempt.contest();
@@ -109,14 +111,15 @@ public final class StateLedger implements Ledger {
         }
     }
 
-    private StateCall plan(Round round, Delivery input, Map<KeyWindows, List<StateCall.RowRef>> known) {
+    private StateCall plan(
+            Round round, Delivery input, PositionParser positions, Map<KeyWindows, List<StateCall.RowRef>> known) {
         DedupRules rules = Objects.requireNonNull(bySourceAndStream
                 .getOrDefault(input.sourceComponent(), Map.of())
                 .get(input.sourceStream()));
         Object key = Objects.requireNonNullElse(input.canonicalKey(), Keys.NULL);
         List<StateCall.RowRef> refs =
                 rules.state() == null ? List.of() : known.computeIfAbsent(windowsOf(input, key), this::refsOf);
-        return new StateCall(round, rules, identities.of(input, rules), key, refs);
+        return new StateCall(round, rules, identities.of(input, rules, positions), key, refs);
     }
 
     private KeyWindows windowsOf(Delivery input, Object key) {

@@ -347,7 +347,14 @@ class RollbackTest extends WithHops {
         app.with("kedge.distributed=false");
         String empty = backups.take();
         runUntil(10);
-        for (String table : List.of("kedge_mark", "kedge_value", "kedge_bolt", "kedge_settled")) {
+        for (String table : List.of(
+                "kedge_mark_run",
+                "kedge_mark_row",
+                "kedge_mark_v1",
+                "kedge_mark_lock",
+                "kedge_value",
+                "kedge_bolt",
+                "kedge_settled")) {
             database.update("delete from " + table + " where bolt = ?", app.name + "/total");
         }
         assertThat(runUntil(12)).isEqualTo(2);

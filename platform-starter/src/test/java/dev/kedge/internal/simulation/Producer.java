@@ -68,8 +68,9 @@ final class Producer {
     private void write(Sent sent) {
         Topic.Partition partition = dice.oneOf(sent.topic().sources());
         Origin origin = sent.topic().nextOrigin(partition);
-        String id = origin.topic() + ':' + origin.partition() + ':' + origin.offset();
         long now = world.clock.currentTimeMillis();
+        // The ids' offsets are far apart, so that a few records span several of the store's blocks.
+        String id = origin.topic() + ':' + origin.partition() + ':' + 700 * origin.offset() + ':' + (now + skew);
         sent.topic().append(partition, new SourceRecord(id, origin, sent.token(), now + skew, now, null));
     }
 

@@ -64,9 +64,15 @@ public final class FakeTopic implements Progress {
         for (Object value : values) {
             append(
                     partition,
-                    name + ':' + partition + '@' + logs.get(partition).records.size(),
+                    name + ':' + partition + ':' + logs.get(partition).records.size() + ":0",
                     value);
         }
+        return this;
+    }
+
+    /** Sends a record whose id is not of the form that Kafka's have. */
+    public FakeTopic sendAs(String id, Object value) {
+        append(0, id, value);
         return this;
     }
 

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -19,7 +19,7 @@ class MarkRetentionTest {
 
     private static final long DAY = Duration.ofDays(1).toMillis();
     private static final long MINUTE = Duration.ofMinutes(1).toMillis();
-    private static final UUID MARK = new UUID(1, 1);
+    private static final MarkId MARK = new MarkId.Position("orders:0", 1, 0, "");
 
     private final Store store = new MemoryStore();
     private final MarkRetention retention =

@@ -80,7 +80,7 @@ class PgBouncerTest {
                 Cluster cluster = new Cluster()) {
             pool.setJdbcUrl(bouncer.jdbcUrl() + (driverPrepares ? "" : "&prepareThreshold=0"));
             openSessions(pool, 3);
-            Database database = new Database(pool, new Database.Options(true, false));
+            Database database = new Database(pool, new Database.Options(true, false, false));
             database.check();
             cluster.store = new JdbcStore(database);
             List<Throwable> failures = new ArrayList<>();

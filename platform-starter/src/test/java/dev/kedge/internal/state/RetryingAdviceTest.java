@@ -311,7 +311,7 @@ class RetryingAdviceTest {
     private JdbcTemplate useDatabase() {
         DriverManagerDataSource source =
                 new DriverManagerDataSource(PostgresServer.shared().newDatabase());
-        Database database = new Database(source, new Database.Options(true, false));
+        Database database = new Database(source, new Database.Options(true, false, false));
         database.check();
         cluster.store = new JdbcStore(database);
         JdbcTemplate jdbc = new JdbcTemplate(source);

@@ -19,22 +19,20 @@ import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.StateFeature;
-import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.json.JsonMapper;
 
 /** G10: a tuple that comes again is known as the same, whatever way it takes and however long it has been. */
 class SameTupleTest {
@@ -288,18 +286,17 @@ class SameTupleTest {
         assertThat(total(shop)).isEqualTo(2);
         assertThat(cluster.published("receipts"))
                 .map(Tuple::id)
-                .contains("orders:0@0/orders:default:0>2/pay:default:0");
+                .contains("orders:0:0:0/orders:default:0>2/pay:default:0");
     }
 
     @Test
     void aCopyThatTheFirstReleaseAppliedUnderItsTaskIsNotAppliedAgain() {
         Cluster.Replica shop = cluster.start(Orders.class, Routed.class, Total.class);
-        UUID mark = new Ids(new JsonCodec(JsonMapper.shared()))
-                .tupleMark("shop/total", "orders:0@0/orders:default:0>1/pay:default:0");
+        MarkId mark = new MarkId.Position("orders:0", 0, 0, "/orders:default:0>1/pay:default:0");
         cluster.store.write(new Changes(
                 new Namespace("shop/total", Namespace.Kind.VALUE),
                 cluster.now().toEpochMilli(),
-                List.of(new Mark(mark, mark.getMostSignificantBits(), null, 60_000)),
+                List.of(new Mark(mark, 0, null, 60_000)),
                 List.of(),
                 List.of(),
                 List.of(),

@@ -16,6 +16,7 @@ import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
+import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.StateRow;
 import java.nio.CharBuffer;
 import java.time.DayOfWeek;
@@ -68,13 +69,13 @@ class StoredFormatsTest {
         };
         cluster.start(Orders.class, Sample.class);
 
-        cluster.topic("orders").send(Shop.order("A", "café", 5));
+        cluster.topic("orders").sendAs("orders:0@0", Shop.order("A", "café", 5));
         cluster.runFor(1);
 
         assertThat(written.get(0).namespace().bolt()).isEqualTo("shop/gmv");
         assertThat(written.get(0).marks())
                 .containsExactly(new Mark(
-                        UUID.fromString("c0ef9c57-3b56-d943-cafc-1a4c63314071"),
+                        new MarkId.Digest(UUID.fromString("c0ef9c57-3b56-d943-cafc-1a4c63314071")),
                         -4611807444749208265L,
                         """
                         [{"stream":"default","json":"\\"\\\\u00E9\\""},\
@@ -97,7 +98,7 @@ class StoredFormatsTest {
         List<Object> key = Arrays.asList(null, new byte[] {1}, DayOfWeek.MONDAY, new Total(1), true);
 
         assertThat(ids.value("shop/gmv", key)).hasToString("2b2c841d-b96b-2869-3838-12ed5de8a3ad");
-        assertThat(ids.tupleMark("shop/gmv", "id")).hasToString("18c9576b-ece4-71f9-9359-5a28b6f9d5ac");
+        assertThat(MarkId.ofTuple("shop/gmv", "id").id()).hasToString("18c9576b-ece4-71f9-9359-5a28b6f9d5ac");
         assertThat(ids.parked("shop/", "scans", 7)).hasToString("668d581d-9e08-69a0-ce80-6d19b376cddb");
         assertThat(ids.value("b", Set.of(Map.of("k", 1)))).hasToString("78d6b569-7181-38bd-1722-1db2c55b7e55");
     }
@@ -124,7 +125,7 @@ class StoredFormatsTest {
         };
         cluster.with(SameTupleTest.Calls.class, new SameTupleTest.Calls())
                 .start(Orders.class, SameTupleTest.Basket.class, SameTupleTest.PayBasket.class);
-        cluster.topic("orders").send(Shop.order("A", "m", 5));
+        cluster.topic("orders").sendAs("orders:0@0", Shop.order("A", "m", 5));
         cluster.runFor(1);
 
         assertThat(written.get(0).emits())
@@ -138,6 +139,7 @@ class StoredFormatsTest {
 
         assertThat(TupleIds.logical(path)).isEqualTo("t:0:7:1/a:default:0\0371/b:default:0>2");
         assertThat(TupleIds.visible(path)).isEqualTo("t:0:7:1/a:default:0>5/b:default:0>2");
-        assertThat(ids.lastingMark(new UUID(0, 1))).hasToString("f8c4ad5a-e4db-e4f9-aaeb-4ddae17515a4");
+        assertThat(ids.lastingMark("b", new MarkId.Digest(new UUID(0, 1))).id())
+                .hasToString("f8c4ad5a-e4db-e4f9-aaeb-4ddae17515a4");
     }
 }

@@ -85,7 +85,7 @@ class TransactionalHandlerTest {
     }
 
     private Cluster.Replica start(EmbeddedDatabase own, Class<?> bolt) {
-        Database database = new Database(stateDatabase, new Database.Options(true, true));
+        Database database = new Database(stateDatabase, new Database.Options(true, false, true));
         database.check();
         cluster.store = new JdbcStore(database);
         books = new JdbcTemplate(own);

@@ -6,7 +6,7 @@ import java.util.List;
  * What is written together or not at all.
  *
  * @param now when the marks count as written
- * @param marks none may exist
+ * @param marks none may exist, or be here twice
  * @param inserts none may exist
  * @param updates each must still have the version that was read
  * @param deletes each must still have the version that was read

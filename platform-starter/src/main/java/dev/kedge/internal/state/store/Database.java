@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -32,12 +33,17 @@ public final class Database {
     /** Set once the database has been reached and found fit. */
     private volatile @Nullable Dialect dialect;
 
+    private volatile int schemaVersion;
+
+    /** Set when a table of version 1 is found missing, until the version has been read again. */
+    private volatile boolean mayBeUpgraded;
+
     /**
      * What the user has allowed.
      *
      * @param allowInMemory whether the user asked for a database that is lost on restart
      */
-    public record Options(boolean createSchema, boolean allowInMemory) {}
+    public record Options(boolean createSchema, boolean upgradeSchema, boolean allowInMemory) {}
 
     public Database(DataSource dataSource, Options options) {
         JdbcTransactionManager manager = new JdbcTransactionManager(dataSource);
@@ -75,6 +81,11 @@ public final class Database {
         return inMemory;
     }
 
+    /** Known inside {@link #transact}. */
+    int schemaVersion() {
+        return schemaVersion;
+    }
+
     /** Whether this thread is inside a transaction on this database, whoever manages it. */
     boolean inTransaction() {
         return TransactionSynchronizationManager.isActualTransactionActive()
@@ -100,6 +111,7 @@ public final class Database {
             }));
         } catch (DataAccessException | TransactionException | UnusableStoreException e) {
             pooling.note(e);
+            mayBeUpgraded = mayBeUpgraded || (e instanceof BadSqlGrammarException && schemaVersion == 1);
             throw inTransaction() ? SqlFailures.inCallersTransaction(e) : SqlFailures.outage(e);
         }
     }
@@ -111,11 +123,14 @@ public final class Database {
                     connection.getMetaData().getDatabaseProductName(),
                     connection.getMetaData().getURL())));
             known.prepare(jdbc);
-            Schema.ensure(jdbc, transactions, known, options.createSchema());
+            schemaVersion = new Schema(jdbc, transactions, known).ensure(options);
             // Tables made inside the caller's transaction may yet be rolled back.
             if (!inTransaction()) {
                 dialect = known;
             }
+        } else if (mayBeUpgraded) {
+            schemaVersion = new Schema(jdbc, transactions, known).version();
+            mayBeUpgraded = false;
         }
         return known;
     }

@@ -29,6 +29,7 @@ public final class JdbcStore implements Store {
 
     private final Database database;
     private final JdbcTemplate jdbc;
+    private final JdbcMarks marks;
     private final JdbcWriter writer;
 
     private volatile @Nullable JdbcWriteHistory history;
@@ -36,34 +37,29 @@ public final class JdbcStore implements Store {
     public JdbcStore(Database database) {
         this.database = database;
         this.jdbc = database.jdbc;
-        this.writer = new JdbcWriter(jdbc);
+        this.marks = new JdbcMarks(database);
+        this.writer = new JdbcWriter(jdbc, marks);
     }
 
     @Override
     public Optional<WriteHistory> watch(WriteHistory.Scope scope) {
-        history = database.isInMemory() ? null : new JdbcWriteHistory(database, scope);
+        history = database.isInMemory() ? null : new JdbcWriteHistory(database, marks, scope);
         return Optional.ofNullable(history);
     }
 
     @Override
-    public Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> rowIds) {
-        Map<UUID, Mark> marks = new HashMap<>();
+    public Snapshot read(String bolt, Collection<MarkId> markIds, Collection<UUID> rowIds) {
+        Map<MarkId, Mark> found = new HashMap<>();
         Map<UUID, StateRow> rows = new HashMap<>();
         // A tuple is acked on the strength of a mark that is found, whose writer may never have heard of its commit.
-        List<Long> watermark = tracked(any -> !marks.isEmpty(), dialect -> {
-            for (List<UUID> ids : SqlArrays.slices(markIds)) {
-                jdbc.query(
-                                "select id, tuple, emits, retention from kedge_mark where id = any(?)",
-                                JdbcStore::mark,
-                                SqlArrays.ids(ids))
-                        .forEach(mark -> marks.put(mark.id(), mark));
-            }
+        List<Long> watermark = tracked(any -> !found.isEmpty(), dialect -> {
+            found.putAll(marks.find(bolt, markIds));
             for (List<UUID> ids : SqlArrays.slices(rowIds)) {
                 rows(ids).forEach(row -> rows.put(row.id(), row));
             }
             return storedWatermark(bolt);
         });
-        return new Snapshot(marks, rows, watermark.isEmpty() ? register(bolt) : watermark.get(0));
+        return new Snapshot(found, rows, watermark.isEmpty() ? register(bolt) : watermark.get(0));
     }
 
     @Override
@@ -77,7 +73,7 @@ public final class JdbcStore implements Store {
                 writer.write(changes, dialect);
                 return true;
             });
-        } catch (JdbcWriter.Refused expected) {
+        } catch (Refused expected) {
             return false;
         }
     }
@@ -221,40 +217,7 @@ public final class JdbcStore implements Store {
     public int purgeMarks(String bolt, long time, int limit) {
         JdbcWriteHistory watched = history;
         long now = watched == null ? time : Math.min(time, watched.checkpointTime());
-        return checked(dialect -> {
-            int purged = 0;
-            long retention = 0;
-            for (long longer; purged < limit && (longer = retentionAbove(bolt, retention)) > 0; ) {
-                retention = longer;
-                List<UUID> expired = jdbc.query(
-                        "select id from kedge_mark where bolt = ? and retention = ? and written_at < ?"
-                                + " limit ? for update skip locked",
-                        ID,
-                        bolt,
-                        retention,
-                        settledThrough(bolt, now - retention),
-                        limit - purged);
-                purged += byId("delete from kedge_mark where", expired);
-            }
-            if (purged < limit) {
-                jdbc.update("delete from kedge_settled where bolt = ? and settled_at <= ?", bolt, now - retention);
-            }
-            return purged;
-        });
-    }
-
-    /** The least retention in use that is longer than the one given, or 0. */
-    private long retentionAbove(String bolt, long retention) {
-        List<Long> next = longs(
-                "select retention from kedge_mark where bolt = ? and retention > ? order by bolt, retention limit 1",
-                bolt,
-                retention);
-        return next.isEmpty() ? 0 : next.get(0);
-    }
-
-    private long settledThrough(String bolt, long by) {
-        return longs("select marks_before from kedge_settled where bolt = ? and settled_at <= ?", bolt, by).stream()
-                .reduce(Long.MIN_VALUE, Math::max);
+        return checked(dialect -> marks.purge(bolt, now, limit));
     }
 
     /** A row that a task is writing is left for the next pass, since its timer may be moving. */
@@ -323,10 +286,6 @@ public final class JdbcStore implements Store {
         List<Object> all = new ArrayList<>(List.of(first));
         all.add(last);
         return all.toArray();
-    }
-
-    private static Mark mark(ResultSet result, int number) throws SQLException {
-        return new Mark(result.getObject(1, UUID.class), result.getLong(2), result.getString(3), result.getLong(4));
     }
 
     private static StateRow row(ResultSet result, int number) throws SQLException {

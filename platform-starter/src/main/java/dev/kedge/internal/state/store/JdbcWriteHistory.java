@@ -19,6 +19,7 @@ final class JdbcWriteHistory implements WriteHistory {
 
     private final Database database;
     private final JdbcTemplate jdbc;
+    private final JdbcMarks marks;
     private final Scope scope;
     private final Sequences sequences;
     private final String checkpointName;
@@ -28,9 +29,10 @@ final class JdbcWriteHistory implements WriteHistory {
     private volatile long savedAsOf;
     private volatile boolean checked;
 
-    JdbcWriteHistory(Database database, Scope scope) {
+    JdbcWriteHistory(Database database, JdbcMarks marks, Scope scope) {
         this.database = database;
         this.jdbc = database.jdbc;
+        this.marks = marks;
         this.scope = scope;
         this.sequences = new Sequences(database, scope.application(), scope.clock());
         this.checkpointName = scope.application() + "/__checkpoint";
@@ -154,12 +156,12 @@ final class JdbcWriteHistory implements WriteHistory {
 
     @Override
     public boolean isEmpty() {
-        return database.transact(dialect ->
-                scope.bolts().stream().noneMatch(bolt -> has("kedge_mark", bolt) || has("kedge_value", bolt)));
+        return database.transact(
+                dialect -> scope.bolts().stream().noneMatch(bolt -> marks.hasAny(bolt) || hasValues(bolt)));
     }
 
-    private boolean has(String table, String bolt) {
-        return !jdbc.queryForList("select 1 from " + table + " where bolt = ? limit 1", bolt)
+    private boolean hasValues(String bolt) {
+        return !jdbc.queryForList("select 1 from kedge_value where bolt = ? limit 1", bolt)
                 .isEmpty();
     }
 

@@ -12,24 +12,16 @@ import org.springframework.jdbc.core.SqlParameterValue;
 /** The statements that write {@link Changes}, inside a transaction that the caller holds. */
 final class JdbcWriter {
 
-    /** A condition does not hold. Thrown, so that the transaction is rolled back. */
-    static final class Refused extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        Refused() {
-            super(null, null, false, false);
-        }
-    }
-
     private final JdbcTemplate jdbc;
+    private final JdbcMarks marks;
 
-    JdbcWriter(JdbcTemplate jdbc) {
+    JdbcWriter(JdbcTemplate jdbc, JdbcMarks marks) {
         this.jdbc = jdbc;
+        this.marks = marks;
     }
 
     void write(Changes changes, Dialect dialect) {
         try {
-            SqlArrays.slices(changes.marks()).forEach(marks -> insertMarks(changes, marks));
             SqlArrays.slices(changes.inserts()).forEach(rows -> insertRows(changes.namespace(), rows));
             if (dialect.updatesFromArrays() && changes.updates().size() > 1) {
                 SqlArrays.slices(changes.updates()).forEach(this::updateRows);
@@ -41,25 +33,12 @@ final class JdbcWriter {
             }
             changeEach("delete from kedge_value where id = ? and version = ?", changes.deletes(), row ->
                     new Object[] {row.id(), row.version()});
-            // Last, so that the watermark is held for no longer than the commit takes.
+            // Last, since these two take locks that other writers wait for.
+            marks.insert(changes.namespace().bolt(), changes.now(), changes.marks(), dialect);
             holdWatermark(changes, dialect);
         } catch (DuplicateKeyException | ConcurrencyFailureException e) {
             throw new Refused();
         }
-    }
-
-    private void insertMarks(Changes changes, List<Mark> marks) {
-        jdbc.update(
-                """
-                insert into kedge_mark (bolt, written_at, id, tuple, emits, retention)
-                select cast(? as varchar), cast(? as bigint), m.* from unnest(
-                  cast(? as uuid array), cast(? as bigint array), cast(? as varchar array), cast(? as bigint array)) m""",
-                changes.namespace().bolt(),
-                changes.now(),
-                SqlArrays.ids(marks, Mark::id),
-                SqlArrays.longs(marks, Mark::tuple),
-                SqlArrays.texts(marks, Mark::emits),
-                SqlArrays.longs(marks, Mark::retention));
     }
 
     private void insertRows(Namespace namespace, List<StateRow> rows) {

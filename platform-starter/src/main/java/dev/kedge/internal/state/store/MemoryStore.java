@@ -6,12 +6,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +18,6 @@ public final class MemoryStore implements Store {
     private static final Comparator<StateRow> BY_DUE =
             Comparator.comparingLong(StateRow::due).thenComparing(StateRow::id);
 
-    private final Map<UUID, Mark> marks = new HashMap<>();
     private final Map<UUID, Stored> rows = new HashMap<>();
     private final Map<Namespace, NavigableSet<StateRow>> timed = new HashMap<>();
     private final Map<String, Bolt> bolts = new HashMap<>();
@@ -30,20 +25,16 @@ public final class MemoryStore implements Store {
 
     private record Stored(Namespace namespace, StateRow row) {}
 
-    private record Written(long at, UUID mark) {}
-
     private static final class Bolt {
-        final NavigableMap<Long, Queue<Written>> marksByRetention = new TreeMap<>();
-        final NavigableMap<Long, Long> settledThrough = new TreeMap<>();
+        final MemoryMarks marks = new MemoryMarks();
         long watermark = NO_WATERMARK;
         long leaseHolder;
         long leaseUntil = Long.MIN_VALUE;
     }
 
     @Override
-    public synchronized Snapshot read(String bolt, Collection<UUID> markIds, Collection<UUID> rowIds) {
-        Snapshot found = new Snapshot(new HashMap<>(), new HashMap<>(), watermark(bolt));
-        markIds.forEach(id -> found.marks().computeIfAbsent(id, marks::get));
+    public synchronized Snapshot read(String bolt, Collection<MarkId> markIds, Collection<UUID> rowIds) {
+        Snapshot found = new Snapshot(bolt(bolt).marks.find(markIds), new HashMap<>(), watermark(bolt));
         rowIds.forEach(id -> find(id).ifPresent(row -> found.rows().put(id, row)));
         return found;
     }
@@ -53,18 +44,11 @@ public final class MemoryStore implements Store {
         Namespace namespace = changes.namespace();
         Bolt bolt = bolt(namespace.bolt());
         if (bolt.watermark >= changes.openUntil()
-                || changes.marks().stream().anyMatch(mark -> marks.containsKey(mark.id()))
                 || changes.inserts().stream().anyMatch(row -> rows.containsKey(row.id()))
                 || !changes.updates().stream().allMatch(update -> has(update.row(), update.readVersion()))
-                || !changes.deletes().stream().allMatch(row -> has(row, row.version()))) {
+                || !changes.deletes().stream().allMatch(row -> has(row, row.version()))
+                || !bolt.marks.add(changes.marks(), changes.now())) {
             return false;
-        }
-        for (Mark mark : changes.marks()) {
-            marks.put(mark.id(), mark);
-            bolt.marksByRetention
-                    .computeIfAbsent(
-                            mark.retention(), ignored -> new PriorityQueue<>(Comparator.comparingLong(Written::at)))
-                    .add(new Written(changes.now(), mark.id()));
         }
         changes.inserts().forEach(row -> put(namespace, row));
         changes.updates().forEach(update -> put(namespace, update.row()));
@@ -169,31 +153,12 @@ public final class MemoryStore implements Store {
 
     @Override
     public synchronized void settle(String bolt, long through, long at) {
-        bolt(bolt).settledThrough.putIfAbsent(at, through);
+        bolt(bolt).marks.settle(through, at);
     }
 
     @Override
-    public synchronized int purgeMarks(String name, long now, int limit) {
-        Bolt bolt = bolt(name);
-        int purged = 0;
-        long oldestUseful = now;
-        for (Map.Entry<Long, Queue<Written>> group :
-                bolt.marksByRetention.tailMap(Mark.FOR_EVER, false).entrySet()) {
-            oldestUseful = now - group.getKey();
-            long through = bolt.settledThrough.headMap(oldestUseful, true).values().stream()
-                    .reduce(Long.MIN_VALUE, Math::max);
-            Queue<Written> oldestFirst = group.getValue();
-            while (purged < limit
-                    && !oldestFirst.isEmpty()
-                    && oldestFirst.element().at() < through) {
-                marks.remove(oldestFirst.remove().mark());
-                purged++;
-            }
-        }
-        if (purged < limit) {
-            bolt.settledThrough.headMap(oldestUseful, true).clear();
-        }
-        return purged;
+    public synchronized int purgeMarks(String bolt, long now, int limit) {
+        return bolt(bolt).marks.purge(now, limit);
     }
 
     private Bolt bolt(String name) {

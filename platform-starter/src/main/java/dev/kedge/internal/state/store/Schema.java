@@ -1,6 +1,9 @@
 package dev.kedge.internal.state.store;
 
 import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -8,48 +11,59 @@ import org.springframework.jdbc.core.JdbcOperations;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 import org.springframework.transaction.support.TransactionOperations;
 
-/** Checks that the tables are there, and creates them if it may. Safe when several replicas start at once. */
-final class Schema {
+/** Checks that the tables are there, and creates or upgrades them if it may. Safe when several replicas start at once. */
+record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect dialect) {
 
-    static final int VERSION = 1;
-    static final String SCRIPT = "dev/kedge/state/schema-" + VERSION + ".sql";
+    private static final Logger LOG = LoggerFactory.getLogger(Schema.class);
+    private static final String FIRST = "dev/kedge/state/schema-1.sql";
+    private static final String SECOND = "dev/kedge/state/schema-2.sql";
 
-    private static final String RUN_THE_SCRIPT =
-            "Run classpath:" + SCRIPT + " from Kedge's jar with your migrations, or as a user who may create tables.";
-
-    private Schema() {}
-
-    static void ensure(JdbcOperations jdbc, TransactionOperations transactions, Dialect dialect, boolean mayCreate) {
+    /** Returns the version of the tables. */
+    int ensure(Database.Options options) {
         if (!dialect.hasSchema(jdbc)) {
-            if (!mayCreate) {
+            if (!options.createSchema()) {
                 throw new UnusableStoreException(
-                        "Kedge's tables are missing, and kedge.state.initialize-schema is false.", RUN_THE_SCRIPT);
+                        "Kedge's tables are missing, and kedge.state.initialize-schema is false.",
+                        remedy(List.of(FIRST, SECOND)));
             }
-            create(jdbc, transactions, dialect);
+            run("create", List.of(FIRST, SECOND), () -> !dialect.hasSchema(jdbc));
         }
-        List<Integer> versions =
-                jdbc.query("select version from kedge_schema order by version", (row, number) -> row.getInt(1));
-        if (!versions.contains(VERSION)) {
-            throw new UnusableStoreException(
-                    "Kedge's tables serve schema versions " + versions + ", and this release needs " + VERSION + ".",
-                    "Run the release of Kedge that last migrated them, or use another database.");
+        if (options.upgradeSchema() && version() == 1) {
+            run("upgrade", List.of(SECOND), () -> version() == 1);
         }
+        int version = version();
+        if (version == 1) {
+            LOG.warn(
+                    "Kedge's tables are at schema version 1. State is exact there, but slower, and takes a row for each"
+                            + " record. Once no replica runs the first release, add classpath:{} from Kedge's jar to your"
+                            + " migrations, or set kedge.state.upgrade-schema=true",
+                    SECOND);
+        }
+        return version;
     }
 
-    private static void create(JdbcOperations jdbc, TransactionOperations transactions, Dialect dialect) {
+    int version() {
+        List<Integer> versions =
+                jdbc.query("select version from kedge_schema order by version", (row, number) -> row.getInt(1));
+        if (!versions.contains(1) && !versions.contains(2)) {
+            throw new UnusableStoreException(
+                    "Kedge's tables serve schema versions " + versions + ", and this release needs 1 or 2.",
+                    "Run the release of Kedge that last migrated them, or use another database.");
+        }
+        return versions.contains(2) ? 2 : 1;
+    }
+
+    private void run(String purpose, List<String> scripts, BooleanSupplier stillNeeded) {
         try {
             // H2 runs inside this process and has no advisory locks, so the monitor takes their place.
             synchronized (Schema.class) {
                 transactions.executeWithoutResult(status -> {
-                    dialect.queue(jdbc, SCRIPT, false);
-                    jdbc.execute((ConnectionCallback<Boolean>) connection -> {
-                        // Even "if not exists" locks a table, and could deadlock with a replica that is at work.
-                        if (!dialect.hasSchema(jdbc)) {
-                            ScriptUtils.executeSqlScript(
-                                    connection, new ClassPathResource(SCRIPT, Schema.class.getClassLoader()));
-                        }
-                        return true;
-                    });
+                    // Every release takes the lock under this name.
+                    dialect.queue(jdbc, FIRST, false);
+                    // Even "if not exists" locks a table, and could deadlock with a replica that is at work.
+                    if (stillNeeded.getAsBoolean()) {
+                        scripts.forEach(this::execute);
+                    }
                 });
             }
         } catch (DataAccessException e) {
@@ -57,10 +71,22 @@ final class Schema {
                 throw e;
             }
             throw new UnusableStoreException(
-                    "Kedge could not create its tables: "
+                    "Kedge could not " + purpose + " its tables: "
                             + e.getMostSpecificCause().getMessage() + ".",
-                    RUN_THE_SCRIPT,
+                    remedy(scripts),
                     e);
         }
+    }
+
+    private void execute(String script) {
+        jdbc.execute((ConnectionCallback<Boolean>) connection -> {
+            ScriptUtils.executeSqlScript(connection, new ClassPathResource(script, Schema.class.getClassLoader()));
+            return true;
+        });
+    }
+
+    private static String remedy(List<String> scripts) {
+        return "Run classpath:" + String.join(" and then classpath:", scripts)
+                + " from Kedge's jar with your migrations, or as a user who may create tables.";
     }
 }

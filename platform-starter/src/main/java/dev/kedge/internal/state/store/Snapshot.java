@@ -4,4 +4,4 @@ import java.util.Map;
 import java.util.UUID;
 
 /** Those of the marks and rows asked for that exist, by id. No row is older than a mark. */
-public record Snapshot(Map<UUID, Mark> marks, Map<UUID, StateRow> rows, long watermark) {}
+public record Snapshot(Map<MarkId, Mark> marks, Map<UUID, StateRow> rows, long watermark) {}

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Marks, rows and watermarks, shared by all tasks and replicas. Each method is atomic, may block, and throws {@link
  * RetryLaterException} for every failure of its own, after which a write may or may not have happened. Times are epoch
- * milliseconds; a store has no clock. Ids are unique across bolts.
+ * milliseconds; a store has no clock. Rows' ids are unique across bolts.
  */
 public interface Store {
 
@@ -22,8 +22,8 @@ public interface Store {
         return Optional.empty();
     }
 
-    /** What a round of calls needs. */
-    Snapshot read(String bolt, Collection<UUID> marks, Collection<UUID> rows);
+    /** What a round of calls needs. A mark may be named more than once. */
+    Snapshot read(String bolt, Collection<MarkId> marks, Collection<UUID> rows);
 
     /**
      * Writes all of the changes, or none if one of their conditions does not hold. Inside a transaction on the store's
@@ -71,6 +71,6 @@ public interface Store {
     /** Notes that the records of all marks written before {@code through} were committed by the time {@code at}. */
     void settle(String bolt, long through, long at);
 
-    /** Deletes marks that were {@link #settle settled} at least their retention ago, and says how many. */
+    /** Deletes marks that were {@link #settle settled} at least their retention ago, and says in how many rows. */
     int purgeMarks(String bolt, long now, int limit);
 }

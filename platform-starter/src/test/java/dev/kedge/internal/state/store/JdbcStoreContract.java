@@ -3,18 +3,25 @@ package dev.kedge.internal.state.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import ch.qos.logback.classic.Level;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.RetryLaterException;
+import dev.kedge.internal.engine.CapturedLog;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.core.io.ClassPathResource;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -23,7 +30,12 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** What a store in a database must do besides. */
 abstract class JdbcStoreContract extends StoreContract {
 
+    static final MarkId RECORD = new MarkId.Position("orders:3", 17, 1_800_000_000_000L, "/orders:default:0");
+
     private static HikariDataSource shared;
+
+    @RegisterExtension
+    final CapturedLog log = new CapturedLog(Schema.class.getName(), Level.WARN);
 
     abstract String newDatabase();
 
@@ -36,9 +48,14 @@ abstract class JdbcStoreContract extends StoreContract {
     }
 
     static JdbcStore checked(DataSource dataSource, boolean createSchema) {
-        Database database = new Database(dataSource, new Database.Options(createSchema, false));
+        Database database = new Database(dataSource, new Database.Options(createSchema, false, false));
         database.check();
         return new JdbcStore(database);
+    }
+
+    static void runScript(int version, DataSource database) {
+        new ResourceDatabasePopulator(new ClassPathResource("dev/kedge/state/schema-" + version + ".sql"))
+                .execute(database);
     }
 
     @Override
@@ -66,7 +83,7 @@ abstract class JdbcStoreContract extends StoreContract {
             together(Collections.nCopies(6, start));
 
             assertThat(new JdbcTemplate(empty).queryForList("select version from kedge_schema", Integer.class))
-                    .containsExactly(1);
+                    .containsExactly(2);
         }
     }
 
@@ -75,16 +92,99 @@ abstract class JdbcStoreContract extends StoreContract {
         try (HikariDataSource empty = pool(newDatabase())) {
             assertThatExceptionOfType(UnusableStoreException.class)
                     .isThrownBy(() -> checked(empty, false))
-                    .withMessageContaining("classpath:dev/kedge/state/schema-1.sql");
+                    .withMessageContaining(
+                            "classpath:dev/kedge/state/schema-1.sql and then classpath:dev/kedge/state/schema-2.sql");
 
-            new ResourceDatabasePopulator(new ClassPathResource("dev/kedge/state/schema-1.sql")).execute(empty);
+            runScript(1, empty);
+            runScript(2, empty);
             assertThat(checked(empty, false).earliestDue(values)).isEqualTo(StateRow.NEVER);
 
-            new JdbcTemplate(empty).update("update kedge_schema set version = 2");
+            new JdbcTemplate(empty).update("update kedge_schema set version = 3");
             assertThatExceptionOfType(UnusableStoreException.class)
                     .isThrownBy(() -> checked(empty, true))
-                    .withMessageContaining("schema versions [2]");
+                    .withMessageContaining("schema versions [3]");
         }
+    }
+
+    @Test
+    void tablesAtVersionOneStayThereAndTheLogNamesTheScript() {
+        try (HikariDataSource old = pool(newDatabase())) {
+            runScript(1, old);
+            Mark mark = new Mark(RECORD, 0, "[1]", 5);
+
+            assertThat(checked(old, true).write(inserting(List.of(mark), List.of(), StateRow.NEVER)))
+                    .isTrue();
+
+            UUID id = MarkId.ofTuple(bolt, "orders:3:17:1800000000000/orders:default:0")
+                    .id();
+            assertThat(new JdbcTemplate(old)
+                            .queryForObject(
+                                    "select tuple from kedge_mark where id = ? and emits = '[1]'", Long.class, id))
+                    .isEqualTo(id.getMostSignificantBits());
+            assertThat(log.messages()).anyMatch(line -> line.contains("classpath:dev/kedge/state/schema-2.sql"));
+        }
+    }
+
+    @Test
+    void aRunningStoreFollowsTheUpgradeAndKnowsTheEarlierMarksUntilTheyExpire() {
+        try (HikariDataSource database = pool(newDatabase())) {
+            runScript(1, database);
+            store = checked(database, false);
+            List<Mark> earlier = List.of(new Mark(RECORD, 0, "[1]", 5), mark(5), mark(5));
+            store.write(inserting(earlier, List.of(), StateRow.NEVER));
+
+            runScript(2, database);
+
+            assertThatExceptionOfType(RetryLaterException.class).isThrownBy(() -> has(mark(5)));
+            assertThat(store.read(bolt, List.of(RECORD), List.of())
+                            .marks()
+                            .get(RECORD)
+                            .emits())
+                    .isEqualTo("[1]");
+            assertThat(earlier)
+                    .allMatch(this::has)
+                    .noneMatch(mark -> store.write(inserting(List.of(mark, mark(5)), List.of(), StateRow.NEVER)));
+            List<Mark> later = List.of(written(20, 5), written(20, 5));
+            store.settle(bolt, 10, 100);
+            assertThat(store.purgeMarks(bolt, 105, 10)).isEqualTo(3);
+            assertThat(earlier).noneMatch(this::has);
+            assertThat(later).allMatch(this::has);
+        }
+    }
+
+    @Test
+    void replicasThatMayUpgradeDoSoOnceAndShutOutTheFirstRelease() throws Exception {
+        try (HikariDataSource database = pool(newDatabase())) {
+            runScript(1, database);
+            Callable<Void> start = () -> {
+                new Database(database, new Database.Options(false, true, false)).check();
+                return null;
+            };
+
+            together(Collections.nCopies(4, start));
+
+            JdbcTemplate jdbc = new JdbcTemplate(database);
+            assertThat(jdbc.queryForList("select version from kedge_schema", Integer.class))
+                    .containsExactly(2);
+            assertThatExceptionOfType(BadSqlGrammarException.class)
+                    .isThrownBy(() -> jdbc.queryForList("select id from kedge_mark"));
+        }
+    }
+
+    @Test
+    void aRoundOfRecordsTakesOneRowAndAFewBytesForEach() {
+        List<Mark> marks = IntStream.range(0, 2000)
+                .mapToObj(i ->
+                        new Mark(new MarkId.Position("orders:0", 2L * i, 1_800_000_000_000L + i, "/a:b:0"), 0, null, 5))
+                .toList();
+
+        store.write(inserting(marks, List.of(), StateRow.NEVER));
+
+        assertThat(new JdbcTemplate(shared)
+                        .queryForList(
+                                "select octet_length(marks) from kedge_mark_run where bolt = ?", Integer.class, bolt))
+                .singleElement(InstanceOfAssertFactories.INTEGER)
+                .isLessThan(4 * marks.size());
     }
 
     @Test
@@ -135,7 +235,7 @@ abstract class JdbcStoreContract extends StoreContract {
     void aBrokenStoreIsAnOutageAndNeverTheRecordsFault() {
         try (HikariDataSource broken = pool(newDatabase())) {
             Store damaged = checked(broken, true);
-            new JdbcTemplate(broken).execute("drop table kedge_mark");
+            new JdbcTemplate(broken).execute("drop table kedge_mark_v1");
 
             assertThatExceptionOfType(RetryLaterException.class)
                     .isThrownBy(() -> damaged.write(inserting(List.of(mark(5)), List.of(), StateRow.NEVER)))

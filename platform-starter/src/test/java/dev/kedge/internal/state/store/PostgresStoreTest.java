@@ -8,6 +8,7 @@ import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -15,6 +16,7 @@ import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
@@ -54,6 +56,30 @@ class PostgresStoreTest extends JdbcStoreContract {
                                     .isEqualTo(true);
                         }))
                 .withStackTraceContaining("idle-in-transaction");
+    }
+
+    @Test
+    void aHandlersTransactionWhoseSnapshotIsOlderThanARunCannotApplyOneOfItsTuples() {
+        DriverManagerDataSource database = new DriverManagerDataSource(newDatabase());
+        store = checked(database, true);
+        List<Mark> marks = LongStream.range(0, 3)
+                .mapToObj(offset -> new Mark(new MarkId.Position("orders:0", offset, 0, ""), 0, null, 5))
+                .toList();
+        store.write(inserting(marks.subList(0, 1), List.of(), StateRow.NEVER));
+        TransactionTemplate own = new TransactionTemplate(new JdbcTransactionManager(database));
+        own.setIsolationLevel(TransactionDefinition.ISOLATION_REPEATABLE_READ);
+
+        own.executeWithoutResult(status -> {
+            assertThat(has(marks.get(1))).isFalse();
+            assertThat(CompletableFuture.supplyAsync(
+                                    () -> store.write(inserting(marks.subList(1, 3), List.of(), StateRow.NEVER)))
+                            .join())
+                    .isTrue();
+
+            assertThat(store.write(inserting(marks.subList(1, 2), List.of(), StateRow.NEVER)))
+                    .isFalse();
+            status.setRollbackOnly();
+        });
     }
 
     @Test

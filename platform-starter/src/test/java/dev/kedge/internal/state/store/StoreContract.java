@@ -3,20 +3,34 @@ package dev.kedge.internal.state.store;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every store must do. Each test has a bolt of its own, so that they can share a database. */
 abstract class StoreContract {
+
+    private static final AtomicLong MARKS = new AtomicLong();
 
     final String bolt = "shop/" + UUID.randomUUID();
     final Namespace values = new Namespace(bolt, Namespace.Kind.VALUE);
@@ -31,8 +45,12 @@ abstract class StoreContract {
         assertThat(store.watermark(bolt)).isEqualTo(Store.NO_WATERMARK);
     }
 
+    /** By turns, that of a Kafka record and one that has a row to itself. */
     static Mark mark(long retention) {
-        return new Mark(UUID.randomUUID(), -7, null, retention);
+        long number = MARKS.incrementAndGet();
+        return number % 2 == 0
+                ? new Mark(new MarkId.Position("orders:0", number, 0, ""), 0, null, retention)
+                : new Mark(new MarkId.Digest(UUID.randomUUID()), -7, null, retention);
     }
 
     static StateRow row(long due) {
@@ -73,13 +91,13 @@ abstract class StoreContract {
     @Test
     void readsBackWhatWasWrittenAndNothingElse() {
         String awkward = "\"'); -- \\u0000 \\\\ {a,b} NULL " + "x".repeat(100_000) + "\"";
-        Mark mark = new Mark(UUID.randomUUID(), Long.MIN_VALUE, awkward, 5);
+        Mark mark = new Mark(new MarkId.Digest(UUID.randomUUID()), Long.MIN_VALUE, awkward, 5);
         StateRow row = new StateRow(UUID.randomUUID(), -1, awkward, awkward, -60_000, 0);
         StateRow bare = new StateRow(UUID.randomUUID(), 2, "null", null, 0, StateRow.NEVER);
         store.write(inserting(List.of(mark), List.of(row, bare), StateRow.NEVER));
 
-        Snapshot found = store.read(
-                bolt, List.of(mark.id(), UUID.randomUUID()), List.of(row.id(), bare.id(), UUID.randomUUID()));
+        Snapshot found =
+                store.read(bolt, List.of(mark.id(), mark(5).id()), List.of(row.id(), bare.id(), UUID.randomUUID()));
 
         assertThat(found.marks().values()).containsExactly(mark);
         assertThat(found.rows().values()).containsExactlyInAnyOrder(row, bare);
@@ -252,7 +270,13 @@ abstract class StoreContract {
 
     @Test
     void aRoundMayBeLargerThanOneStatementTakes() {
-        List<Mark> marks = Stream.generate(() -> mark(5)).limit(10_001).toList();
+        List<Mark> marks = LongStream.range(0, 10_001)
+                .boxed()
+                .flatMap(block -> Stream.of(
+                        new MarkId.Digest(new UUID(bolt.hashCode(), block)),
+                        new MarkId.Position("orders:0", 5000 * block, 0, "")))
+                .map(id -> new Mark(id, 0, null, 5))
+                .toList();
 
         assertThat(store.write(inserting(marks, List.of(), StateRow.NEVER))).isTrue();
 
@@ -282,6 +306,77 @@ abstract class StoreContract {
         together(List.of(applyAll, applyAll, applyAll));
 
         assertThat(store.find(counter).orElseThrow().value()).isEqualTo("40");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void marksThatComeInAnyOrderAndGroupingBehaveAsASet(long seed) {
+        Random random = new Random(seed);
+        Map<MarkId, Mark> model = new HashMap<>();
+        int refusals = 0;
+        for (int round = 0; round < 120; round++) {
+            List<Mark> marks = Stream.generate(() -> anyMark(random))
+                    .limit(1 + random.nextInt(12))
+                    .toList();
+            List<MarkId> ids = marks.stream().map(Mark::id).toList();
+            List<Mark> known = ids.stream()
+                    .distinct()
+                    .map(model::get)
+                    .filter(Objects::nonNull)
+                    .toList();
+
+            assertThat(store.read(bolt, ids, List.of()).marks().values())
+                    .usingRecursiveFieldByFieldElementComparatorIgnoringFields("tuple")
+                    .containsExactlyInAnyOrderElementsOf(known);
+            boolean allNew = known.isEmpty() && Set.copyOf(ids).size() == ids.size();
+            assertThat(store.write(inserting(marks, List.of(), StateRow.NEVER))).isEqualTo(allNew);
+            if (allNew) {
+                marks.forEach(mark -> model.put(mark.id(), mark));
+            } else {
+                refusals++;
+            }
+        }
+
+        assertThat(refusals).isBetween(20, 100);
+        assertThat(store.read(bolt, model.keySet(), List.of()).marks()).containsOnlyKeys(model.keySet());
+        assertThat(store.read(bolt + "2", model.keySet(), List.of()).marks()).isEmpty();
+    }
+
+    /** Around the edge of a block, and with tuples that differ in only one part of their ids. */
+    private static Mark anyMark(Random random) {
+        MarkId id = new MarkId.Position(
+                "orders:" + random.nextInt(2),
+                4016 + random.nextInt(160),
+                random.nextBoolean() ? -1 : 1_800_000_000_000L,
+                "/split:default:" + random.nextInt(3));
+        return new Mark(id, 0, random.nextBoolean() ? null : "[" + random.nextInt() + "]", 5L * random.nextInt(3));
+    }
+
+    @Test
+    void writersThatRaceWithRoundsOfOtherSizesAndNoValueInCommonApplyEachTupleOnce() throws Exception {
+        List<Mark> tuples = IntStream.range(0, 300)
+                .mapToObj(i -> new Mark(new MarkId.Position("orders:" + i % 2, i, 0, ""), 0, null, 5))
+                .toList();
+        Queue<Mark> applied = new ConcurrentLinkedQueue<>();
+        IntFunction<Callable<Void>> inRoundsOf = size -> () -> {
+            for (int from = 0; from < tuples.size(); from += size) {
+                List<Mark> fresh = new ArrayList<>(tuples.subList(from, from + size));
+                while (!fresh.isEmpty()) {
+                    Snapshot found =
+                            store.read(bolt, fresh.stream().map(Mark::id).toList(), List.of());
+                    fresh.removeIf(mark -> found.marks().containsKey(mark.id()));
+                    if (!fresh.isEmpty() && store.write(inserting(fresh, List.of(), StateRow.NEVER))) {
+                        applied.addAll(fresh);
+                        fresh.clear();
+                    }
+                }
+            }
+            return null;
+        };
+
+        together(IntStream.of(1, 1, 3, 4, 5).mapToObj(inRoundsOf).toList());
+
+        assertThat(applied).containsExactlyInAnyOrderElementsOf(tuples);
     }
 
     @Test

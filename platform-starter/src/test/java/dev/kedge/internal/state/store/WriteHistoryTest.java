@@ -277,7 +277,8 @@ class WriteHistoryTest {
     @Test
     void aDatabaseInMemoryIsNotWatched() {
         Database memory = new Database(
-                new DriverManagerDataSource("jdbc:h2:mem:history;DB_CLOSE_DELAY=-1"), new Database.Options(true, true));
+                new DriverManagerDataSource("jdbc:h2:mem:history;DB_CLOSE_DELAY=-1"),
+                new Database.Options(true, false, true));
         memory.check();
 
         assertThat(new JdbcStore(memory).watch(scope("shop"))).isEmpty();

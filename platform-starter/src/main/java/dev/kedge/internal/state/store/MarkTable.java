@@ -1,0 +1,10 @@
+package dev.kedge.internal.state.store;
+
+/** A table of marks, which has the columns {@code bolt}, {@code retention} and {@code written_at} and an index on them. */
+interface MarkTable {
+
+    String name();
+
+    /** Deletes rows that were written before a time, and says how many. It leaves those that are locked. */
+    int purge(String bolt, long retention, long before, int limit);
+}
