@@ -57,6 +57,7 @@ public final class KedgeStateAutoConfiguration {
                 mapper.getIfUnique(JsonMapper::shared),
                 properties.state().retention(),
                 properties.idleTimeout(),
+                properties.state().linger(),
                 beans);
     }
 

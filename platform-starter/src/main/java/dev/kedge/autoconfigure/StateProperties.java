@@ -24,6 +24,8 @@ record StateProperties(
      *
      * @param store Where state is kept.
      * @param retention How long an applied tuple or a business key is remembered after its record is committed.
+     * @param linger How long after a commit a task may wait for more tuples, to commit them together. It does not wait
+     *     while that would hold a spout back.
      * @param initializeSchema Whether Kedge creates its tables when they are missing. If not, run
      *     classpath:dev/kedge/state/schema-1.sql and schema-2.sql with your migrations.
      * @param upgradeSchema Whether Kedge runs classpath:dev/kedge/state/schema-2.sql on tables that are at version 1.
@@ -33,12 +35,16 @@ record StateProperties(
     record State(
             @DefaultValue("jdbc") StoreType store,
             @DefaultValue("24h") Duration retention,
+            @DefaultValue("85ms") Duration linger,
             @DefaultValue("true") boolean initializeSchema,
             @DefaultValue("false") boolean upgradeSchema,
             @DefaultValue Rollback rollback) {
 
         State {
             Ranges.positive("retention", retention);
+            if (linger.isNegative() || linger.compareTo(Duration.ofSeconds(5)) > 0) {
+                throw new IllegalArgumentException("linger must be from 0 to 5s, not " + linger);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import dev.kedge.internal.observe.ObserveOptions;
 import dev.kedge.internal.observe.StepWatchers;
 import dev.kedge.internal.observe.TopologyObserver;
 import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.spi.Watermarks;
@@ -47,6 +48,7 @@ public final class ObserveFeature implements Feature {
                 definition.scheduler(),
                 beans.getBeanProvider(BrokerStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Watermarks.class).getIfAvailable(),
+                beans.getBeanProvider(Commits.class).getIfAvailable(),
                 beans.getBeanProvider(StoreStatus.class).getIfAvailable(),
                 beans.getBeanProvider(Troubles.class).orderedStream().toList());
         TopologyObserver made = new TopologyObserver(engine, around, options.get());

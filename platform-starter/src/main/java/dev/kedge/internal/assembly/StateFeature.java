@@ -9,6 +9,7 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.Troubles;
@@ -20,6 +21,7 @@ import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -30,27 +32,35 @@ import org.springframework.beans.factory.BeanFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /** State, idempotency, windows and timers. A topology that has none of them never asks for the store. */
-public final class StateFeature implements Feature, Watermarks, Troubles {
+public final class StateFeature implements Feature, Watermarks, Commits, Troubles {
 
     private final Supplier<Store> store;
     private final JsonMapper mapper;
     private final Duration retention;
     private final Duration idleTimeout;
+    private final Duration linger;
     private final BeanFactory beans;
     private final HandlerTransactions transactions;
 
     private volatile @Nullable Storage storage;
     private volatile List<StatefulBolt> bolts = List.of();
+    private volatile Map<String, Totals> commits = Map.of();
     private volatile Set<String> timed = Set.of();
     private volatile @Nullable TimerServices running;
     private volatile @Nullable StateTaskFactory parts;
 
     public StateFeature(
-            Supplier<Store> store, JsonMapper mapper, Duration retention, Duration idleTimeout, BeanFactory beans) {
+            Supplier<Store> store,
+            JsonMapper mapper,
+            Duration retention,
+            Duration idleTimeout,
+            Duration linger,
+            BeanFactory beans) {
         this.store = store;
         this.mapper = mapper;
         this.retention = retention;
         this.idleTimeout = idleTimeout;
+        this.linger = linger;
         this.beans = beans;
         this.transactions = new HandlerTransactions(beans);
     }
@@ -70,6 +80,8 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
                 .filter(bolt -> StatefulBolts.closer(bolt).isPresent())
                 .toList();
         timed = closing.stream().map(Declaration::name).collect(Collectors.toUnmodifiableSet());
+        commits = statefulBolts(definition).stream()
+                .collect(Collectors.toUnmodifiableMap(Declaration::name, bolt -> new Totals()));
         Topology extended = topology;
         for (Declaration bolt : closing) {
             extended = extended.with(StatefulBolt.dueSpout(bolt.component(), bolt.windowing() != null))
@@ -80,9 +92,7 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
 
     @Override
     public void attach(Engine engine, TopologyDefinition definition) {
-        List<Declaration> stateful = definition.declarations().components().stream()
-                .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
-                .toList();
+        List<Declaration> stateful = statefulBolts(definition);
         if (!stateful.isEmpty()) {
             Storage opened = new Storage(
                     store.get(),
@@ -97,6 +107,12 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
                     .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), definition));
             storage = opened;
         }
+    }
+
+    private static List<Declaration> statefulBolts(TopologyDefinition definition) {
+        return definition.declarations().components().stream()
+                .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
+                .toList();
     }
 
     @Override
@@ -118,7 +134,9 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
             running = null;
             timekeeping.close();
         });
-        StateTaskFactory made = new StateTaskFactory(earlier, run, opened, bolts, timekeeping);
+        // On a virtual clock a test expects a record's results before any time has passed.
+        Duration wait = opened.scheduler().isThreaded() ? linger : Duration.ZERO;
+        StateTaskFactory made = new StateTaskFactory(earlier, run, opened, bolts, timekeeping, wait, this);
         parts = made;
         run.onClose(() -> parts = null);
         return made;
@@ -136,6 +154,11 @@ public final class StateFeature implements Feature, Watermarks, Troubles {
                 .filter(bolt -> StatefulBolt.dueEdge(bolt.component()).source().equals(spout))
                 .mapToLong(bolt -> TimerServices.replayDeadLetters(Objects.requireNonNull(storage), bolt))
                 .sum();
+    }
+
+    @Override
+    public Map<String, Totals> byBolt() {
+        return commits;
     }
 
     @Override

@@ -7,16 +7,19 @@ import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,7 +35,13 @@ final class StateTaskFactory extends ForwardingTaskFactory {
     private record Guarded(StatefulBolt bolt, StateLedger ledger) {}
 
     StateTaskFactory(
-            TaskFactory earlier, RunContext run, Storage storage, List<StatefulBolt> bolts, TimerServices timekeeping) {
+            TaskFactory earlier,
+            RunContext run,
+            Storage storage,
+            List<StatefulBolt> bolts,
+            TimerServices timekeeping,
+            Duration linger,
+            Commits commits) {
         super(earlier);
         this.run = run;
         this.timekeeping = timekeeping;
@@ -56,7 +65,14 @@ final class StateTaskFactory extends ForwardingTaskFactory {
                     new Guarded(
                             bolt,
                             new StateLedger(
-                                    storage, bolt.component(), bolt.windows(), inputs, upstreamOf(bolt), late)));
+                                    storage,
+                                    bolt.component(),
+                                    bolt.windows(),
+                                    inputs,
+                                    upstreamOf(bolt),
+                                    late,
+                                    linger,
+                                    Objects.requireNonNull(commits.byBolt().get(bolt.name())))));
         }
     }
 

@@ -65,7 +65,7 @@ final class Dispatcher {
         this.sends = new PendingSends(wakeTask, lanes, outcomes);
         int concurrency = task.definition().concurrency();
         int gathered = concurrency;
-        PendingBatch round = PendingBatch.round();
+        PendingBatch round = null;
         Map<Handler, PendingBatch> batches = new HashMap<>();
         for (Port port : ports) {
             Handler.Batching batching = port.handler.batching();
@@ -73,6 +73,9 @@ final class Dispatcher {
                 batchOf.put(port, batches.computeIfAbsent(port.handler, handler -> PendingBatch.batch(batching)));
                 gathered = (int) Math.min(Integer.MAX_VALUE / 2, gathered + (long) batching.size() * concurrency);
             } else if (port.handler.ledger() != null && port.handler.mode() == Handler.Mode.AUTO && concurrency == 1) {
+                round = round != null
+                        ? round
+                        : PendingBatch.round(new RoundPacer(port.handler.ledger(), task, wakeTask));
                 batchOf.put(port, round);
             }
         }
@@ -198,9 +201,9 @@ final class Dispatcher {
     private int launchDue(long now, boolean starved) {
         int launched = 0;
         for (PendingBatch batch : pendingBatches) {
-            boolean early =
-                    starved && (batch.runsWhenQueueIsEmpty() || (task.run().isDraining() && !batch.isEmpty()));
-            if ((early || batch.due() <= now) && calls.running() < slots) {
+            boolean hopeless = task.run().isDraining() || (batch.isRound() && !hasRoom());
+            boolean early = starved && hopeless && !batch.isEmpty();
+            if ((early || batch.due(starved) <= now) && calls.running() < slots) {
                 launch(batch);
                 launched++;
             }
@@ -222,7 +225,9 @@ final class Dispatcher {
             return;
         }
         if (batch.isRound()) {
-            batch.resize(live.size(), committer.runRound(live));
+            long began = task.now();
+            int reached = committer.runRound(live);
+            batch.ran(live.size(), reached, began, task.now());
         } else {
             calls.start(live);
         }
@@ -233,7 +238,7 @@ final class Dispatcher {
         long due = calls.nextDue();
         if (calls.running() < slots && router.backlog() == 0) {
             for (PendingBatch batch : pendingBatches) {
-                due = Math.min(due, batch.due());
+                due = Math.min(due, batch.due(true));
             }
         }
         return due;

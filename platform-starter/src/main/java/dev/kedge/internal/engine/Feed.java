@@ -28,6 +28,11 @@ public interface Feed<M> {
      */
     long poll();
 
+    /** False only if it is sure that it would admit no more if its open trees ended now. Asked after each poll. */
+    default boolean isHeldBack() {
+        return true;
+    }
+
     /**
      * The message needs nothing more: its tree is fully processed, or its dead letter is confirmed.
      *

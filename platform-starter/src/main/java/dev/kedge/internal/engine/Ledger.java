@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -22,6 +23,16 @@ public interface Ledger {
 
     /** A call that was given to {@link #load} is over, committed or not. It may be said more than once. */
     default void unload(Call call) {}
+
+    /** How long after a round the next may wait for more tuples, unless a spout is held back by that. */
+    default Duration linger() {
+        return Duration.ZERO;
+    }
+
+    /** The most calls that the next round should have. */
+    default int largestRound() {
+        return RoundPacer.FIRST_SIZE;
+    }
 
     /** The calls ran on state that has changed since. They run again without using up an attempt. */
     final class Conflict extends RuntimeException {

@@ -4,42 +4,46 @@ import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Tuples that are being gathered to run together: a handler's batch, or a ledger's round. */
 final class PendingBatch {
 
-    private static final int LARGEST_ROUND = 1000;
     private static final Duration LONGEST_GATHERING = Duration.ofMillis(20);
 
+    private static final long AT_ONCE = 0;
+
     private final long maxWait;
-    private final boolean round;
+    private final @Nullable RoundPacer pacer;
     private List<Delivery> members = new ArrayList<>();
     private int size;
     private int limit;
     private long due = Scheduler.NEVER;
 
-    private PendingBatch(int size, Duration maxWait, boolean round) {
+    private PendingBatch(int size, Duration maxWait, @Nullable RoundPacer pacer) {
         this.size = size;
         this.maxWait = maxWait.toNanos();
-        this.round = round;
+        this.pacer = pacer;
         this.limit = size;
     }
 
     static PendingBatch batch(Handler.Batching batching) {
-        return new PendingBatch(batching.size(), batching.maxWait(), false);
+        return new PendingBatch(batching.size(), batching.maxWait(), null);
     }
 
-    static PendingBatch round() {
-        return new PendingBatch(LARGEST_ROUND, LONGEST_GATHERING, true);
+    static PendingBatch round(RoundPacer pacer) {
+        return new PendingBatch(pacer.size(), LONGEST_GATHERING, pacer);
     }
 
     boolean isRound() {
-        return round;
+        return pacer != null;
     }
 
-    /** Sizes the next round by the last, so that a slow handler does not have many tuples loaded for each that it runs. */
-    void resize(int gathered, int reached) {
-        size = Math.min(LARGEST_ROUND, 2 * (reached < gathered ? Math.max(1, reached) : size));
+    /** For a round. As {@link RoundPacer#ran}. */
+    void ran(int gathered, int reached, long began, long ended) {
+        Objects.requireNonNull(pacer).ran(gathered, reached, began, ended);
+        size = pacer.size();
         limit = size;
     }
 
@@ -57,13 +61,22 @@ final class PendingBatch {
         due = Math.min(due, now + maxWait);
     }
 
-    long due() {
-        return due;
-    }
-
-    /** Whether it should run as soon as no more tuples are at hand: a round does, and a batch that has failed before. */
-    boolean runsWhenQueueIsEmpty() {
-        return !members.isEmpty() && (round || members.get(0).isRetry());
+    /**
+     * When it should run though it is not full.
+     *
+     * @param starved whether no more tuples are at hand. What has failed before then waits no longer
+     */
+    long due(boolean starved) {
+        if (members.isEmpty()) {
+            return Scheduler.NEVER;
+        }
+        if (starved && members.get(0).isRetry()) {
+            return AT_ONCE;
+        }
+        if (pacer == null) {
+            return due;
+        }
+        return starved ? pacer.readyAt() : Math.max(due, pacer.readyAt());
     }
 
     boolean isEmpty() {

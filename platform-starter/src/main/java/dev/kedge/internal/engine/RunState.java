@@ -2,6 +2,7 @@ package dev.kedge.internal.engine;
 
 import dev.kedge.internal.graph.Component;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -11,6 +12,7 @@ final class RunState {
     private final Runnable wakeAll;
     private final Runnable sweepAll;
     private final Set<List<Object>> catchingUp = ConcurrentHashMap.newKeySet();
+    private final Map<String, SpoutPressure> pressures = new ConcurrentHashMap<>();
     private volatile boolean draining;
     private volatile boolean stopped;
 
@@ -38,6 +40,10 @@ final class RunState {
         return draining
                 || paused.contains(spout.name())
                 || (spout.kind() != Component.Kind.BROADCAST_SPOUT && isCatchingUp());
+    }
+
+    SpoutPressure pressureOf(String spout) {
+        return pressures.computeIfAbsent(spout, name -> new SpoutPressure());
     }
 
     void drain() {

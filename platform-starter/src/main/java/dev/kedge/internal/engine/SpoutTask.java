@@ -20,6 +20,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     private final SplittableRandom random;
     private final TreeSampler sampler;
     private final TreeOutcomes<M> trees;
+    private final SpoutPressure pressure;
 
     /** The roots that wait for the spout's reader. */
     private final Deque<Envelope> unread = new ArrayDeque<>();
@@ -37,6 +38,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     /** The event time that a new tree starts with. */
     private long admittedAt;
 
+    private boolean heldBack;
     private long pollDue;
     private int pollFailures;
     private volatile boolean drainSeen;
@@ -49,6 +51,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
         this.random = environment.scheduler().newRandom();
         this.sampler = new TreeSampler(environment.component(), observer);
         this.trees = new TreeOutcomes<>(environment, parts, sampler, timers, this::post, chain::wake);
+        this.pressure = environment.run().pressureOf(environment.component());
     }
 
     private static List<Port> portsOf(TaskEnvironment environment, @Nullable Handler reader) {
@@ -76,7 +79,16 @@ final class SpoutTask<M> extends Task implements Intake<M> {
         steps = Math.max(steps, allowed - allowance);
         allowance = 0;
         drainSeen = draining;
+        reportPressure();
         return hasReader ? Math.max(steps, dispatcher.run(inbox, limit, now)) : steps;
+    }
+
+    private void reportPressure() {
+        int open = trees.size();
+        if (heldBack != (open >= environment.limits().maxPending() || (open > 0 && feed.isHeldBack()))) {
+            heldBack = !heldBack;
+            pressure.change(heldBack);
+        }
     }
 
     private void poll() {

@@ -4,10 +4,12 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.spi.Watermarks;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ public record ObservationContext(
         Scheduler scheduler,
         @Nullable BrokerStatus broker,
         @Nullable Watermarks watermarks,
+        @Nullable Commits commits,
         @Nullable StoreStatus store,
         List<Troubles> reporters) {
 
@@ -41,6 +44,10 @@ public record ObservationContext(
     /** The bolts that have windows or timers. */
     Set<String> timedBolts() {
         return watermarks == null ? Set.of() : watermarks.components();
+    }
+
+    Map<String, Commits.Totals> commitsByBolt() {
+        return commits == null ? Map.of() : commits.byBolt();
     }
 
     /** NaN while the bolt has no watermark. */

@@ -7,6 +7,7 @@ import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.spi.BrokerStatus;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.StoreStatus;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -53,6 +54,7 @@ public final class TopologyMeters {
         observer.flows.forEach(meters::ofEdge);
         observer.tasks.forEach(meters::ofTask);
         observer.around.timedBolts().forEach(meters::ofWatermark);
+        observer.around.commitsByBolt().forEach(meters::ofStore);
         meters.gauge(
                 "kedge.troubles",
                 "Problems that health lists as troubles",
@@ -153,15 +155,12 @@ public final class TopologyMeters {
                 "Tuples that came after their window had closed",
                 tags,
                 () -> flow.sum(InputStats::late));
-        FunctionTimer.builder(
-                        "kedge.execute.latency",
-                        flow,
-                        each -> each.sum(InputStats::executed),
-                        each -> (double) each.sum(InputStats::executeNanos),
-                        TimeUnit.NANOSECONDS)
-                .description("Time in the handler per attempt at a tuple, until its stage completes if it returns one")
-                .tags(tags)
-                .register(registry);
+        timer(
+                "kedge.execute.latency",
+                "Time in the handler per attempt at a tuple, until its stage completes if it returns one",
+                tags,
+                () -> flow.sum(InputStats::executed),
+                () -> flow.sum(InputStats::executeNanos));
         if (flow.crosses()) {
             DistributionSummary sizes = DistributionSummary.builder("kedge.hop.tuple.size")
                     .description("Size of the tuples that were sent across replicas")
@@ -201,6 +200,24 @@ public final class TopologyMeters {
                 () -> observer.around.watermarkLagMillis(bolt) * 1e6);
     }
 
+    private void ofStore(String bolt, Commits.Totals totals) {
+        Tags tags = Tags.of("component", bolt);
+        timer(
+                "kedge.state.read",
+                "Time to read the marks and values that calls need",
+                tags,
+                totals.reads()::sum,
+                totals.readNanos()::sum);
+        timer(
+                "kedge.state.commit",
+                "Time to write what calls did, whether or not the store took it",
+                tags,
+                totals.commits()::sum,
+                totals.commitNanos()::sum);
+        counter("kedge.state.commit.tuples", "Tuples in those commits", tags, totals.tuples()::sum);
+        counter("kedge.state.commit.values", "Values that those commits wrote or deleted", tags, totals.values()::sum);
+    }
+
     private void ofBroker(BrokerStatus broker) {
         gauge(
                 "kedge.broker.reachable",
@@ -226,6 +243,18 @@ public final class TopologyMeters {
     /** The registry holds what it measures weakly, and the observer lasts as long as the application. */
     private void counter(String name, String help, Tags tags, LongSupplier count) {
         FunctionCounter.builder(name, observer, held -> (double) count.getAsLong())
+                .description(help)
+                .tags(tags)
+                .register(registry);
+    }
+
+    private void timer(String name, String help, Tags tags, LongSupplier count, LongSupplier nanos) {
+        FunctionTimer.builder(
+                        name,
+                        observer,
+                        held -> count.getAsLong(),
+                        held -> (double) nanos.getAsLong(),
+                        TimeUnit.NANOSECONDS)
                 .description(help)
                 .tags(tags)
                 .register(registry);

@@ -7,11 +7,14 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
+import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +23,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +49,9 @@ public final class StateLedger implements Ledger {
     final boolean writesEachCall;
 
     final Namespace namespace;
+    private final Duration linger;
+    private final Commits.Totals totals;
+    private final RoundWeight weight = new RoundWeight();
     private final Map<String, Map<String, DedupRules>> bySourceAndStream = new HashMap<>();
 
     /** As the last round read it. */
@@ -66,11 +74,15 @@ public final class StateLedger implements Ledger {
             @Nullable Windows windows,
             Map<Edge, DedupRules> inputs,
             Upstream upstream,
-            LateTuples late) {
+            LateTuples late,
+            Duration linger,
+            Commits.Totals totals) {
         this.storage = storage;
         this.bolt = bolt;
         this.windows = windows;
         this.late = late;
+        this.linger = linger;
+        this.totals = totals;
         this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
         this.namespace = storage.namespace(bolt.name(), windows == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
         this.identities = new Identities(
@@ -105,7 +117,9 @@ public final class StateLedger implements Ledger {
         if (!marks.isEmpty()) {
             Set<UUID> rows = new HashSet<>();
             refs.values().forEach(each -> each.forEach(ref -> rows.add(ref.row())));
-            Snapshot stored = storage.store().read(namespace.bolt(), marks, rows);
+            Snapshot stored = timed(
+                    totals.reads(), totals.readNanos(), () -> storage.store().read(namespace.bolt(), marks, rows));
+            weight.read(calls.size(), stored);
             watermark = stored.watermark();
             round.begin(stored);
         }
@@ -167,10 +181,40 @@ public final class StateLedger implements Ledger {
     }
 
     void write(List<Effect> effects) {
-        long now = storage.scheduler().currentTimeMillis();
-        if (!effects.isEmpty() && !storage.store().write(Effect.together(effects, namespace, now))) {
+        if (effects.isEmpty()) {
+            return;
+        }
+        Changes changes =
+                Effect.together(effects, namespace, storage.scheduler().currentTimeMillis());
+        weight.wrote(changes);
+        totals.tuples().add(effects.size());
+        totals.values()
+                .add((long) changes.inserts().size()
+                        + changes.updates().size()
+                        + changes.deletes().size());
+        if (!timed(totals.commits(), totals.commitNanos(), () -> storage.store().write(changes))) {
             throw new Conflict("The state of '" + bolt.name() + "' has changed since it was read");
         }
+    }
+
+    private <T> T timed(LongAdder count, LongAdder nanos, Supplier<T> transaction) {
+        long began = storage.scheduler().nanoTime();
+        try {
+            return transaction.get();
+        } finally {
+            nanos.add(storage.scheduler().nanoTime() - began);
+            count.increment();
+        }
+    }
+
+    @Override
+    public Duration linger() {
+        return linger;
+    }
+
+    @Override
+    public int largestRound() {
+        return weight.largestRound();
     }
 
     void keep(Call call, @Nullable Effect unwritten) {

@@ -45,26 +45,30 @@ final class DueRows implements Progress {
     }
 
     /** A row moves from open to closed, so it cannot slip between two reads in that order. */
+    Store.Timing timing() {
+        return storage.store().timing(open.bolt(), closed.equals(open) ? List.of(open) : List.of(open, closed));
+    }
+
     long earliestDue() {
-        long due = storage.store().earliestDue(open);
-        return closed.equals(open) ? due : Math.min(due, storage.store().earliestDue(closed));
+        return timing().earliestDue();
     }
 
     /** No result that the bolt has yet to deliver is older than this. */
     long resultsFrom() {
-        return resultsFrom(storage.store().watermark(open.bolt()));
+        return resultsFrom(timing());
     }
 
     /** The watermark is read first, because no pane that is made afterwards can end before it. */
-    private long resultsFrom(long watermark) {
-        long due = earliestDue();
+    private static long resultsFrom(Store.Timing timing) {
+        long watermark = timing.watermark();
+        long due = timing.earliestDue();
         return watermark == Store.NO_WATERMARK || due == StateRow.NEVER ? watermark : Math.min(watermark, due - 1);
     }
 
     @Override
     public Reading latest() {
         long now = storage.scheduler().currentTimeMillis();
-        long watermark = storage.store().watermark(open.bolt());
-        return new Reading(now, List.of(new Partition("due", resultsFrom(watermark), watermark, NONE, NONE)));
+        Store.Timing timing = timing();
+        return new Reading(now, List.of(new Partition("due", resultsFrom(timing), timing.watermark(), NONE, NONE)));
     }
 }

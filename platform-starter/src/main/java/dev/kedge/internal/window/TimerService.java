@@ -4,6 +4,7 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class TimerService implements Scheduler.Job {
 
     private static final int STEP = 1_000;
+    private static final long SHORT_PERIOD = 250;
+    private static final long USUAL_PERIOD = 1_000;
+    private static final long LONG_PERIOD = 4_000;
 
     private final Store store;
     private final Scheduler scheduler;
@@ -23,7 +27,9 @@ final class TimerService implements Scheduler.Job {
     private final @Nullable DueSender sender;
     private final MarkRetention retention;
     private final Runnable wakeDownstream;
-    private final long period;
+
+    /** Milliseconds between full passes, each of which takes a transaction or two. */
+    private long period = USUAL_PERIOD;
 
     private long nextPass = Long.MIN_VALUE;
     private boolean expiring;
@@ -46,7 +52,6 @@ final class TimerService implements Scheduler.Job {
         this.sender = sender;
         this.retention = retention;
         this.wakeDownstream = wakeDownstream;
-        this.period = sender != null && scheduler.isThreaded() ? 250 : 1_000;
     }
 
     @Override
@@ -54,15 +59,21 @@ final class TimerService implements Scheduler.Job {
         long now = scheduler.currentTimeMillis();
         // On a virtual clock no time need pass between a record and the window that it closes.
         boolean fullPass = now >= nextPass || now < nextPass - period || !scheduler.isThreaded();
-        if (fullPass) {
-            nextPass = (Math.floorDiv(now, period) + 1) * period;
-        }
         boolean moved = sender != null && sender.removeEnded();
         if (watermark != null) {
-            moved |= fullPass && watermark.advance(scheduler::currentTimeMillis);
-            if (watermark.stored() != Progress.NONE) {
-                endDue(watermark.stored(), fullPass);
+            boolean anyDue = false;
+            if (fullPass) {
+                Store.Timing timing = rows.timing();
+                moved |= watermark.advance(scheduler::currentTimeMillis, timing);
+                anyDue = timing.earliestDue() <= watermark.stored();
+                period = periodFor(timing.earliestDue(), watermark.stored());
             }
+            if (watermark.stored() != Progress.NONE) {
+                endDue(watermark.stored(), anyDue);
+            }
+        }
+        if (fullPass) {
+            nextPass = (Math.floorDiv(now, period) + 1) * period;
         }
         if (moved) {
             wakeDownstream.run();
@@ -73,8 +84,19 @@ final class TimerService implements Scheduler.Job {
                 : TimeUnit.MILLISECONDS.toNanos(nextPass - now);
     }
 
-    private void endDue(long time, boolean fullPass) {
-        boolean look = fullPass || expiring;
+    /** Short while a result is about to be sent, and long if nothing waits for the bolt's time. */
+    private long periodFor(long earliestDue, long time) {
+        if (!scheduler.isThreaded()) {
+            return USUAL_PERIOD;
+        }
+        if (sender == null) {
+            return earliestDue == StateRow.NEVER ? LONG_PERIOD : USUAL_PERIOD;
+        }
+        return earliestDue <= time + USUAL_PERIOD ? SHORT_PERIOD : USUAL_PERIOD;
+    }
+
+    private void endDue(long time, boolean anyDue) {
+        boolean look = anyDue || expiring;
         if (sender == null) {
             expiring = look && (store.deleteDue(rows.open, time, STEP) == STEP);
             return;

@@ -136,6 +136,11 @@ final class WatchedFeed<M> implements Feed<M> {
     }
 
     @Override
+    public boolean isHeldBack() {
+        return feed.isHeldBack();
+    }
+
+    @Override
     public void finished(M message, long eventTime, boolean deadLettered) {
         ended(message, eventTime);
         feed.finished(message, eventTime, deadLettered);

@@ -68,15 +68,19 @@ final class Watermark {
         return stored;
     }
 
-    /** Says whether it has moved. */
-    boolean advance(LongSupplier clock) {
+    /**
+     * Says whether it has moved.
+     *
+     * @param timing the bolt's own, just read
+     */
+    boolean advance(LongSupplier clock, Store.Timing timing) {
         long before = stored;
-        long reached = store.watermark(bolt);
+        long reached = timing.watermark();
         if (reached > known) {
             movedElsewhere.run();
         }
         known = reached;
-        long ownTime = ownTime(clock, reached);
+        long ownTime = ownTime(clock, reached, timing.earliestDue());
         long candidate = ownTime;
         for (int i = 0; i < holds.size() && candidate > reached; i++) {
             candidate = Math.min(candidate, holds.get(i).getAsLong());
@@ -108,15 +112,17 @@ final class Watermark {
                 : timeSources.get(0).clock.obstacle(now);
     }
 
-    private long ownTime(LongSupplier clock, long reached) {
+    private long ownTime(LongSupplier clock, long reached, long ownFirstDue) {
         long time = NONE;
-        for (Clock timeSource : timeSources) {
+        for (int i = 0; i < timeSources.size(); i++) {
+            Clock timeSource = timeSources.get(i);
+            LongSupplier firstDue = i == 0 ? () -> ownFirstDue : timeSource.firstDue;
             time = Math.max(
                     time,
                     timeSource.clock.read(
                             clock.getAsLong(),
                             reached == NONE ? NONE : reached + lateness,
-                            () -> plusLateness(timeSource.firstDue)));
+                            () -> plusLateness(firstDue)));
         }
         // Older than any window can be, and too old to subtract from.
         return time < NONE + lateness ? NONE : time - lateness;

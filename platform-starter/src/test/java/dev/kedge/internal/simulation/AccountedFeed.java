@@ -55,6 +55,11 @@ final class AccountedFeed<M> implements Feed<M>, Intake<M> {
     }
 
     @Override
+    public boolean isHeldBack() {
+        return feed.isHeldBack();
+    }
+
+    @Override
     public void admit(M message, Object orderKey) {
         Token token = recordOf(message).token.copy();
         if (spout.style() == Node.Style.EMITTER) {

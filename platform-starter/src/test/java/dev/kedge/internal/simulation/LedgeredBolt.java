@@ -9,6 +9,7 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.window.TimerServices;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +147,16 @@ final class LedgeredBolt implements Ledger {
     public void unload(Call call) {
         loaded.remove(call);
         ledger.unload(call);
+    }
+
+    @Override
+    public Duration linger() {
+        return ledger.linger();
+    }
+
+    @Override
+    public int largestRound() {
+        return ledger.largestRound();
     }
 
     List<String> troubles() {

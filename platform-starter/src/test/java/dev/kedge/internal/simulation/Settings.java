@@ -23,7 +23,8 @@ record Settings(
         Duration maxOutage,
         Duration idleTimeout,
         double faultRate,
-        int clockSkew) {
+        int clockSkew,
+        Duration linger) {
 
     static final Duration TIMEOUT = ofSeconds(2);
 
@@ -41,7 +42,8 @@ record Settings(
                 dice.chance(0.3) ? ofMillis(150) : null,
                 ofSeconds(dice.pick(2, 8, 25)),
                 dice.pick(0.0, 0.01, 0.03, 0.1),
-                dice.pick(0, 0, 400, 3_000));
+                dice.pick(0, 0, 400, 3_000),
+                ofMillis(dice.pick(0, 85, 85, 400)));
     }
 
     RetryRules retry() {

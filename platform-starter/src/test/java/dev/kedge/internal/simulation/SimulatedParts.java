@@ -15,6 +15,7 @@ import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.kafka.hop.SimulatedBarriers;
+import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
@@ -85,7 +86,15 @@ final class SimulatedParts implements TaskFactory {
                 above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()));
         LateTuples late = new LateTuples(
                 world.layout.declared, bolt.name(), bolt.windows(), world.layout.timerSpouts, replica.scheduler());
-        return new StateLedger(storage, bolt.component(), bolt.windows(), inputs, upstream, late);
+        return new StateLedger(
+                storage,
+                bolt.component(),
+                bolt.windows(),
+                inputs,
+                upstream,
+                late,
+                world.settings.linger(),
+                new Commits.Totals());
     }
 
     private InTransit hops() {

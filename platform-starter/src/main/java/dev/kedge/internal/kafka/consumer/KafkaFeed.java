@@ -54,6 +54,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
     private AssignedPartition[] inTurn = new AssignedPartition[0];
     private FairBudget records = new FairBudget(1, 0);
     private FairBudget bytes = new FairBudget(1, 0);
+    private boolean overBudget;
     private int turn;
     private long now;
 
@@ -88,6 +89,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
             adopt(current, spout);
         }
         int room = spout.room();
+        overBudget = false;
         int from = turn;
         for (int i = 0; i < inTurn.length; i++) {
             int index = (from + i) % inTurn.length;
@@ -101,6 +103,11 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
             report(assignment, closing);
         }
         return Scheduler.NEVER;
+    }
+
+    @Override
+    public boolean isHeldBack() {
+        return overBudget;
     }
 
     private void adopt(Map<TopicPartition, AssignedPartition> current, Intake<KafkaMessage> spout) {
@@ -125,7 +132,9 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
         Inbox inbox = assignment.inbox;
         for (Inbox.Fetched batch = inbox.first(); batch != null; batch = inbox.first()) {
             while (inbox.hasMoreOf(batch)) {
-                if (admitted >= room || !hasBudget(assignment.open)) {
+                boolean allowed = hasBudget(assignment.open);
+                if (admitted >= room || !allowed) {
+                    overBudget |= !allowed;
                     return admitted;
                 }
                 // A record is admitted whole, or else the commit could pass it while a part is unread.

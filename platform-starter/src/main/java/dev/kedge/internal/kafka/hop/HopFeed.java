@@ -101,6 +101,11 @@ final class HopFeed implements Feed<KafkaMessage> {
 
     /** Time is kept by the spouts that records first came from. */
     @Override
+    public boolean isHeldBack() {
+        return records.isHeldBack();
+    }
+
+    @Override
     public void finished(KafkaMessage message, long eventTime, boolean deadLettered) {
         records.finished(message, NO_TIME, deadLettered);
     }

@@ -52,14 +52,14 @@ public final class JdbcStore implements Store {
         Map<MarkId, Mark> found = new HashMap<>();
         Map<UUID, StateRow> rows = new HashMap<>();
         // A tuple is acked on the strength of a mark that is found, whose writer may never have heard of its commit.
-        List<Long> watermark = tracked(any -> !found.isEmpty(), dialect -> {
+        long watermark = tracked(any -> !found.isEmpty(), dialect -> {
             found.putAll(marks.find(bolt, markIds));
             for (List<UUID> ids : SqlArrays.slices(rowIds)) {
                 rows(ids).forEach(row -> rows.put(row.id(), row));
             }
-            return storedWatermark(bolt);
+            return watermarkOf(bolt, dialect);
         });
-        return new Snapshot(found, rows, watermark.isEmpty() ? register(bolt) : watermark.get(0));
+        return new Snapshot(found, rows, watermark);
     }
 
     @Override
@@ -126,9 +126,10 @@ public final class JdbcStore implements Store {
     }
 
     @Override
-    public long watermark(String bolt) {
-        List<Long> stored = checked(dialect -> storedWatermark(bolt));
-        return stored.isEmpty() ? register(bolt) : stored.get(0);
+    public Timing timing(String bolt, List<Namespace> namespaces) {
+        return checked(dialect -> new Timing(
+                watermarkOf(bolt, dialect),
+                namespaces.stream().mapToLong(this::firstDue).reduce(StateRow.NEVER, Math::min)));
     }
 
     @Override
@@ -152,9 +153,8 @@ public final class JdbcStore implements Store {
                         now));
     }
 
-    @Override
-    public long earliestDue(Namespace namespace) {
-        return checked(dialect -> longs(
+    private long firstDue(Namespace namespace) {
+        return longs(
                         "select due" + DUE + EARLIEST_FIRST,
                         namespace.bolt(),
                         namespace.kind().column(),
@@ -162,7 +162,7 @@ public final class JdbcStore implements Store {
                         1)
                 .stream()
                 .findFirst()
-                .orElse(StateRow.NEVER));
+                .orElse(StateRow.NEVER);
     }
 
     @Override
@@ -236,20 +236,20 @@ public final class JdbcStore implements Store {
                 "select " + COLUMNS + " from kedge_value where id = any(?)", JdbcStore::row, SqlArrays.ids(ids));
     }
 
-    private List<Long> storedWatermark(String bolt) {
-        return longs("select watermark from kedge_bolt where bolt = ?", bolt);
-    }
-
-    /** Makes the bolt's row, which writers lock, and so must exist before they start. */
-    private long register(String bolt) {
-        checked(dialect -> dialect.insertIfAbsent(
+    /** Makes the bolt's row if there is none. Writers lock it, so it must exist before they start. */
+    private long watermarkOf(String bolt, Dialect dialect) {
+        List<Long> stored = longs("select watermark from kedge_bolt where bolt = ?", bolt);
+        if (!stored.isEmpty()) {
+            return stored.get(0);
+        }
+        dialect.insertIfAbsent(
                 jdbc,
                 "kedge_bolt (bolt, watermark, lease_holder, lease_until)",
                 "bolt",
                 bolt,
                 NO_WATERMARK,
                 0,
-                Long.MIN_VALUE));
+                Long.MIN_VALUE);
         return NO_WATERMARK;
     }
 

@@ -87,19 +87,19 @@ public final class MemoryStore implements Store {
     }
 
     @Override
-    public synchronized long watermark(String bolt) {
-        return bolt(bolt).watermark;
+    public synchronized Timing timing(String bolt, List<Namespace> namespaces) {
+        return new Timing(
+                bolt(bolt).watermark,
+                namespaces.stream()
+                        .map(this::timed)
+                        .filter(rows -> !rows.isEmpty())
+                        .mapToLong(rows -> rows.first().due())
+                        .reduce(StateRow.NEVER, Math::min));
     }
 
     @Override
     public synchronized void advanceWatermark(String bolt, long time) {
         bolt(bolt).watermark = Math.max(watermark(bolt), time);
-    }
-
-    @Override
-    public synchronized long earliestDue(Namespace namespace) {
-        NavigableSet<StateRow> all = timed(namespace);
-        return all.isEmpty() ? StateRow.NEVER : all.first().due();
     }
 
     @Override

@@ -44,14 +44,26 @@ public interface Store {
     /** Deletes rows whatever their versions. */
     void delete(Collection<UUID> rows);
 
+    /**
+     * Where a bolt's time stands. The watermark is read first, and then the namespaces in order.
+     *
+     * @param earliestDue the least {@link StateRow#due} in the namespaces, or {@link StateRow#NEVER}
+     */
+    record Timing(long watermark, long earliestDue) {}
+
     /** A bolt must be read, by this or by {@link #read}, before its watermark or lease is written or relied on. */
-    long watermark(String bolt);
+    Timing timing(String bolt, List<Namespace> namespaces);
+
+    default long watermark(String bolt) {
+        return timing(bolt, List.of()).watermark();
+    }
+
+    default long earliestDue(Namespace namespace) {
+        return timing(namespace.bolt(), List.of(namespace)).earliestDue();
+    }
 
     /** Raises the watermark, unless it is there already. Waits for the writes that rely on the old one. */
     void advanceWatermark(String bolt, long time);
-
-    /** The least {@link StateRow#due} on a namespace, or {@link StateRow#NEVER}. */
-    long earliestDue(Namespace namespace);
 
     /** Rows that are due at {@code time}, earliest first, starting behind {@code after}. */
     List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit);
