@@ -55,6 +55,11 @@ public final class Delivery extends TupleView {
     private int conflicts;
     private int batchLimit = Integer.MAX_VALUE;
 
+    /** Its lane, while it is in one, and its slot among the tuples in lanes. The task's thread owns them. */
+    private Lanes.@Nullable Lane lane;
+
+    private int slot;
+
     /** Guarded by this. */
     private int @Nullable [] emitted;
 
@@ -63,6 +68,21 @@ public final class Delivery extends TupleView {
         this.owner = owner;
         this.port = port;
         this.sequence = sequence;
+    }
+
+    void enter(Lanes.Lane own, int freeSlot) {
+        lane = own;
+        slot = freeSlot;
+    }
+
+    Lanes.Lane lane() {
+        return Objects.requireNonNull(lane);
+    }
+
+    /** Returns the slot that it had. */
+    int leaveLane() {
+        lane = null;
+        return slot;
     }
 
     void startAttempt(Call attempt) {

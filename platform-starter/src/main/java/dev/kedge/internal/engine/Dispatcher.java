@@ -60,7 +60,7 @@ final class Dispatcher {
         this.ports = ports.toArray(Port[]::new);
         this.lanes = new Lanes(timers);
         this.outcomes = new TupleOutcomes(task, router, lanes, timers, observer);
-        this.committer = new StateCommitter(task.scheduler(), lanes, outcomes);
+        this.committer = new StateCommitter(task.scheduler(), outcomes);
         this.calls = new CallRunner(task, outcomes, committer, wakeTask);
         this.sends = new PendingSends(wakeTask, lanes, outcomes);
         int concurrency = task.definition().concurrency();

@@ -4,9 +4,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.PriorityQueue;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +18,11 @@ final class Lanes {
 
     private final Timers timers;
     private final Map<Object, Lane> open = new HashMap<>();
-    /** Every tuple that is waiting or taken. Other threads read its keys. */
-    private final Map<Delivery, Lane> members = new ConcurrentHashMap<>();
+    /** Every tuple that is waiting or taken. */
+    private final Slots<Delivery> members = new Slots<>();
 
     private final PriorityQueue<Lane> ready = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.rank));
 
-    private int size;
     private int untracked;
 
     static final class Lane {
@@ -59,7 +56,7 @@ final class Lanes {
 
     /** The tuples that are waiting or taken. Other threads may read it, inexactly. */
     int size() {
-        return size;
+        return members.size();
     }
 
     /** Those of them that no spout's budget limits. */
@@ -81,7 +78,7 @@ final class Lanes {
     private Lane join(Delivery delivery) {
         Object key = delivery.envelope.key;
         Lane lane = open.computeIfAbsent(key == null ? delivery : key, Lane::new);
-        members.put(delivery, lane);
+        delivery.enter(lane, members.add(delivery));
         count(delivery, 1);
         return lane;
     }
@@ -101,7 +98,7 @@ final class Lanes {
     /** What the earlier tuples of its key were taken into, if any are unfinished. */
     @Nullable
     Object sharedWith(Delivery next) {
-        return laneOf(next).sharedWith;
+        return next.lane().sharedWith;
     }
 
     /**
@@ -120,7 +117,7 @@ final class Lanes {
 
     /** Makes the key's next tuple wait for those that are taken. */
     void stopSharing(Delivery taken) {
-        laneOf(taken).sharedWith = null;
+        taken.lane().sharedWith = null;
     }
 
     void done(Delivery taken) {
@@ -131,7 +128,7 @@ final class Lanes {
 
     /** Returns a taken tuple to its lane, which then waits until the given time, or not at all if that is 0. */
     void putBack(Delivery taken, long until) {
-        Lane lane = laneOf(taken);
+        Lane lane = taken.lane();
         lane.taken--;
         lane.waiting.add(taken);
         if (until > 0 && lane.backoff == null) {
@@ -181,20 +178,17 @@ final class Lanes {
 
     /** The tuples that are waiting or taken. Any thread. */
     List<Delivery> snapshot() {
-        return List.copyOf(members.keySet());
+        return members.snapshot();
     }
 
     private Lane remove(Delivery delivery) {
+        Lane lane = delivery.lane();
+        members.remove(delivery.leaveLane());
         count(delivery, -1);
-        return Objects.requireNonNull(members.remove(delivery));
+        return lane;
     }
 
     private void count(Delivery delivery, int change) {
-        size += change;
         untracked += delivery.envelope.tracked == null ? change : 0;
-    }
-
-    Lane laneOf(Delivery delivery) {
-        return Objects.requireNonNull(members.get(delivery));
     }
 }

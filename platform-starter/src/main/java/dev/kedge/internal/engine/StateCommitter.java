@@ -17,15 +17,13 @@ final class StateCommitter {
     private static final long LONGEST_ROUND = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Scheduler scheduler;
-    private final Lanes lanes;
     private final TupleOutcomes outcomes;
     private final List<Call> uncommitted = new ArrayList<>();
 
     private record Thrown(Call call, Throwable cause) {}
 
-    StateCommitter(Scheduler scheduler, Lanes lanes, TupleOutcomes outcomes) {
+    StateCommitter(Scheduler scheduler, TupleOutcomes outcomes) {
         this.scheduler = scheduler;
-        this.lanes = lanes;
         this.outcomes = outcomes;
     }
 
@@ -53,10 +51,10 @@ final class StateCommitter {
         long now = began;
         int reached = 0;
         for (Call call : calls) {
-            Lanes.Lane lane = lanes.laneOf(call.input());
+            Lanes.Lane lane = call.input().lane();
             boolean inTime = now - began <= LONGEST_ROUND;
             reached += inTime ? 1 : 0;
-            if (failures.containsKey(lane) || !inTime) {
+            if ((!failures.isEmpty() && failures.containsKey(lane)) || !inTime) {
                 outcomes.putBack(call.input(), 0);
                 continue;
             }
@@ -114,8 +112,8 @@ final class StateCommitter {
         // A key's tuples that follow one whose emits could not be routed must not overtake its retry.
         Set<Lanes.Lane> stalled = new HashSet<>();
         for (Call call : calls) {
-            Lanes.Lane lane = lanes.laneOf(call.input());
-            if (stalled.contains(lane)) {
+            Lanes.Lane lane = call.input().lane();
+            if (!stalled.isEmpty() && stalled.contains(lane)) {
                 call.inputs().forEach(input -> outcomes.putBack(input, 0));
             } else if (!outcomes.succeeded(call)) {
                 stalled.add(lane);

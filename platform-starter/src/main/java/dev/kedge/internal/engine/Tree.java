@@ -144,7 +144,7 @@ final class Tree implements Ancestor {
         return now == null ? Failures.NONE : now;
     }
 
-    /** Its place among its spout's {@link OpenTrees}. */
+    /** Its place among the {@link Slots} of its spout's open trees. */
     int slot() {
         return slot;
     }

@@ -29,7 +29,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
     private final Executor taskThread;
     private final SplittableRandom jitter;
     private final boolean hasTimeField;
-    private final OpenTrees open = new OpenTrees();
+    private final Slots<Tree> open = new Slots<>();
 
     /** Trees whose XOR has reached zero. They are bounded by the number that are open. */
     private final Mailbox<Tree> completed;
@@ -62,7 +62,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
 
     Tree open(M message, @Nullable Object value, long now, long eventTime) {
         Tree tree = new Tree(this, message, value, admitted++, now, eventTime);
-        open.add(tree);
+        tree.moveTo(open.add(tree));
         sampler.opened(tree);
         return tree;
     }
@@ -72,7 +72,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
         boolean any = false;
         for (Tree tree = completed.take(); tree != null; tree = completed.take()) {
             any = true;
-            if (!open.contains(tree) || !tree.isLive()) {
+            if (!open.holds(tree.slot(), tree) || !tree.isLive()) {
                 continue;
             }
             Failure givenUp = tree.givenUpFor();
@@ -87,7 +87,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
     }
 
     private void finish(Tree tree, TaskStats.Outcome outcome) {
-        open.remove(tree);
+        open.remove(tree.slot());
         task.stats().countTree(outcome);
         sampler.ended(tree, outcome);
         try {
@@ -107,7 +107,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
                 .toList();
         for (Tree tree : revoked) {
             tree.end();
-            open.remove(tree);
+            open.remove(tree.slot());
             deadLettering.remove(tree);
         }
         replays.removeIf(tree -> !tree.isLive());
@@ -117,14 +117,15 @@ final class TreeOutcomes<M> implements Tree.Owner {
     @Override
     public void replay(Tree tree, RetryRules.Tally tally, Failure failure, long due) {
         taskThread.execute(() -> {
-            if (open.contains(tree) && !deadLettering.contains(tree)) {
+            if (open.holds(tree.slot(), tree) && !deadLettering.contains(tree)) {
                 task.stats()
                         .countTree(
                                 failure.reason() == Failure.Reason.TIMEOUT
                                         ? TaskStats.Outcome.TIMED_OUT
                                         : TaskStats.Outcome.FAILED);
                 Tree successor = tree.successor(tally, failure);
-                open.replace(tree, successor);
+                successor.moveTo(tree.slot());
+                open.replace(tree.slot(), successor);
                 timers.at(due, () -> replays.add(successor));
             }
         });
@@ -182,7 +183,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
 
     /** Ends the tree, but keeps its place until the dead letter is confirmed. */
     private void deadLetter(Tree tree, Failure failure) {
-        if (open.contains(tree) && deadLettering.add(tree)) {
+        if (open.holds(tree.slot(), tree) && deadLettering.add(tree)) {
             tree.end();
             tree.giveUp(failure);
             writeDeadLetter(tree, failure, 1);
@@ -191,7 +192,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
 
     private void writeDeadLetter(Tree tree, Failure failure, int attempt) {
         // A letter that is sent as the run stops could not be confirmed, so the next run would repeat it.
-        if (!open.contains(tree) || task.run().isStopped()) {
+        if (!open.holds(tree.slot(), tree) || task.run().isStopped()) {
             return;
         }
         CompletionStage<?> confirmation;

@@ -7,11 +7,11 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.store.Mark;
-import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,8 +48,7 @@ final class DedupStep implements Step {
         if (isKeyed(attempt) && ledger.emits.storesInputs()) {
             call.emitUnder(pathOfEmits(call));
         }
-        List<StateCall.RowRef> open =
-                attempt.refs.stream().filter(attempt.round::isOpen).toList();
+        List<RowRef> open = openRows(attempt);
         Effect kept = ledger.inFlight.takeKept(attempt);
         if (open.isEmpty() && !attempt.refs.isEmpty()) {
             if (ledger.late.isNeverLate(call.input())) {
@@ -61,8 +60,8 @@ final class DedupStep implements Step {
             conclude(call, new Effect(mark(attempt, LATE), List.of(), List.of()));
             return null;
         }
-        if (kept != null && stillHolds(kept, attempt.round, open)) {
-            conclude(call, again(kept, attempt.round, call));
+        if (kept != null && stillHolds(kept, open)) {
+            conclude(call, again(kept, open, call));
             return null;
         }
         CallTransaction transaction = attempt.rules.transaction();
@@ -77,6 +76,13 @@ final class DedupStep implements Step {
         }
         conclude(call, effectOf(call, states));
         return null;
+    }
+
+    private static List<RowRef> openRows(StateCall attempt) {
+        // The earliest window is first.
+        return attempt.refs.isEmpty() || attempt.round.isOpen(attempt.refs.get(0))
+                ? attempt.refs
+                : attempt.refs.stream().filter(attempt.round::isOpen).toList();
     }
 
     /** Behind a batch or a join, tuples with different business keys may have had one path, in different replays. */
@@ -115,29 +121,30 @@ final class DedupStep implements Step {
     }
 
     /** Whether the handler would now be given just what it was given then. */
-    private static boolean stillHolds(Effect kept, Round round, List<StateCall.RowRef> open) {
-        return kept.changes().stream().map(Effect.Change::ref).toList().equals(open)
-                && kept.changes().stream().allMatch(change -> isAlike(change.before(), round.row(change.ref())));
+    private static boolean stillHolds(Effect kept, List<RowRef> open) {
+        List<Effect.Change> changes = kept.changes();
+        return changes.size() == open.size()
+                && IntStream.range(0, open.size()).allMatch(i -> isAlike(changes.get(i), open.get(i)));
     }
 
-    private static boolean isAlike(@Nullable StateRow then, @Nullable StateRow now) {
-        if (then == null || now == null) {
-            return then == null && now == null;
-        }
-        return Objects.equals(then.value(), now.value()) && then.due() == now.due();
+    private static boolean isAlike(Effect.Change then, RowRef now) {
+        RowVersion before = then.before();
+        RowVersion current = now.current();
+        return then.ref().id().equals(now.id())
+                && (before == null || current == null ? before == current : before.isAlike(current));
     }
 
-    private static Effect again(Effect kept, Round round, Call call) {
+    private static Effect again(Effect kept, List<RowRef> open, Call call) {
         kept.emissions().forEach(emission -> call.emit(emission.stream(), emission.value(), emission.options()));
         List<Effect.Change> changes = new ArrayList<>();
-        for (Effect.Change change : kept.changes()) {
-            StateRow now = round.row(change.ref());
-            changes.add(new Effect.Change(change.ref(), now, change.isVoid() ? now : change.after()));
+        for (RowRef ref : open) {
+            Effect.Change change = kept.changes().get(changes.size());
+            changes.add(new Effect.Change(ref, ref.current(), change.isVoid() ? ref.current() : change.after()));
         }
         return new Effect(kept.mark(), changes, kept.emissions());
     }
 
-    private void runIn(CallTransaction transaction, Call call, List<StateCall.RowRef> open) throws Throwable {
+    private void runIn(CallTransaction transaction, Call call, List<RowRef> open) throws Throwable {
         StateCall attempt = StateCall.of(call);
         List<RowState> states = statesOf(attempt, open);
         List<Effect> written = new ArrayList<>(1);
@@ -157,15 +164,15 @@ final class DedupStep implements Step {
         }
     }
 
-    private List<RowState> statesOf(StateCall attempt, List<StateCall.RowRef> refs) {
-        return refs.stream()
-                .map(ref -> new RowState(
-                        ledger.bolt.name(),
-                        Objects.requireNonNull(attempt.rules.state()),
-                        ref,
-                        attempt.round.row(ref),
-                        () -> ledger.storage.keys().write(attempt.key)))
-                .toList();
+    private List<RowState> statesOf(StateCall attempt, List<RowRef> refs) {
+        // A failed commit is narrowed down to one call, which then fails by itself.
+        boolean defersJson = attempt.round.calls() > 1 && ledger.mayRepeatCalls;
+        List<RowState> states = new ArrayList<>(refs.size());
+        for (RowRef ref : refs) {
+            states.add(
+                    new RowState(ledger.bolt.name(), Objects.requireNonNull(attempt.rules.state()), ref, defersJson));
+        }
+        return states;
     }
 
     /** Once, or once for each sliding window. */
@@ -187,6 +194,8 @@ final class DedupStep implements Step {
     private Effect effectOf(Call call, List<RowState> states) {
         StateCall attempt = StateCall.of(call);
         List<Emission> emissions = call.emissions();
+        List<Effect.Change> changes = new ArrayList<>(states.size());
+        states.forEach(state -> changes.add(state.end()));
         return new Effect(
                 mark(
                         attempt,
@@ -195,7 +204,7 @@ final class DedupStep implements Step {
                                 isKeyed(attempt) && ledger.emits.storesInputs()
                                         ? StoredEmits.Input.of(call.input(), pathOfEmits(call))
                                         : null)),
-                states.stream().map(RowState::end).toList(),
+                changes,
                 emissions);
     }
 

@@ -7,9 +7,10 @@ import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -18,9 +19,9 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
 
     /** Null stands for no row. */
     record Change(
-            StateCall.RowRef ref,
-            @Nullable StateRow before,
-            @Nullable StateRow after) {
+            RowRef ref,
+            @Nullable RowVersion before,
+            @Nullable RowVersion after) {
 
         /** A row that did not change keeps its version. */
         boolean isVoid() {
@@ -34,21 +35,20 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
             return new Change(ref, before, next.after);
         }
 
-        private static boolean isSame(@Nullable StateRow one, @Nullable StateRow other) {
-            return one == null ? other == null : other != null && one.version() == other.version();
+        private static boolean isSame(@Nullable RowVersion one, @Nullable RowVersion other) {
+            return one == null ? other == null : other != null && one.number() == other.number();
         }
     }
 
     /** The net result of effects in the order they happened: one write for each row, however many calls changed it. */
     static Changes together(List<Effect> effects, Namespace namespace, long now) {
-        // In order of id, so that two writers lock rows in the same order.
-        Map<UUID, Change> net = new TreeMap<>();
+        Map<UUID, Change> net = new HashMap<>();
         List<Mark> marks = new ArrayList<>(effects.size());
         for (Effect effect : effects) {
             marks.add(effect.mark);
             for (Change change : effect.changes) {
                 if (!change.isVoid()) {
-                    net.merge(change.ref.row(), change, Change::followedBy);
+                    net.merge(change.ref.id(), change, Change::followedBy);
                 }
             }
         }
@@ -56,14 +56,17 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
         List<Changes.Update> updates = new ArrayList<>();
         List<StateRow> deletes = new ArrayList<>();
         long openUntil = StateRow.NEVER;
-        for (Change change : net.values()) {
+        List<Change> inOrder = new ArrayList<>(net.values());
+        // So that two writers lock rows in the same order.
+        inOrder.sort(Comparator.comparing(change -> change.ref.id()));
+        for (Change change : inOrder) {
             openUntil = Math.min(openUntil, change.ref.end());
             if (change.before != null && change.after != null) {
-                updates.add(new Changes.Update(change.before.version(), change.after));
+                updates.add(new Changes.Update(change.before.number(), change.ref.toStored(change.after)));
             } else if (change.before != null) {
-                deletes.add(change.before);
+                deletes.add(change.ref.toStored(change.before));
             } else if (change.after != null) {
-                inserts.add(change.after);
+                inserts.add(change.ref.toStored(change.after));
             }
         }
         return new Changes(namespace, now, marks, inserts, updates, deletes, openUntil);

@@ -45,7 +45,7 @@ final class InFlightKeys {
 
     /** Whether the handler has already been called for this mark, on behalf of another tuple. */
     boolean isKeptForAnother(StateCall attempt, Delivery input) {
-        Unwritten kept = unwritten.get(attempt.identity.mark());
+        Unwritten kept = attempt.rules.idempotent() ? unwritten.get(attempt.identity.mark()) : null;
         return kept != null && !kept.input().equals(input);
     }
 
@@ -56,7 +56,7 @@ final class InFlightKeys {
 
     @Nullable
     Effect takeKept(StateCall attempt) {
-        Unwritten kept = unwritten.remove(attempt.identity.mark());
+        Unwritten kept = attempt.rules.idempotent() ? unwritten.remove(attempt.identity.mark()) : null;
         if (kept == null) {
             return null;
         }
@@ -79,7 +79,7 @@ final class InFlightKeys {
         while (count > 0 && all.get(count - 1).input().isLive()) {
             count--;
         }
-        Round holder = new Round();
+        Round holder = new Round(0);
         for (Unwritten kept : all.subList(0, count)) {
             if (inHand.putIfAbsent(kept.mark(), holder) != null) {
                 return;

@@ -3,10 +3,11 @@ package dev.kedge.internal.state;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Snapshot;
-import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,13 +18,32 @@ import org.jspecify.annotations.Nullable;
  */
 final class Round {
 
-    private final Map<MarkId, Mark> marks = new HashMap<>();
-    private final Map<UUID, StateRow> rows = new HashMap<>();
+    private final int calls;
+    private final Map<MarkId, Mark> marks;
+    private final Map<UUID, RowRef> rows = new HashMap<>();
     private long watermark = Store.NO_WATERMARK;
+
+    Round(int calls) {
+        this.calls = calls;
+        this.marks = new HashMap<>(2 * calls);
+    }
+
+    int calls() {
+        return calls;
+    }
+
+    /** The round's one reference to that row. */
+    RowRef share(RowRef ref) {
+        return Objects.requireNonNullElse(rows.putIfAbsent(ref.id(), ref), ref);
+    }
+
+    Set<UUID> rowIds() {
+        return rows.keySet();
+    }
 
     void begin(Snapshot stored) {
         marks.putAll(stored.marks());
-        rows.putAll(stored.rows());
+        stored.rows().forEach((id, row) -> Objects.requireNonNull(rows.get(id)).begin(row));
         watermark = stored.watermark();
     }
 
@@ -32,17 +52,15 @@ final class Round {
         return marks.get(id);
     }
 
-    @Nullable
-    StateRow row(StateCall.RowRef ref) {
-        return rows.get(ref.row());
-    }
-
-    boolean isOpen(StateCall.RowRef ref) {
+    boolean isOpen(RowRef ref) {
         return ref.end() > watermark;
     }
 
+    /** The effect's rows must be this round's. */
     void apply(Effect effect) {
         marks.put(effect.mark().id(), effect.mark());
-        effect.changes().forEach(change -> rows.compute(change.ref().row(), (id, before) -> change.after()));
+        for (Effect.Change change : effect.changes()) {
+            change.ref().moveTo(change.after());
+        }
     }
 }

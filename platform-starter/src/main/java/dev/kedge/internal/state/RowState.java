@@ -3,40 +3,36 @@ package dev.kedge.internal.state;
 import dev.kedge.NonRetryableException;
 import dev.kedge.State;
 import dev.kedge.internal.spi.Undoable;
-import dev.kedge.internal.state.store.StateRow;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt's view of one row. It holds JSON, so no object is shared with another attempt. A stage may use it. */
+/** One attempt's view of one row. It shares only immutable values with other attempts. A stage may use it. */
 final class RowState implements State<Object>, Undoable {
 
     private final String bolt;
     private final ValueJson json;
-    private final StateCall.RowRef ref;
-    private final @Nullable StateRow found;
-    private final Supplier<String> key;
-    private @Nullable String value;
-    private long due;
+    private final RowRef ref;
+    private final @Nullable RowVersion found;
+    private final boolean defersJson;
+    private @Nullable RowVersion left;
     private boolean ended;
 
-    RowState(String bolt, ValueJson json, StateCall.RowRef ref, @Nullable StateRow found, Supplier<String> key) {
+    /** @param defersJson whether a value that cannot be stored may fail the commit, and not the call */
+    RowState(String bolt, ValueJson json, RowRef ref, boolean defersJson) {
         this.bolt = bolt;
         this.json = json;
         this.ref = ref;
-        this.found = found;
-        this.key = key;
-        this.value = found == null ? null : found.value();
-        this.due = found == null ? ref.end() : found.due();
+        this.found = ref.current();
+        this.defersJson = defersJson;
+        this.left = found;
     }
 
     @Override
     public synchronized Optional<Object> get() {
         requireOpen();
-        return value == null ? Optional.empty() : Optional.of(json.read(value, key));
+        return left == null || !left.hasValue() ? Optional.empty() : Optional.of(left.read(json, ref));
     }
 
     @Override
@@ -47,7 +43,11 @@ final class RowState implements State<Object>, Undoable {
     @Override
     public synchronized void set(Object next) {
         requireOpen();
-        value = json.write(Objects.requireNonNull(next, "State cannot hold null; call clear() instead"));
+        Objects.requireNonNull(next, "State cannot hold null; call clear() instead");
+        long due = left == null ? ref.end() : left.due();
+        left = defersJson && json.mayShare(next)
+                ? RowVersion.ofObject(next, json, due)
+                : RowVersion.ofJson(json.write(next), due);
     }
 
     @Override
@@ -56,26 +56,24 @@ final class RowState implements State<Object>, Undoable {
         if (ref.isPane()) {
             throw new NonRetryableException("'" + bolt + "' called expireAt, but a pane ends with its window");
         }
-        due = Times.millis(time);
+        long due = Times.millis(time);
+        left = left == null ? RowVersion.ofJson(null, due) : left.dueAt(due);
     }
 
     @Override
     public synchronized void clear() {
         requireOpen();
-        value = null;
-        due = ref.end();
+        left = null;
     }
 
     @Override
     public synchronized Runnable savepoint() {
-        String valueThen = value;
-        long dueThen = due;
-        return () -> restore(valueThen, dueThen);
+        RowVersion then = left;
+        return () -> restore(then);
     }
 
-    private synchronized void restore(@Nullable String valueThen, long dueThen) {
-        value = valueThen;
-        due = dueThen;
+    private synchronized void restore(@Nullable RowVersion then) {
+        left = then;
     }
 
     private void requireOpen() {
@@ -87,14 +85,15 @@ final class RowState implements State<Object>, Undoable {
     /** Ends the attempt's use of it, and says what it did. */
     synchronized Effect.Change end() {
         ended = true;
-        StateRow left;
-        if (value == null && due == ref.end()) {
-            left = null;
-        } else if (found != null && Objects.equals(value, found.value()) && due == found.due()) {
-            left = found;
-        } else {
-            long version = ThreadLocalRandom.current().nextLong();
-            left = new StateRow(ref.row(), version, found == null ? key.get() : found.key(), value, ref.start(), due);
+        if (left == null || (!left.hasValue() && left.due() == ref.end())) {
+            return new Effect.Change(ref, found, null);
+        }
+        if (found != null && (left == found || left.isAlike(found))) {
+            return new Effect.Change(ref, found, found);
+        }
+        if (!defersJson) {
+            // A key that cannot be stored fails the call too.
+            ref.key();
         }
         return new Effect.Change(ref, found, left);
     }

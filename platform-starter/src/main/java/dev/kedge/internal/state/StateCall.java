@@ -2,10 +2,8 @@ package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.state.store.MarkId;
-import dev.kedge.internal.state.store.StateRow;
 import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What the ledger knows of one call, from its load to its commit. */
@@ -15,7 +13,6 @@ final class StateCall {
     final DedupRules rules;
     final Identity identity;
 
-    final Object key;
     final List<RowRef> refs;
 
     private MarkId mark;
@@ -23,24 +20,11 @@ final class StateCall {
     private boolean contested;
     private volatile @Nullable Effect unwritten;
 
-    /**
-     * A row that the call may use.
-     *
-     * @param end the end of its window, or {@link StateRow#NEVER} if it has none
-     */
-    record RowRef(UUID row, long start, long end) {
-
-        boolean isPane() {
-            return end != StateRow.NEVER;
-        }
-    }
-
-    StateCall(Round round, DedupRules rules, Identity identity, Object key, List<RowRef> refs) {
+    StateCall(Round round, DedupRules rules, Identity identity, List<RowRef> refs) {
         this.round = round;
         this.rules = rules;
         this.identity = identity;
         this.mark = identity.mark();
-        this.key = key;
         this.refs = refs;
     }
 

@@ -17,7 +17,6 @@ import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -47,6 +46,9 @@ public final class StateLedger implements Ledger {
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
+
+    /** Whether calls that could not be committed are simply made again, with nothing kept of them. */
+    final boolean mayRepeatCalls;
 
     final Namespace namespace;
     private final Duration linger;
@@ -88,6 +90,7 @@ public final class StateLedger implements Ledger {
         this.identities = new Identities(
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
+        this.mayRepeatCalls = !writesEachCall && inputs.values().stream().noneMatch(DedupRules::idempotent);
         inputs.forEach((edge, rules) -> bySourceAndStream
                 .computeIfAbsent(edge.source(), source -> new HashMap<>())
                 .put(edge.stream(), rules));
@@ -101,10 +104,10 @@ public final class StateLedger implements Ledger {
     @Override
     public void load(List<Call> calls) {
         inFlight.writeAbandoned(effect -> write(List.of(effect)));
-        Round round = new Round();
+        Round round = new Round(calls.size());
         List<MarkId> marks = new ArrayList<>(calls.size());
         PositionParser positions = new PositionParser();
-        Map<KeyWindows, List<StateCall.RowRef>> refs = new HashMap<>();
+        Map<KeyWindows, List<RowRef>> refs = new HashMap<>(calls.size());
         for (Call call : calls) {
             StateCall attempt = plan(round, call.input(), positions, refs);
             call.attach(attempt);
@@ -115,25 +118,25 @@ public final class StateLedger implements Ledger {
             }
         }
         if (!marks.isEmpty()) {
-            Set<UUID> rows = new HashSet<>();
-            refs.values().forEach(each -> each.forEach(ref -> rows.add(ref.row())));
             Snapshot stored = timed(
-                    totals.reads(), totals.readNanos(), () -> storage.store().read(namespace.bolt(), marks, rows));
+                    totals.reads(),
+                    totals.readNanos(),
+                    () -> storage.store().read(namespace.bolt(), marks, round.rowIds()));
             weight.read(calls.size(), stored);
             watermark = stored.watermark();
             round.begin(stored);
         }
     }
 
-    private StateCall plan(
-            Round round, Delivery input, PositionParser positions, Map<KeyWindows, List<StateCall.RowRef>> known) {
+    private StateCall plan(Round round, Delivery input, PositionParser positions, Map<KeyWindows, List<RowRef>> known) {
         DedupRules rules = Objects.requireNonNull(bySourceAndStream
                 .getOrDefault(input.sourceComponent(), Map.of())
                 .get(input.sourceStream()));
         Object key = Objects.requireNonNullElse(input.canonicalKey(), Keys.NULL);
-        List<StateCall.RowRef> refs =
-                rules.state() == null ? List.of() : known.computeIfAbsent(windowsOf(input, key), this::refsOf);
-        return new StateCall(round, rules, identities.of(input, rules, positions), key, refs);
+        List<RowRef> refs = rules.state() == null
+                ? List.of()
+                : known.computeIfAbsent(windowsOf(input, key), span -> refsOf(span, round));
+        return new StateCall(round, rules, identities.of(input, rules, positions), refs);
     }
 
     private KeyWindows windowsOf(Delivery input, Object key) {
@@ -148,14 +151,16 @@ public final class StateLedger implements Ledger {
         return new KeyWindows(key, windows.firstEnd(time), windows.lastEnd(time));
     }
 
-    private List<StateCall.RowRef> refsOf(KeyWindows span) {
+    private List<RowRef> refsOf(KeyWindows span, Round round) {
         if (windows == null) {
-            return List.of(new StateCall.RowRef(storage.ids.value(namespace.bolt(), span.key), 0, StateRow.NEVER));
+            UUID id = storage.ids.value(namespace.bolt(), span.key);
+            return List.of(round.share(new RowRef(id, 0, StateRow.NEVER, span.key, storage.keys())));
         }
-        List<StateCall.RowRef> panes = new ArrayList<>();
+        List<RowRef> panes = new ArrayList<>();
         for (long end = span.firstEnd; end <= span.lastEnd; end += windows.slide()) {
             long start = end - windows.size();
-            panes.add(new StateCall.RowRef(storage.ids.pane(namespace.bolt(), span.key, start, end), start, end));
+            UUID id = storage.ids.pane(namespace.bolt(), span.key, start, end);
+            panes.add(round.share(new RowRef(id, start, end, span.key, storage.keys())));
         }
         return panes;
     }

@@ -8,6 +8,7 @@ import java.lang.reflect.Type;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,9 @@ public final class ValueJson {
     private final String subject;
     private final StoredJson<Object> json;
     private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
+
+    /** Set once a value of an immutable type has come back from its JSON equal. */
+    private volatile @Nullable Class<?> shared;
 
     /** @param owner the name of the bolt, or the name that objects are parked under */
     ValueJson(JsonCodec codec, String owner, Type type) {
@@ -53,10 +57,18 @@ public final class ValueJson {
                                 .formatted(owner, value.getClass().getName(), e.getMessage()),
                         e);
             }
+            if (json.isImmutable() && json.read(text).equals(value)) {
+                shared = value.getClass();
+            }
             readBack.add(value.getClass());
         }
         json.warnIfChanged(subject, value, text);
         return text;
+    }
+
+    /** Whether calls may be given this very object, in place of a copy from its JSON. */
+    boolean mayShare(Object value) {
+        return value.getClass() == shared;
     }
 
     static String bounded(String owner, String text) {

@@ -34,6 +34,7 @@ public final class RigSpout {
     private Step reader;
     private UnaryOperator<Object> orderKey = value -> value instanceof Item item ? item.key() : null;
     private RetryRules retry = Rig.RETRY;
+    private boolean awaitsAcks;
     private Runnable onPoll = () -> {};
     private BiFunction<Object, Failure, CompletionStage<?>> letterbox =
             (value, failure) -> CompletableFuture.completedStage(null);
@@ -86,6 +87,12 @@ public final class RigSpout {
 
     public RigSpout retry(RetryRules rules) {
         retry = rules;
+        return this;
+    }
+
+    /** As a source that may be waiting for an ack before it emits again. */
+    public RigSpout awaitingAcks() {
+        awaitsAcks = true;
         return this;
     }
 
@@ -249,6 +256,11 @@ public final class RigSpout {
                 }
             }
             return Scheduler.NEVER;
+        }
+
+        @Override
+        public boolean isHeldBack() {
+            return awaitsAcks;
         }
 
         private void deliver(Message message) {

@@ -197,7 +197,7 @@ class StressTest {
     void aSnapshotOfOpenTreesHasEachTreeThatStayedOpenOnce() throws Exception {
         SplittableRandom random = new SplittableRandom(1);
         Tree lasting = new Tree(null, this, null, 0, 0, 0);
-        AtomicReference<OpenTrees> watched = new AtomicReference<>(holding(lasting));
+        AtomicReference<Slots<Tree>> watched = new AtomicReference<>(holding(lasting));
         AtomicBoolean writing = new AtomicBoolean(true);
         List<Future<?>> readers = inThreads(thread -> {
             do {
@@ -207,7 +207,7 @@ class StressTest {
         });
 
         for (int round = 0; round < 300; round++) {
-            OpenTrees open = holding(lasting);
+            Slots<Tree> open = holding(lasting);
             watched.set(open);
             List<Tree> model = new ArrayList<>();
             for (int i = 0; i < 1000; i++) {
@@ -221,27 +221,28 @@ class StressTest {
         join(readers);
     }
 
-    private static OpenTrees holding(Tree tree) {
-        OpenTrees open = new OpenTrees();
-        open.add(tree);
+    private static Slots<Tree> holding(Tree tree) {
+        Slots<Tree> open = new Slots<>();
+        tree.moveTo(open.add(tree));
         return open;
     }
 
-    private static void change(OpenTrees open, List<Tree> model, SplittableRandom random) {
+    private static void change(Slots<Tree> open, List<Tree> model, SplittableRandom random) {
         Tree fresh = new Tree(null, model, null, 0, 0, 0);
         if (model.isEmpty() || random.nextBoolean()) {
-            open.add(fresh);
+            fresh.moveTo(open.add(fresh));
             model.add(fresh);
             return;
         }
         Tree old = model.remove(random.nextInt(model.size()));
         if (random.nextBoolean()) {
-            open.remove(old);
+            open.remove(old.slot());
         } else {
-            open.replace(old, fresh);
+            fresh.moveTo(old.slot());
+            open.replace(old.slot(), fresh);
             model.add(fresh);
         }
-        assertThat(open.contains(old)).isFalse();
+        assertThat(open.holds(old.slot(), old)).isFalse();
     }
 
     private interface Work {

@@ -119,6 +119,16 @@ class MetricsReferenceTest {
                                 .isEqualTo(1);
                         assertThat(scrape.sum("kedge_hop_tuple_size_bytes_count", "component", "count", "source", "in"))
                                 .isEqualTo(1);
+                        assertThat(List.of(
+                                        "kedge_state_read_seconds_count",
+                                        "kedge_state_read_seconds_sum",
+                                        "kedge_state_commit_seconds_count",
+                                        "kedge_state_commit_seconds_sum",
+                                        "kedge_state_commit_tuples_total",
+                                        "kedge_state_commit_values_total"))
+                                .allSatisfy(name -> assertThat(scrape.sum(name, "component", "count"))
+                                        .as(name)
+                                        .isPositive());
                         assertThat(scrape.sum("kedge_watermark_lag_seconds", "component", "count"))
                                 .isBetween(0.0, 600.0);
                     });

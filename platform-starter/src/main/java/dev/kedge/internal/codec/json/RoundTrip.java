@@ -1,10 +1,17 @@
 package dev.kedge.internal.codec.json;
 
+import com.fasterxml.jackson.annotation.JacksonAnnotation;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.kedge.Values;
 import java.io.Serializable;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.AccessibleObject;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
@@ -24,10 +31,13 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.SerializationConfig;
@@ -41,6 +51,24 @@ final class RoundTrip {
 
     private static final Set<Class<?>> UNTYPED =
             Set.of(Object.class, Number.class, Serializable.class, Comparable.class);
+
+    private static final Set<Class<?>> IMMUTABLE = Set.of(
+            Boolean.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            String.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            Instant.class,
+            LocalDate.class,
+            Duration.class);
+
+    private static final int DEEPEST_RECORD = 4;
 
     /** A generic type can hold ever longer types of itself. */
     private static final int LONGEST_PATH = 300;
@@ -68,6 +96,26 @@ final class RoundTrip {
     /** Whether the declared type shows that every value comes back as it was. */
     boolean isLossless() {
         return lossless;
+    }
+
+    /** A scalar, or a record of such. An annotation may change what is stored, so a record with Jackson's is not. */
+    boolean isImmutable(JavaType type, int depth) {
+        Class<?> raw = ClassUtils.resolvePrimitiveIfNecessary(type.getRawClass());
+        if (!raw.isRecord()) {
+            return raw.isEnum() || IMMUTABLE.contains(raw);
+        }
+        List<Part> stored = partsOf(type);
+        return depth < DEEPEST_RECORD
+                && stored.size() == raw.getRecordComponents().length
+                && !hasJacksonAnnotation(Arrays.stream(raw.getAnnotations()))
+                && stored.stream()
+                        .map(Part::member)
+                        .allMatch(member -> !hasJacksonAnnotation(member.annotations())
+                                && isImmutable(member.getType(), depth + 1));
+    }
+
+    private static boolean hasJacksonAnnotation(Stream<Annotation> annotations) {
+        return annotations.anyMatch(each -> each.annotationType().isAnnotationPresent(JacksonAnnotation.class));
     }
 
     private boolean inspect(JavaType type, String path, Set<JavaType> seen) {

@@ -102,6 +102,11 @@ public final class StoredJson<T> {
         return roundTrip.untypedParts();
     }
 
+    /** Whether the declared type shows that a value cannot change, and that all of it is stored. */
+    public boolean isImmutable() {
+        return roundTrip.isImmutable(type, 0);
+    }
+
     /**
      * Warns, once for each owner, if a value would not come back as it is. Where the declared type rules that out, only
      * the first value of each class is looked at.

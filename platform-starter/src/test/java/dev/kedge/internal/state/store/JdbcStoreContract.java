@@ -8,6 +8,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.CapturedLog;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -185,6 +186,33 @@ abstract class JdbcStoreContract extends StoreContract {
                                 "select octet_length(marks) from kedge_mark_run where bolt = ?", Integer.class, bolt))
                 .singleElement(InstanceOfAssertFactories.INTEGER)
                 .isLessThan(4 * marks.size());
+    }
+
+    @Test
+    void theGoldenRunIsWhatIsWrittenAndOpens() {
+        List<Mark> marks = List.of(
+                new Mark(new MarkId.Position("orders:3", 5, 1000, "/a:b:0"), 0, null, 9),
+                new Mark(new MarkId.Position("orders:3", 7, 999, "/a:b:0"), 0, "[1]", 9));
+        JdbcTemplate jdbc = new JdbcTemplate(shared);
+        Namespace gmv = new Namespace("shop/gmv", Namespace.Kind.VALUE);
+
+        store.write(new Changes(gmv, 4, marks, List.of(), List.of(), List.of(), StateRow.NEVER));
+
+        // Another compressor may give other bytes for the emits.
+        assertThat(jdbc.update(
+                        "update kedge_mark_run set emits = ? where log = ? and last_offset = 7 and id = ? and first_offset = 5"
+                                + " and retention = 9 and written_at = 4 and marks = ?",
+                        HexFormat.of().parseHex("780163608e368c050001e100ed"),
+                        UUID.fromString("80ce7a21-89f0-305d-6406-212db3247e3b"),
+                        -3174153013326865399L,
+                        HexFormat.of().parseHex("05d00f00062f613a623a30020100")))
+                .isOne();
+        assertThat(jdbc.queryForList("select stripe from kedge_mark_lock where bolt = 'shop/gmv'", Integer.class))
+                .containsExactly(222);
+        assertThat(store.read(gmv.bolt(), marks.stream().map(Mark::id).toList(), List.of())
+                        .marks()
+                        .values())
+                .containsExactlyInAnyOrderElementsOf(marks);
     }
 
     @Test

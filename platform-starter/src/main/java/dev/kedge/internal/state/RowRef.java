@@ -1,0 +1,65 @@
+package dev.kedge.internal.state;
+
+import dev.kedge.internal.state.store.StateRow;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A row that calls of one round may use, and the version that the round has reached. Used by one call at a time. */
+final class RowRef {
+
+    private final UUID id;
+    private final long start;
+    private final long end;
+    private final Object canonicalKey;
+    private final KeyJson keys;
+    private @Nullable String key;
+    private @Nullable RowVersion current;
+
+    /** @param end the end of its window, or {@link StateRow#NEVER} if it has none */
+    RowRef(UUID id, long start, long end, Object canonicalKey, KeyJson keys) {
+        this.id = id;
+        this.start = start;
+        this.end = end;
+        this.canonicalKey = canonicalKey;
+        this.keys = keys;
+    }
+
+    UUID id() {
+        return id;
+    }
+
+    long end() {
+        return end;
+    }
+
+    boolean isPane() {
+        return end != StateRow.NEVER;
+    }
+
+    /** As it is stored. */
+    String key() {
+        if (key == null) {
+            key = keys.write(canonicalKey);
+        }
+        return key;
+    }
+
+    void begin(StateRow stored) {
+        key = stored.key();
+        current = RowVersion.of(stored);
+    }
+
+    /** Null while there is no row. */
+    @Nullable
+    RowVersion current() {
+        return current;
+    }
+
+    void moveTo(@Nullable RowVersion next) {
+        current = next;
+    }
+
+    StateRow toStored(RowVersion version) {
+        return new StateRow(id, version.number(), key(), version.json(), start, version.due());
+    }
+}
