@@ -35,7 +35,7 @@ record StateProperties(
     record State(
             @DefaultValue("jdbc") StoreType store,
             @DefaultValue("24h") Duration retention,
-            @DefaultValue("85ms") Duration linger,
+            @DefaultValue("50ms") Duration linger,
             @DefaultValue("true") boolean initializeSchema,
             @DefaultValue("false") boolean upgradeSchema,
             @DefaultValue Rollback rollback) {

@@ -9,7 +9,7 @@ import dev.kedge.benchmark.job.Trickle;
 import dev.kedge.benchmark.kedge.MinuteSumsTopology.Orders;
 import dev.kedge.benchmark.kedge.MinuteSumsTopology.Sale;
 
-/** orders → sum (2, by merchant and minute) → a topic, which gets each new total once it is committed */
+/** orders → sum (by merchant and minute) → a topic, which gets each new total once it is committed */
 final class TrickleTopology {
 
     private TrickleTopology() {}
@@ -18,7 +18,7 @@ final class TrickleTopology {
         return new Class<?>[] {Orders.class, Sum.class};
     }
 
-    @Bolt(name = "sum", parallelism = 2)
+    @Bolt("sum")
     @Publish(topic = "${benchmark.results-topic}")
     record Sum(Trickle job) {
         @Input(from = "orders", groupBy = "pane")

@@ -95,7 +95,11 @@ final class StateWorkloads {
                 "100 orders a second into keyed state, each total published; then no input",
                 Kind.TRICKLE,
                 List.of(TRANSACTIONS, P50, P99, CPU, BROKER_CPU, DATABASE_CPU, IDLE_TRANSACTIONS, IDLE_CPU),
-                List.of(Entry.kedge("Kedge").sized(orders), throughAHop(orders)),
+                List.of(
+                        Entry.kedge("Kedge").sized(orders),
+                        Entry.kedge("Kedge, linger 85 ms").sized(orders).with("kedge.state.linger", "85ms"),
+                        Entry.kedge("Kedge, 2 tasks").sized(orders).with("kedge.components.sum.parallelism", 2),
+                        throughAHop(orders)),
                 List.of());
     }
 
