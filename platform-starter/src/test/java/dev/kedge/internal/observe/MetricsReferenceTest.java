@@ -126,8 +126,8 @@ class MetricsReferenceTest {
                                         "kedge_state_commit_seconds_sum",
                                         "kedge_state_commit_tuples_total",
                                         "kedge_state_commit_values_total"))
-                                .allSatisfy(name -> assertThat(scrape.sum(name, "component", "count"))
-                                        .as(name)
+                                .allSatisfy(metric -> assertThat(scrape.sum(metric, "component", "count"))
+                                        .as(metric)
                                         .isPositive());
                         assertThat(scrape.sum("kedge_watermark_lag_seconds", "component", "count"))
                                 .isBetween(0.0, 600.0);
