@@ -66,16 +66,24 @@ class ReleasedJobIT {
         assertThat(hopLag()).as("the hop's backlog").isPositive();
         assertThat(outputs.payments()).doesNotContain(refused);
 
-        BootProcess current = shop.start();
-        Operator after = new Operator(current);
+        BootProcess onOldTables = shop.start();
         int replayed = 0;
         for (String spout : List.of(Event.ORDERS, Event.REFUNDS)) {
-            replayed += after.operate("replay", spout).required("replayed").intValue();
+            replayed += new Operator(onOldTables)
+                    .operate("replay", spout)
+                    .required("replayed")
+                    .intValue();
         }
         assertThat(replayed).isEqualTo(letters.size());
         shop.await("the refused order to be published", () -> outputs.payments().contains(refused));
         shop.await(
                 "the invalid letters to fail again", () -> outputs.deadLetters().size() >= 2 * letters.size() - 1);
+        assertThat(count("kedge_schema where version = 1")).isOne();
+
+        shop.kill(onOldTables);
+        BootProcess current = shop.with("kedge.state.upgrade-schema", "true").start();
+        Operator after = new Operator(current);
+        assertThat(count("kedge_schema where version = 2")).isOne();
 
         // Only the release's marks keep these from being counted twice, or from being late.
         Traffic.send(shop, folded);
