@@ -4,8 +4,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /**
@@ -20,9 +18,6 @@ final class JdbcMarks {
     private final MarkRows inherited;
     private final MarkRows rows;
     private final MarkRuns runs;
-
-    /** The bolts that have no marks of version 1 left. Nothing adds any. */
-    private final Set<String> inheritNothing = ConcurrentHashMap.newKeySet();
 
     JdbcMarks(Database database) {
         this.database = database;
@@ -39,7 +34,7 @@ final class JdbcMarks {
             all.find(bolt, ids, found);
             return found;
         }
-        if (inherits(bolt)) {
+        if (has(inherited, bolt)) {
             inherited.find(bolt, ids, found);
         }
         rows.find(bolt, ids.stream().filter(MarkId.Digest.class::isInstance).toList(), found);
@@ -54,7 +49,7 @@ final class JdbcMarks {
             return;
         }
         // The script may have been run since the marks were looked for.
-        if (inherits(bolt)) {
+        if (has(inherited, bolt)) {
             Map<MarkId, Mark> found = new HashMap<>();
             inherited.find(bolt, marks.stream().map(Mark::id).toList(), found);
             if (!found.isEmpty()) {
@@ -117,22 +112,17 @@ final class JdbcMarks {
         if (isAtVersionOne()) {
             return List.of(all);
         }
-        return inherits(bolt) ? List.of(inherited, rows, runs) : List.of(rows, runs);
+        return has(inherited, bolt) ? List.of(inherited, rows, runs) : List.of(rows, runs);
     }
 
     private boolean isAtVersionOne() {
         return database.schemaVersion() == 1;
     }
 
-    private boolean inherits(String bolt) {
-        if (!inheritNothing.contains(bolt) && !has(inherited, bolt)) {
-            inheritNothing.add(bolt);
-        }
-        return !inheritNothing.contains(bolt);
-    }
-
+    /** The order keeps the database from scanning a table that holds only other bolts' marks. */
     private boolean has(MarkTable table, String bolt) {
-        return !jdbc.queryForList("select 1 from " + table.name() + " where bolt = ? limit 1", bolt)
+        return !jdbc.queryForList(
+                        "select 1 from " + table.name() + " where bolt = ? order by bolt, retention limit 1", bolt)
                 .isEmpty();
     }
 }
