@@ -131,7 +131,7 @@ final class DedupStep implements Step {
         RowVersion before = then.before();
         RowVersion current = now.current();
         return then.ref().id().equals(now.id())
-                && (before == null || current == null ? before == current : before.isAlike(current));
+                && ((before == null || current == null) ? before == current : before.isAlike(current));
     }
 
     private static Effect again(Effect kept, List<RowRef> open, Call call) {
