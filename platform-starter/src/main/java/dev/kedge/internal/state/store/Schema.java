@@ -20,13 +20,14 @@ record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect d
 
     /** Returns the version of the tables. */
     int ensure(Database.Options options) {
-        if (!dialect.hasSchema(jdbc)) {
+        BooleanSupplier missing = () -> !dialect.hasSchema(jdbc);
+        if (missing.getAsBoolean()) {
             if (!options.createSchema()) {
                 throw new UnusableStoreException(
                         "Kedge's tables are missing, and kedge.state.initialize-schema is false.",
                         remedy(List.of(FIRST, SECOND)));
             }
-            run("create", List.of(FIRST, SECOND), () -> !dialect.hasSchema(jdbc));
+            run("create", List.of(FIRST, SECOND), missing);
         }
         if (options.upgradeSchema() && version() == 1) {
             run("upgrade", List.of(SECOND), () -> version() == 1);
