@@ -12,26 +12,33 @@ import org.jspecify.annotations.Nullable;
 final class MultiAnchor implements Ancestor {
 
     private final List<Envelope> anchors;
+    private final List<Envelope> sources;
     private final long madeAt;
     private @Nullable String id;
 
-    private MultiAnchor(List<Envelope> anchors, long madeAt) {
+    private MultiAnchor(List<Envelope> anchors, List<Envelope> sources, long madeAt) {
         this.anchors = anchors;
+        this.sources = sources;
         this.madeAt = madeAt;
     }
 
     /** A stand-in parent for what a tick emits. */
     static Envelope at(long time) {
-        return Envelope.root(new MultiAnchor(List.of(), time), null, null, Baggage.NONE, MultiAnchor.class);
+        return Envelope.root(new MultiAnchor(List.of(), List.of(), time), null, null, Baggage.NONE, MultiAnchor.class);
     }
 
     /** The only anchor, or else a stand-in for all. */
     static Envelope of(List<Envelope> anchors) {
-        return anchors.size() == 1 ? anchors.get(0) : joining(anchors);
+        return anchors.size() == 1 ? anchors.get(0) : joining(anchors, anchors);
     }
 
-    /** A stand-in parent that belongs to all the anchors' trees, and keeps their key if they agree on one. */
-    static Envelope joining(List<Envelope> anchors) {
+    /**
+     * A stand-in parent that belongs to all the anchors' trees, and keeps their key if they agree on one.
+     *
+     * @param sources the anchors, and those that were named too but have timed out. Their records are still origins,
+     *     because a replay of one of them brings the tuple again, and state must know it for a replay
+     */
+    static Envelope joining(List<Envelope> anchors, List<Envelope> sources) {
         Envelope first = anchors.get(0);
         Set<Tree> trees = new LinkedHashSet<>();
         Object key = first.key;
@@ -42,12 +49,12 @@ final class MultiAnchor implements Ancestor {
             baggage = baggage.joining(anchor.baggage);
         }
         Object tracked = trees.isEmpty() ? null : trees.toArray(Tree[]::new);
-        return Envelope.root(new MultiAnchor(anchors, Feed.NO_TIME), tracked, key, baggage, MultiAnchor.class);
+        return Envelope.root(new MultiAnchor(anchors, sources, Feed.NO_TIME), tracked, key, baggage, MultiAnchor.class);
     }
 
     /** A stand-in for one tuple, under another id. */
     static Envelope named(String id, Envelope anchor) {
-        MultiAnchor multiAnchor = new MultiAnchor(List.of(anchor), Feed.NO_TIME);
+        MultiAnchor multiAnchor = new MultiAnchor(List.of(anchor), List.of(anchor), Feed.NO_TIME);
         multiAnchor.id = id;
         return Envelope.root(multiAnchor, anchor.tracked, anchor.key, anchor.baggage, anchor.value);
     }
@@ -71,8 +78,8 @@ final class MultiAnchor implements Ancestor {
 
     @Override
     public List<Origin> origins() {
-        return anchors.stream()
-                .flatMap(anchor -> anchor.origins().stream())
+        return sources.stream()
+                .flatMap(source -> source.origins().stream())
                 .distinct()
                 .toList();
     }

@@ -182,7 +182,7 @@ final class Outbox {
             if (open.size() == anchors.size()) {
                 fill(emission, anchors, stream, value, options);
             } else if (!open.isEmpty()) {
-                fill(emission, MultiAnchor.joining(envelopesOf(open)), 0, stream, value, options);
+                fill(emission, MultiAnchor.joining(envelopesOf(open), envelopesOf(anchors)), 0, stream, value, options);
             } else {
                 takeIndex(anchors, stream);
                 return;

@@ -139,6 +139,9 @@ class LineageTest {
         rig.run();
 
         assertThat(leaf.tuple("joined").id()).startsWith(TupleIds.UNSTABLE);
+        assertThat(leaf.tuple("joined").origins())
+                .as("state knows a replay of the expired record by these")
+                .containsExactly(expired.origins().get(0), kept.origins().get(0));
         assertThat(leaf.tuple("own").id()).isEqualTo(kept.id() + "/join:default:0");
     }
 
