@@ -4,6 +4,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
 
 /**
  * The properties of state, idempotency, windows and timers.
@@ -42,9 +43,10 @@ record StateProperties(
 
         State {
             Ranges.positive("retention", retention);
-            if (linger.isNegative() || linger.compareTo(Duration.ofSeconds(5)) > 0) {
-                throw new IllegalArgumentException("linger must be from 0 to 5s, not " + linger);
-            }
+            Ranges.notNegative("linger", linger);
+            Assert.isTrue(
+                    linger.compareTo(Duration.ofSeconds(5)) <= 0,
+                    () -> "linger is " + linger.toMillis() + "ms; it must be at most 5s");
         }
     }
 

@@ -13,7 +13,7 @@ create table if not exists kedge_mark_run (
     bolt         varchar not null,
     marks        bytea   not null,
     emits        bytea,             -- what the handler emitted for each mark, compressed
-    primary key (log, last_offset, id)
+    primary key (log, last_offset, first_offset, id)
 );
 create index if not exists kedge_mark_run_age on kedge_mark_run (bolt, retention, written_at);
 

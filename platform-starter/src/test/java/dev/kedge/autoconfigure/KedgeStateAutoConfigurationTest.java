@@ -179,6 +179,10 @@ class KedgeStateAutoConfigurationTest {
 
     @Test
     void propertiesOutOfRangeAreRefused() {
+        stateful.withPropertyValues("kedge.state.linger=6s")
+                .run(context -> assertThat(context)
+                        .getFailure()
+                        .hasRootCauseMessage("linger is 6000ms; it must be at most 5s"));
         stateful.withPropertyValues("kedge.state.retention=0s")
                 .run(context -> assertThat(context).getFailure().rootCause().hasMessageContaining("retention"));
         stateful.withPropertyValues("kedge.idle-timeout=-1s")

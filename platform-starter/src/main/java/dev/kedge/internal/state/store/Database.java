@@ -131,6 +131,9 @@ public final class Database {
         } else if (mayBeUpgraded) {
             schemaVersion = new Schema(jdbc, transactions, known).version();
             mayBeUpgraded = false;
+            if (schemaVersion > 1) {
+                LOG.info("Kedge's tables are now at schema version {}, and work on state goes on", schemaVersion);
+            }
         }
         return known;
     }

@@ -31,6 +31,7 @@ record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect d
         }
         if (options.upgradeSchema() && version() == 1) {
             run("upgrade", List.of(SECOND), () -> version() == 1);
+            LOG.info("Kedge's tables have been upgraded to schema version 2");
         }
         int version = version();
         if (version == 1) {
