@@ -68,8 +68,10 @@ class SnippetsTest {
     void eachSampleOfAStoredFormatStandsInAGoldenTest() {
         Page formats = Page.named("stored-formats");
         String literals = formats.linkedFiles().stream()
-                .filter(file -> file.toString().endsWith("Test.java"))
-                .map(file -> Page.read(file).replace("\\\"", "\"").replace("\\\\", "\\"))
+                .filter(file -> file.toString().matches(".*(Test|Contract)\\.java"))
+                // The formatter cuts a long literal in two.
+                .map(file -> Page.read(file).replaceAll("\"\\s*\\+ \"", ""))
+                .map(source -> source.replace("\\\"", "\"").replace("\\\\", "\\"))
                 .collect(Collectors.joining());
 
         assertThat(formats.blocks("text").stream().flatMap(String::lines))
