@@ -165,7 +165,7 @@ final class Workloads {
         Entry streams = Entry.peer("Kafka Streams, exactly_once_v2", "streams-exactly-once")
                 .sized(1_500_000);
         String difference =
-                "Streams regroups through a topic, which Kedge skips. Kedge writes each record to PostgreSQL; Streams writes to RocksDB and a changelog topic";
+                "Streams regroups through a topic, which Kedge skips. Kedge writes each business key to PostgreSQL; Streams writes to RocksDB and a changelog topic";
         return new Workload(
                 "windows",
                 "Exact windowed sums from JSON into PostgreSQL",
