@@ -54,7 +54,7 @@ final class StateCommitter {
             Lanes.Lane lane = call.input().lane();
             boolean inTime = now - began <= LONGEST_ROUND;
             reached += inTime ? 1 : 0;
-            if ((!failures.isEmpty() && failures.containsKey(lane)) || !inTime) {
+            if (failures.containsKey(lane) || !inTime) {
                 outcomes.putBack(call.input(), 0);
                 continue;
             }
@@ -113,7 +113,7 @@ final class StateCommitter {
         Set<Lanes.Lane> stalled = new HashSet<>();
         for (Call call : calls) {
             Lanes.Lane lane = call.input().lane();
-            if (!stalled.isEmpty() && stalled.contains(lane)) {
+            if (stalled.contains(lane)) {
                 call.inputs().forEach(input -> outcomes.putBack(input, 0));
             } else if (!outcomes.succeeded(call)) {
                 stalled.add(lane);

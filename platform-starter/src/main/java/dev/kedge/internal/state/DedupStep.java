@@ -45,7 +45,7 @@ final class DedupStep implements Step {
             repeat(applied, attempt, call);
             return null;
         }
-        if (isKeyed(attempt) && ledger.emits.storesInputs()) {
+        if (attempt.identity.keyed() && ledger.emits.storesInputs()) {
             call.emitUnder(pathOfEmits(call));
         }
         List<RowRef> open = openRows(attempt);
@@ -107,10 +107,6 @@ final class DedupStep implements Step {
                     call,
                     new Effect(new Mark(attempt.mark(), applied.tuple(), emits, Mark.FOR_EVER), List.of(), List.of()));
         }
-    }
-
-    private static boolean isKeyed(StateCall attempt) {
-        return !attempt.rules.businessKey().isEmpty();
     }
 
     private void emitLate(Call call) {
@@ -201,7 +197,7 @@ final class DedupStep implements Step {
                         attempt,
                         ledger.emits.write(
                                 emissions,
-                                isKeyed(attempt) && ledger.emits.storesInputs()
+                                attempt.identity.keyed() && ledger.emits.storesInputs()
                                         ? StoredEmits.Input.of(call.input(), pathOfEmits(call))
                                         : null)),
                 changes,

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** Limits one bolt's rounds by the bytes that the last ones read and wrote for each tuple. Thread-safe. */
 final class RoundWeight {
 
-    static final int MOST_TUPLES = 10_000;
-    static final long MOST_BYTES = 8 << 20;
+    private static final int MOST_TUPLES = 10_000;
+    private static final long MOST_BYTES = 8 << 20;
 
     /** About what a row takes on the heap beside its JSON. */
     private static final int ROW_BYTES = 256;

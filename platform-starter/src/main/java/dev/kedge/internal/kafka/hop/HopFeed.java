@@ -99,12 +99,12 @@ final class HopFeed implements Feed<KafkaMessage> {
         return records.poll();
     }
 
-    /** Time is kept by the spouts that records first came from. */
     @Override
     public boolean isHeldBack() {
         return records.isHeldBack();
     }
 
+    /** Time is kept by the spouts that records first came from. */
     @Override
     public void finished(KafkaMessage message, long eventTime, boolean deadLettered) {
         records.finished(message, NO_TIME, deadLettered);
