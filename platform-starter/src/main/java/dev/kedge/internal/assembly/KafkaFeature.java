@@ -69,8 +69,10 @@ public final class KafkaFeature implements Feature, Ordered {
                 spout.name(),
                 spout.parallelism(),
                 input.topics().stream().distinct().toList(),
-                broadcast ? null : Objects.requireNonNullElse(input.groupId(), settings.name() + "." + spout.name()),
-                broadcast ? null : settings.topicOf(spout.name(), "-replay"),
+                broadcast
+                        ? null
+                        : Objects.requireNonNullElse(input.groupId(), settings.name() + "." + spout.storedName()),
+                broadcast ? null : settings.topicOf(spout.storedName(), "-replay"),
                 spout.keyField() != null,
                 Map.of());
     }

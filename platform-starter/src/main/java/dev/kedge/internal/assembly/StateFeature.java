@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -107,6 +108,11 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
                     .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), definition));
             storage = opened;
         }
+    }
+
+    /** Empty before the engine exists, and if no bolt is stateful. */
+    Optional<Storage> storage() {
+        return Optional.ofNullable(storage);
     }
 
     private static List<Declaration> statefulBolts(TopologyDefinition definition) {

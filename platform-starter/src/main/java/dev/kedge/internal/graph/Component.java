@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A spout, a bolt, or one of Kedge's own components.
  *
+ * @param storedName the name that its rows, group, topics and tuple ids have: the one it had first
  * @param where the class that declares it, for messages
  * @param streams what it emits; elsewhere a stream is known by its position here
  * @param keyField for a spout, the field that is the key of what it emits
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Component(
         String name,
+        String storedName,
         Kind kind,
         String where,
         int parallelism,
@@ -36,6 +38,19 @@ public record Component(
 
     public Component {
         streams = List.copyOf(streams);
+    }
+
+    /** One that has always had this name. */
+    public Component(
+            String name,
+            Kind kind,
+            String where,
+            int parallelism,
+            int concurrency,
+            List<Stream> streams,
+            @Nullable String keyField,
+            @Nullable String timeField) {
+        this(name, name, kind, where, parallelism, concurrency, streams, keyField, timeField);
     }
 
     public static Component sink(String name, String where, int parallelism) {

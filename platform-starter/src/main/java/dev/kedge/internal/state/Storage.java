@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.store.Namespace;
@@ -18,10 +19,12 @@ public final class Storage {
     private final Scheduler scheduler;
     private final KeyJson keys;
     private final String application;
+    private final Topology topology;
 
     public Storage(Store store, String application, Topology topology, JsonCodec json, Scheduler scheduler) {
         this.store = store;
         this.application = URLEncoder.encode(application, StandardCharsets.UTF_8);
+        this.topology = topology;
         this.json = json;
         this.scheduler = scheduler;
         this.ids = new Ids(json);
@@ -51,7 +54,9 @@ public final class Storage {
 
     /** The name that a bolt's rows are stored under. */
     public String nameOf(String bolt) {
-        return application + '/' + bolt;
+        return application
+                + '/'
+                + topology.find(bolt).map(Component::storedName).orElse(bolt);
     }
 
     public Namespace namespace(String bolt, Namespace.Kind kind) {

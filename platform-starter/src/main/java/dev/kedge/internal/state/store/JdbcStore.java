@@ -183,6 +183,15 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public List<String> bolts(String prefix) {
+        return database.transact(dialect -> jdbc.query(
+                "select bolt from kedge_bolt where left(bolt, ?) = ? order by bolt",
+                (result, number) -> Objects.requireNonNull(result.getString(1)),
+                prefix.length(),
+                prefix));
+    }
+
+    @Override
     public int moveDue(Namespace from, Namespace to, long time, int limit) {
         return tracked(
                 moved -> moved > 0,

@@ -19,7 +19,7 @@ public final class MemoryStore implements Store {
             Comparator.comparingLong(StateRow::due).thenComparing(StateRow::id);
 
     private final Map<UUID, Stored> rows = new HashMap<>();
-    private final Map<Namespace, NavigableSet<StateRow>> timed = new HashMap<>();
+    private final Map<Namespace, NavigableSet<StateRow>> ordered = new HashMap<>();
     private final Map<String, Bolt> bolts = new HashMap<>();
     private long moved;
 
@@ -69,9 +69,7 @@ public final class MemoryStore implements Store {
     public synchronized void put(Namespace namespace, StateRow row) {
         remove(row.id());
         rows.put(row.id(), new Stored(namespace, row));
-        if (row.due() != StateRow.NEVER) {
-            timed(namespace).add(row);
-        }
+        inOrder(namespace).add(row);
     }
 
     @Override
@@ -82,7 +80,7 @@ public final class MemoryStore implements Store {
     private void remove(UUID id) {
         Stored old = rows.remove(id);
         if (old != null) {
-            timed(old.namespace()).remove(old.row());
+            inOrder(old.namespace()).remove(old.row());
         }
     }
 
@@ -91,7 +89,7 @@ public final class MemoryStore implements Store {
         return new Timing(
                 bolt(bolt).watermark,
                 namespaces.stream()
-                        .map(this::timed)
+                        .map(this::inOrder)
                         .filter(rows -> !rows.isEmpty())
                         .mapToLong(rows -> rows.first().due())
                         .reduce(StateRow.NEVER, Math::min));
@@ -105,13 +103,22 @@ public final class MemoryStore implements Store {
     @Override
     public synchronized List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit) {
         List<StateRow> due = new ArrayList<>();
-        for (StateRow row : after == null ? timed(namespace) : timed(namespace).tailSet(after, false)) {
+        for (StateRow row :
+                after == null ? inOrder(namespace) : inOrder(namespace).tailSet(after, false)) {
             if (row.due() > time || due.size() == limit) {
                 break;
             }
             due.add(row);
         }
         return due;
+    }
+
+    @Override
+    public synchronized List<String> bolts(String prefix) {
+        return bolts.keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
     }
 
     @Override
@@ -165,7 +172,7 @@ public final class MemoryStore implements Store {
         return bolts.computeIfAbsent(name, ignored -> new Bolt());
     }
 
-    private NavigableSet<StateRow> timed(Namespace namespace) {
-        return timed.computeIfAbsent(namespace, ignored -> new TreeSet<>(BY_DUE));
+    private NavigableSet<StateRow> inOrder(Namespace namespace) {
+        return ordered.computeIfAbsent(namespace, ignored -> new TreeSet<>(BY_DUE));
     }
 }

@@ -68,6 +68,14 @@ public interface Store {
     /** Rows that are due at {@code time}, earliest first, starting behind {@code after}. */
     List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit);
 
+    /** All of a namespace's rows, in pages. A row whose {@link StateRow#due} changes meanwhile may be missed or met twice. */
+    default List<StateRow> rows(Namespace namespace, @Nullable StateRow after, int limit) {
+        return due(namespace, StateRow.NEVER, after, limit);
+    }
+
+    /** The stored names of the bolts that have been read, among those that start with the prefix. */
+    List<String> bolts(String prefix);
+
     /** Moves the earliest due rows to another namespace under new ids, which frees their keys, and says how many. */
     int moveDue(Namespace from, Namespace to, long time, int limit);
 

@@ -1,0 +1,45 @@
+package dev.kedge.internal.spi;
+
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bolts' state as an operator sees it, with keys and values as text. Thread-safe. Its methods may block, and throw
+ * {@link IllegalArgumentException} for a bolt that has no state or a key that does not fit the bolt.
+ */
+public interface StoredState {
+    /** Those that have {@code State}. It never blocks. */
+    List<Bolt> bolts();
+
+    /** @param key as {@link Entry#key} gives it, or as plain text or JSON; several fields are a JSON array */
+    List<Entry> lookUp(String bolt, String key);
+
+    /** @param after the {@link Page#next} of the page before, or null for the first */
+    Page page(String bolt, @Nullable String after, int limit);
+
+    /** Deletes what {@link #lookUp} finds, and says how many entries that was. */
+    int clear(String bolt, String key);
+
+    /** @param keyFields empty if the key has no named fields */
+    record Bolt(String name, List<String> keyFields, boolean windowed) {}
+
+    /**
+     * One value or pane.
+     *
+     * @param kind {@code value}, {@code pane}, or {@code expired}, {@code sent} or {@code dead} for one that has ended
+     *     and is still kept
+     * @param value as JSON; null for a timer that has no value
+     * @param windowStart null unless it is of a window
+     * @param due the end of its window, or its timer
+     */
+    record Entry(
+            String key,
+            String kind,
+            @Nullable String value,
+            @Nullable Instant windowStart,
+            @Nullable Instant due) {}
+
+    /** @param next null on the last page */
+    record Page(List<Entry> entries, @Nullable String next) {}
+}
