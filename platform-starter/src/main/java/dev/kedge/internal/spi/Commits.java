@@ -9,17 +9,27 @@ public interface Commits {
     /** Known once the engine exists. */
     Map<String, Totals> byBolt();
 
-    /** One bolt's transactions. Commits that failed or were refused count too. */
+    /** One bolt's transactions. Commits that failed or were refused count too. A cache hit is a value that a round did not read. */
     record Totals(
             LongAdder reads,
             LongAdder readNanos,
             LongAdder commits,
             LongAdder commitNanos,
             LongAdder tuples,
-            LongAdder values) {
+            LongAdder values,
+            LongAdder cacheHits,
+            LongAdder cacheMisses) {
 
         public Totals() {
-            this(new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder(), new LongAdder());
+            this(
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder(),
+                    new LongAdder());
         }
     }
 }

@@ -70,12 +70,17 @@ final class DedupStep implements Step {
             return null;
         }
         List<RowState> states = statesOf(attempt, open);
-        CompletionStage<?> stage = callHandler(call, states);
-        if (stage != null) {
-            return stage.thenRun(() -> conclude(call, effectOf(call, states)));
+        try {
+            CompletionStage<?> stage = callHandler(call, states);
+            if (stage != null) {
+                return stage.thenRun(() -> conclude(call, effectOf(call, states)));
+            }
+            conclude(call, effectOf(call, states));
+            return null;
+        } catch (Throwable e) {
+            ledger.cached.confirm(open);
+            throw e;
         }
-        conclude(call, effectOf(call, states));
-        return null;
     }
 
     private static List<RowRef> openRows(StateCall attempt) {

@@ -40,26 +40,33 @@ record Effect(Mark mark, List<Change> changes, List<Emission> emissions) {
         }
     }
 
-    /** The net result of effects in the order they happened: one write for each row, however many calls changed it. */
-    static Changes together(List<Effect> effects, Namespace namespace, long now) {
+    /**
+     * The net result of effects in the order they happened: one change for each row, however many calls made it. A row
+     * that was only read is left out, unless it came from the cache, so that the write must confirm it.
+     */
+    static List<Change> net(List<Effect> effects) {
         Map<UUID, Change> net = new HashMap<>();
-        List<Mark> marks = new ArrayList<>(effects.size());
         for (Effect effect : effects) {
-            marks.add(effect.mark);
             for (Change change : effect.changes) {
-                if (!change.isVoid()) {
+                if (!change.isVoid() || change.ref.isAssumed()) {
                     net.merge(change.ref.id(), change, Change::followedBy);
                 }
             }
         }
+        List<Change> inOrder = new ArrayList<>(net.values());
+        // So that two writers lock rows in the same order.
+        inOrder.sort(Comparator.comparing(change -> change.ref.id()));
+        return inOrder;
+    }
+
+    /** @param net that of the effects */
+    static Changes toWrite(List<Effect> effects, List<Change> net, Namespace namespace, long now) {
+        List<Mark> marks = effects.stream().map(Effect::mark).toList();
         List<StateRow> inserts = new ArrayList<>();
         List<Changes.Update> updates = new ArrayList<>();
         List<StateRow> deletes = new ArrayList<>();
         long openUntil = StateRow.NEVER;
-        List<Change> inOrder = new ArrayList<>(net.values());
-        // So that two writers lock rows in the same order.
-        inOrder.sort(Comparator.comparing(change -> change.ref.id()));
-        for (Change change : inOrder) {
+        for (Change change : net) {
             openUntil = Math.min(openUntil, change.ref.end());
             if (change.before != null && change.after != null) {
                 updates.add(new Changes.Update(change.before.number(), change.ref.toStored(change.after)));

@@ -4,16 +4,15 @@ import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.Store;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The store as one round of calls sees it: what was read for them, and what those that have succeeded did since. Nothing
- * is kept from one round to the next, so nothing can go stale when a key moves to another task or replica and back. Used
+ * The store as one round of calls sees it: what was read for them, and what those that have succeeded did since. Used
  * by one call at a time.
  */
 final class Round {
@@ -37,8 +36,8 @@ final class Round {
         return Objects.requireNonNullElse(rows.putIfAbsent(ref.id(), ref), ref);
     }
 
-    Set<UUID> rowIds() {
-        return rows.keySet();
+    Collection<RowRef> rows() {
+        return rows.values();
     }
 
     void begin(Snapshot stored) {

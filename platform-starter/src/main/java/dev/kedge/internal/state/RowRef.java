@@ -15,6 +15,9 @@ final class RowRef {
     private @Nullable String key;
     private @Nullable RowVersion current;
 
+    /** What it began with, if that came from the cache. */
+    private @Nullable RowVersion assumed;
+
     /** @param end the end of its window, or {@link StateRow#NEVER} if it has none */
     RowRef(UUID id, long start, long end, Object canonicalKey, KeyJson keys) {
         this.id = id;
@@ -47,6 +50,21 @@ final class RowRef {
     void begin(StateRow stored) {
         key = stored.key();
         current = RowVersion.of(stored);
+    }
+
+    void assume(String storedKey, RowVersion cached) {
+        key = storedKey;
+        current = cached;
+        assumed = cached;
+    }
+
+    /** Whether the store has yet to confirm what it began with. */
+    boolean isAssumed() {
+        return assumed != null;
+    }
+
+    boolean wasAssumedAs(@Nullable StateRow stored) {
+        return assumed != null && stored != null && stored.version() == assumed.number();
     }
 
     /** Null while there is no row. */

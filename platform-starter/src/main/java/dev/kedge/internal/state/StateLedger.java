@@ -43,6 +43,7 @@ public final class StateLedger implements Ledger {
     final InFlightKeys inFlight = new InFlightKeys();
     final Identities identities;
     final LateTuples late;
+    final CachedValues cached;
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
@@ -55,6 +56,9 @@ public final class StateLedger implements Ledger {
     private final Commits.Totals totals;
     private final RoundWeight weight = new RoundWeight();
     private final Map<String, Map<String, DedupRules>> bySourceAndStream = new HashMap<>();
+
+    /** A stage fails on a thread that must not wait for the store to confirm a cached value, so then none is cached. */
+    private volatile boolean hasStages;
 
     /** As the last round read it. */
     private volatile long watermark = Store.NO_WATERMARK;
@@ -89,6 +93,7 @@ public final class StateLedger implements Ledger {
         this.namespace = storage.namespace(bolt.name(), windows == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
         this.identities = new Identities(
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
+        this.cached = new CachedValues(storage, namespace.bolt(), totals);
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         this.mayRepeatCalls = !writesEachCall && inputs.values().stream().noneMatch(DedupRules::idempotent);
         inputs.forEach((edge, rules) -> bySourceAndStream
@@ -98,6 +103,7 @@ public final class StateLedger implements Ledger {
 
     /** The handler of one of the inputs, made to take effect once. */
     public Handler guard(Handler handler) {
+        hasStages = hasStages || handler.mode() == Handler.Mode.STAGE;
         return handler.with(new DedupStep(this, handler)).committedBy(this);
     }
 
@@ -118,10 +124,9 @@ public final class StateLedger implements Ledger {
             }
         }
         if (!marks.isEmpty()) {
+            List<UUID> rows = cached.begin(round.rows());
             Snapshot stored = timed(
-                    totals.reads(),
-                    totals.readNanos(),
-                    () -> storage.store().read(namespace.bolt(), marks, round.rowIds()));
+                    totals.reads(), totals.readNanos(), () -> storage.store().read(namespace.bolt(), marks, rows));
             weight.read(calls.size(), stored);
             watermark = stored.watermark();
             round.begin(stored);
@@ -178,19 +183,24 @@ public final class StateLedger implements Ledger {
                 .filter(Objects::nonNull)
                 .toList();
         try {
-            write(effects);
+            List<Effect.Change> written = write(effects);
+            if (mayRepeatCalls && !hasStages) {
+                cached.committed(written, watermark);
+            }
         } catch (RuntimeException e) {
             calls.forEach(call -> keep(call, StateCall.of(call).unwritten()));
             throw e;
         }
     }
 
-    void write(List<Effect> effects) {
+    /** Returns the net changes. */
+    List<Effect.Change> write(List<Effect> effects) {
         if (effects.isEmpty()) {
-            return;
+            return List.of();
         }
+        List<Effect.Change> net = Effect.net(effects);
         Changes changes =
-                Effect.together(effects, namespace, storage.scheduler().currentTimeMillis());
+                Effect.toWrite(effects, net, namespace, storage.scheduler().currentTimeMillis());
         weight.wrote(changes);
         totals.tuples().add(effects.size());
         totals.values()
@@ -198,8 +208,10 @@ public final class StateLedger implements Ledger {
                         + changes.updates().size()
                         + changes.deletes().size());
         if (!timed(totals.commits(), totals.commitNanos(), () -> storage.store().write(changes))) {
+            cached.refused();
             throw new Conflict("The state of '" + bolt.name() + "' has changed since it was read");
         }
+        return net;
     }
 
     private <T> T timed(LongAdder count, LongAdder nanos, Supplier<T> transaction) {

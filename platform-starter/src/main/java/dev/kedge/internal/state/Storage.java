@@ -2,6 +2,7 @@ package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.store.Namespace;
@@ -12,6 +13,8 @@ import java.nio.charset.StandardCharsets;
 
 /** One application's part of a store, and the forms in which it keeps things there. Thread-safe. */
 public final class Storage {
+
+    private static final int HEAP_DIVISOR = 32;
 
     final JsonCodec json;
     final Ids ids;
@@ -37,6 +40,16 @@ public final class Storage {
 
     public Scheduler scheduler() {
         return scheduler;
+    }
+
+    /** Each stateful bolt's share of the heap for cached values. */
+    long cacheBytes() {
+        long bolts = topology.edges().stream()
+                .filter(Edge::stateful)
+                .map(Edge::target)
+                .distinct()
+                .count();
+        return Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / Math.max(1, bolts);
     }
 
     public KeyJson keys() {
