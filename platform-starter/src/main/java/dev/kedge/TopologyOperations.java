@@ -1,5 +1,8 @@
 package dev.kedge;
 
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 /**
  * A bean that steers this replica's topology. Thread-safe. A name that is no spout's is refused with an
  * {@link IllegalArgumentException}.
@@ -23,10 +26,47 @@ public interface TopologyOperations {
     void giveUp(Origin record);
 
     /**
-     * Sends a Kafka spout's dead letters through the topology again, each once and under its first id. It blocks
-     * until they are on their way, not until they are processed. A {@link Source} has none.
+     * A spout's dead letters that wait, oldest first, whichever replica wrote them. They are read as the stream is, so
+     * close it. Those of a hop belong to the spout {@code __hop.<bolt>}, and those of a bolt's windows or timers to
+     * {@code __due.<bolt>}. A {@link Source} has none.
+     *
+     * @throws IllegalArgumentException for a broadcast spout
+     */
+    default Stream<Letter> deadLetters(String spout) {
+        throw new UnsupportedOperationException("deadLetters");
+    }
+
+    /**
+     * Sends all of a spout's {@linkplain #deadLetters waiting letters} through the topology again, each once and under
+     * its first id. It blocks until they are on their way, not until they are processed. Letters that arrive meanwhile
+     * are left for the next call.
      *
      * @return how many were sent
+     * @throws IllegalStateException if it stops early. The letters that it had not sent still wait
      */
     long replayDeadLetters(String spout);
+
+    /**
+     * As {@link #replayDeadLetters(String)}, for the letters that pass a test. The others go on waiting.
+     *
+     * @param which is asked on the calling thread, in no particular order
+     * @param runAgain {@link Idempotent} bolts that are called anew, once for each letter, although they have taken effect
+     *     for it. Their stored emits are replaced
+     * @throws IllegalArgumentException if one of those bolts cannot be run again
+     */
+    default long replayDeadLetters(String spout, Predicate<Letter> which, String... runAgain) {
+        throw new UnsupportedOperationException("replayDeadLetters");
+    }
+
+    /**
+     * Ends the wait of the letters that pass a test, so that no replay sends them. Their records stay in the dead-letter
+     * topic until the broker deletes them.
+     *
+     * @param which is asked on the calling thread, in no particular order
+     * @return how many were discarded
+     * @throws IllegalStateException if it stops early
+     */
+    default long discardDeadLetters(String spout, Predicate<Letter> which) {
+        throw new UnsupportedOperationException("discardDeadLetters");
+    }
 }

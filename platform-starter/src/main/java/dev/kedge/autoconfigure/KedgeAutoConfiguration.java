@@ -5,6 +5,7 @@ import dev.kedge.Spout;
 import dev.kedge.TopologyOperations;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
+import dev.kedge.internal.assembly.LetterFeature;
 import dev.kedge.internal.assembly.Operations;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.TopologyLifecycle;
@@ -14,6 +15,7 @@ import dev.kedge.internal.scheduler.ThreadScheduler;
 import dev.kedge.internal.spi.Warnings;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -26,6 +28,7 @@ import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
@@ -95,8 +98,14 @@ public final class KedgeAutoConfiguration {
     }
 
     @Bean
-    TopologyOperations topologyOperations(Assembly assembly) {
-        return new Operations(assembly);
+    @Order(Feature.LETTERS)
+    LetterFeature kedgeLetters(ObjectProvider<Assembly> assembly) {
+        return new LetterFeature(assembly::getObject);
+    }
+
+    @Bean
+    TopologyOperations topologyOperations(Assembly assembly, LetterFeature letters, BeanFactory beans) {
+        return new Operations(assembly, letters, beans);
     }
 
     static final class OnComponents extends AnyNestedCondition {

@@ -4,6 +4,8 @@ import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.LetterStore;
+import java.util.Optional;
 
 /**
  * A bean that adds to the topology or changes how it runs: Kafka, state, hops, observation, the test kit. Features are
@@ -16,6 +18,7 @@ public interface Feature {
 
     int STATE = 200;
     int HOPS = 300;
+    int LETTERS = 350;
     int OBSERVE = 400;
 
     /** Whether only some of the application's components are present, so that properties may name others. */
@@ -37,6 +40,11 @@ public interface Feature {
     /** Called at each start. Returns the parts for this run, which fall back on those of the earlier features. */
     default TaskFactory open(TaskFactory earlier, RunContext run) {
         return earlier;
+    }
+
+    /** Where this feature keeps a spout's dead letters, if it does. Asked once for each spout, after {@link #attach}. */
+    default Optional<LetterStore> lettersOf(String spout) {
+        return Optional.empty();
     }
 
     /** Sends the dead letters that this feature keeps for a spout through the topology again, and counts them. */

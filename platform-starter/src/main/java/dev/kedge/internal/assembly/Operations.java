@@ -1,15 +1,34 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.Letter;
 import dev.kedge.Origin;
 import dev.kedge.TopologyOperations;
+import dev.kedge.internal.spi.LetterStore;
+import dev.kedge.internal.spi.Reruns;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
 
 /** What an operator can do to the topology. */
 public final class Operations implements TopologyOperations {
 
-    private final Assembly assembly;
+    private static final Logger LOG = LoggerFactory.getLogger(Operations.class);
 
-    public Operations(Assembly assembly) {
+    private final Assembly assembly;
+    private final LetterFeature letters;
+    private final BeanFactory beans;
+
+    public Operations(Assembly assembly, LetterFeature letters, BeanFactory beans) {
         this.assembly = assembly;
+        this.letters = letters;
+        this.beans = beans;
     }
 
     @Override
@@ -33,10 +52,66 @@ public final class Operations implements TopologyOperations {
     }
 
     @Override
+    public Stream<Letter> deadLetters(String spout) {
+        return letters.storeOf(spout).map(store -> streamOf(store.scan(null))).orElseGet(Stream::empty);
+    }
+
+    private static Stream<Letter> streamOf(LetterStore.Scan scan) {
+        return Stream.iterate(scan, LetterStore.Scan::hasNext, same -> same)
+                .<Letter>mapMulti(
+                        (same, found) -> Optional.ofNullable(scan.next()).ifPresent(found))
+                .onClose(scan::close);
+    }
+
+    @Override
     public long replayDeadLetters(String spout) {
-        String name = assembly.engine().spout(spout).name();
-        return assembly.features().stream()
-                .mapToLong(feature -> feature.replayDeadLetters(name))
-                .sum();
+        if (letters.storeOf(spout).isEmpty()) {
+            return assembly.features().stream()
+                    .mapToLong(feature -> feature.replayDeadLetters(spout))
+                    .sum();
+        }
+        return write(spout, "replay of all dead letters", LetterStore::replayAll);
+    }
+
+    @Override
+    public long replayDeadLetters(String spout, Predicate<Letter> which, String... runAgain) {
+        Objects.requireNonNull(which, "which");
+        List<String> bolts = List.of(runAgain);
+        if (bolts.isEmpty()) {
+            return write(spout, "replay of chosen dead letters", store -> store.replay(which, letter -> {}));
+        }
+        Reruns reruns = beans.getBeanProvider(Reruns.class).getIfAvailable();
+        if (reruns == null) {
+            throw new IllegalArgumentException(bolts + " cannot be run again, since this application keeps no state");
+        }
+        Consumer<Letter> rerun = reruns.prepare(assembly.engine().spout(spout).name(), bolts);
+        return write(
+                spout,
+                "replay, with " + bolts + " run again, of chosen dead letters",
+                store -> store.replay(which, rerun));
+    }
+
+    @Override
+    public long discardDeadLetters(String spout, Predicate<Letter> which) {
+        Objects.requireNonNull(which, "which");
+        return write(spout, "discarding of chosen dead letters", store -> store.discard(which));
+    }
+
+    private long write(String spout, String what, ToLongFunction<LetterStore> operation) {
+        Optional<LetterStore> store = letters.storeOf(spout);
+        if (store.isEmpty()) {
+            return 0;
+        }
+        LOG.info("The {} of '{}' begins", what, spout);
+        try {
+            long count = operation.applyAsLong(store.get());
+            LOG.info("The {} of '{}' has ended, after {} letters", what, spout, count);
+            return count;
+        } catch (RuntimeException e) {
+            LOG.warn("The {} of '{}' has failed: {}", what, spout, e.toString());
+            throw e;
+        } finally {
+            letters.recount(spout);
+        }
     }
 }
