@@ -55,6 +55,7 @@ public final class KafkaFeature implements Feature, Ordered {
             }
         }
         subscriptions = found;
+        kafka.useStoredNames(definition.declarations().topology()::storedNameOf);
     }
 
     /** Those of the application's spouts. */
@@ -67,6 +68,7 @@ public final class KafkaFeature implements Feature, Ordered {
         KafkaSettings settings = kafka.settings();
         return new Subscription(
                 spout.name(),
+                spout.storedName(),
                 spout.parallelism(),
                 input.topics().stream().distinct().toList(),
                 broadcast

@@ -47,7 +47,8 @@ public final class ReplayRetentionCheck implements Feature {
                 marks.add(new Marks(bolt.name(), above, retentionOf(handler)));
             }
         }
-        kafka.guardReplays((spout, failed, age) -> riskOf(marks, spout, failed, age));
+        kafka.guardReplays((spout, failed, age) ->
+                riskOf(marks, spout, failed == null ? null : engine.topology().currentNameOf(failed), age));
     }
 
     private Duration retentionOf(Operation handler) {

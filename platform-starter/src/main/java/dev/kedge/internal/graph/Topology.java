@@ -29,6 +29,20 @@ public record Topology(List<Component> components, List<Edge> edges) {
                                 name, components.stream().map(Component::name).toList())));
     }
 
+    /** The {@link Component#storedName} of a component. Any other name is returned as it is. */
+    public String storedNameOf(String name) {
+        return find(name).map(Component::storedName).orElse(name);
+    }
+
+    /** The name of the component that has this stored name. Any other name is returned as it is. */
+    public String currentNameOf(String storedName) {
+        return components.stream()
+                .filter(each -> each.storedName().equals(storedName))
+                .map(Component::name)
+                .findFirst()
+                .orElse(storedName);
+    }
+
     public Stream streamOf(Edge edge) {
         return component(edge.source()).stream(edge.stream()).orElseThrow();
     }

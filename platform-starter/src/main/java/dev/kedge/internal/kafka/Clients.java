@@ -132,7 +132,7 @@ public final class Clients {
 
     public Consumer<byte[], byte[]> spoutConsumer(Subscription subscription, int task, PollCap cap) {
         Map<String, Object> config = consumerConfig(subscription);
-        String suffix = (subscription.spout() + "-" + task).replaceAll("[^A-Za-z0-9._-]", "_");
+        String suffix = (subscription.storedName() + "-" + task).replaceAll("[^A-Za-z0-9._-]", "_");
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
         if (subscription.groupId() == null) {
             config.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);

@@ -25,6 +25,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -43,6 +44,7 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
     private final Map<String, ReplayReport> lastReplays = new ConcurrentHashMap<>();
     private final Object replaying = new Object();
     private volatile ReplayGuard replayGuard = ReplayGuard.NONE;
+    private volatile UnaryOperator<String> storedNames = UnaryOperator.identity();
     private volatile @Nullable Connections running;
 
     /** @param instances makes an instance of a serializer or deserializer class */
@@ -138,8 +140,13 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
                         detail -> DeadLetterFormat.headersFor(id, failure, detail));
     }
 
+    /** Says which name a component's topics have. */
+    public void useStoredNames(UnaryOperator<String> names) {
+        storedNames = names;
+    }
+
     public String letterTopicOf(String component) {
-        return settings.topicOf(component, "-dlt");
+        return settings.topicOf(storedNames.apply(component), "-dlt");
     }
 
     /** A consumer in no group, for the caller to assign and close. */

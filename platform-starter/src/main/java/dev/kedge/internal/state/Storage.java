@@ -52,6 +52,11 @@ public final class Storage {
         return Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / Math.max(1, bolts);
     }
 
+    /** As the application declared it. */
+    public Topology topology() {
+        return topology;
+    }
+
     public KeyJson keys() {
         return keys;
     }

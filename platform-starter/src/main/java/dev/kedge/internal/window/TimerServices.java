@@ -117,7 +117,8 @@ public final class TimerServices implements AutoCloseable {
                 .map(StatefulBolt::name)
                 .toList();
         LongSupplier least = () -> readers.stream().mapToLong(this::watermark).reduce(Long.MAX_VALUE, Math::min);
-        futureTimes.computeIfAbsent(spout, name -> new ParkedFutureTimes(storage, name, progress, least));
+        futureTimes.computeIfAbsent(
+                spout, name -> new ParkedFutureTimes(storage, declared.storedNameOf(name), progress, least));
     }
 
     /** The part of keeping time that must go on while timekeepers wait for the store. */

@@ -86,6 +86,14 @@ final class JdbcMarks {
         return purged;
     }
 
+    /** As {@link Store#dropMarks}. */
+    boolean drop(String bolt, int limit) {
+        for (MarkTable table : tablesOf(bolt)) {
+            table.purge(bolt, retentionAbove(table, bolt, -1), Long.MAX_VALUE, limit);
+        }
+        return hasAny(bolt);
+    }
+
     /** The least retention in use that is longer than the one given, or 0. */
     private long retentionAbove(MarkTable table, String bolt, long retention) {
         List<Long> next = jdbc.query(

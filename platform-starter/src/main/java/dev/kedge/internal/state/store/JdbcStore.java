@@ -192,6 +192,27 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public boolean hasRows(Namespace namespace) {
+        return database.transact(dialect -> !longs(
+                        "select due" + DUE + EARLIEST_FIRST,
+                        namespace.bolt(),
+                        namespace.kind().column(),
+                        StateRow.NEVER,
+                        1)
+                .isEmpty());
+    }
+
+    @Override
+    public boolean hasMarks(String bolt) {
+        return database.transact(dialect -> marks.hasAny(bolt));
+    }
+
+    @Override
+    public boolean dropMarks(String bolt, int limit) {
+        return checked(dialect -> marks.drop(bolt, limit));
+    }
+
+    @Override
     public int moveDue(Namespace from, Namespace to, long time, int limit) {
         return tracked(
                 moved -> moved > 0,

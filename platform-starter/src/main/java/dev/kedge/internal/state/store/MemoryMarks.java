@@ -76,6 +76,16 @@ final class MemoryMarks {
                 .add(written);
     }
 
+    boolean isEmpty() {
+        return rows.isEmpty() && runs.isEmpty();
+    }
+
+    void clear() {
+        rows.clear();
+        runs.clear();
+        byRetention.clear();
+    }
+
     /** As {@link Store#settle}. */
     void settle(long through, long at) {
         settledThrough.putIfAbsent(at, through);

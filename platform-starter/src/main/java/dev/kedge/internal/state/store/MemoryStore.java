@@ -122,6 +122,22 @@ public final class MemoryStore implements Store {
     }
 
     @Override
+    public synchronized boolean hasRows(Namespace namespace) {
+        return !inOrder(namespace).isEmpty();
+    }
+
+    @Override
+    public synchronized boolean hasMarks(String bolt) {
+        return bolts.containsKey(bolt) && !bolt(bolt).marks.isEmpty();
+    }
+
+    @Override
+    public synchronized boolean dropMarks(String bolt, int limit) {
+        bolt(bolt).marks.clear();
+        return false;
+    }
+
+    @Override
     public synchronized int moveDue(Namespace from, Namespace to, long time, int limit) {
         List<StateRow> due = due(from, time, null, limit);
         for (StateRow row : due) {

@@ -76,6 +76,14 @@ public interface Store {
     /** The stored names of the bolts that have been read, among those that start with the prefix. */
     List<String> bolts(String prefix);
 
+    /** This and {@link #hasMarks} may be asked before a rollback has been looked for. */
+    boolean hasRows(Namespace namespace);
+
+    boolean hasMarks(String bolt);
+
+    /** Deletes marks whatever their age, from about as many rows as the limit, and says whether any are left. */
+    boolean dropMarks(String bolt, int limit);
+
     /** Moves the earliest due rows to another namespace under new ids, which frees their keys, and says how many. */
     int moveDue(Namespace from, Namespace to, long time, int limit);
 
