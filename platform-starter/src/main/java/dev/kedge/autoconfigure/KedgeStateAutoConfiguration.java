@@ -12,6 +12,7 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Recovery;
+import dev.kedge.internal.state.StateBrowser;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.store.MemoryStore;
@@ -32,6 +33,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -59,6 +61,11 @@ public final class KedgeStateAutoConfiguration {
                 properties.idleTimeout(),
                 properties.state().linger(),
                 beans);
+    }
+
+    @Bean
+    StateBrowser kedgeStateBrowser(StateFeature state) {
+        return new StateBrowser(state::storage, state::withState);
     }
 
     @Bean
@@ -110,6 +117,12 @@ public final class KedgeStateAutoConfiguration {
         JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared), warnings);
         return new StoredValues(
                 new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler),
+                SingletonSupplier.of(() -> new Storage(
+                        store,
+                        settings.name(),
+                        assembly.getObject().definition().declarations().topology(),
+                        json,
+                        scheduler)),
                 name -> bolt.apply(name).isPresent(),
                 name -> bolt.apply(name).map(Declaration::windowing).isPresent());
     }

@@ -7,6 +7,7 @@ import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.spi.Commits;
@@ -111,8 +112,15 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
     }
 
     /** Empty before the engine exists, and if no bolt is stateful. */
-    Optional<Storage> storage() {
+    public Optional<Storage> storage() {
         return Optional.ofNullable(storage);
+    }
+
+    /** The bolts that have {@code State}, and whether each is windowed. */
+    public Map<String, Boolean> withState() {
+        return bolts.stream()
+                .filter(bolt -> bolt.inputs().keySet().stream().anyMatch(Edge::stateful))
+                .collect(Collectors.toMap(StatefulBolt::name, bolt -> bolt.windows() != null));
     }
 
     private static List<Declaration> statefulBolts(TopologyDefinition definition) {

@@ -21,6 +21,9 @@ public interface StoredState {
     /** Deletes what {@link #lookUp} finds, and says how many entries that was. */
     int clear(String bolt, String key);
 
+    /** As {@link dev.kedge.TopologyOperations}'s {@code clearState}. */
+    int clearKey(String bolt, @Nullable Object key);
+
     /** @param keyFields empty if the key has no named fields */
     record Bolt(String name, List<String> keyFields, boolean windowed) {}
 

@@ -57,6 +57,12 @@ public final class KeyJson {
         return stored.equals("null") ? null : revived(untyped.read(stored));
     }
 
+    /** A whole number is stored as a long, and a list or a renamed class may stand for the type. */
+    <K> @Nullable K read(String stored, Class<K> type) {
+        Object key = read(stored);
+        return type.isInstance(key) ? type.cast(key) : JsonMapper.shared().convertValue(key, type);
+    }
+
     private @Nullable Object revived(@Nullable Object part) {
         if (part instanceof List<?> parts) {
             return parts.stream().map(this::revived).toList();

@@ -6,6 +6,7 @@ import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.time.Duration;
+import java.util.AbstractMap;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -14,16 +15,20 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ConcurrentLruCache;
 
 /** The {@link StateStore} bean. Until it is closed, it deletes the parked objects whose time is up. */
 public final class StoredValues implements StateStore, AutoCloseable {
 
+    private static final int PAGE = 500;
     private static final int PURGE_STEP = 500;
     private static final long PURGE_INTERVAL = TimeUnit.MINUTES.toNanos(1);
 
     private final Storage storage;
+    private final Supplier<Storage> ofBolts;
     private final Predicate<String> isBolt;
     private final Predicate<String> isWindowed;
     private final Namespace parked;
@@ -32,9 +37,11 @@ public final class StoredValues implements StateStore, AutoCloseable {
 
     private record Typed(String name, Class<?> type) {}
 
-    /** The two tests of a name are made on use, since beans take this one before the topology is known. */
-    public StoredValues(Storage storage, Predicate<String> isBolt, Predicate<String> isWindowed) {
+    /** What depends on the topology is asked for on use, since beans take this one before the topology is known. */
+    public StoredValues(
+            Storage storage, Supplier<Storage> ofBolts, Predicate<String> isBolt, Predicate<String> isWindowed) {
         this.storage = storage;
+        this.ofBolts = ofBolts;
         this.isBolt = isBolt;
         this.isWindowed = isWindowed;
         this.parked = storage.namespace("", Namespace.Kind.PARKED);
@@ -46,16 +53,41 @@ public final class StoredValues implements StateStore, AutoCloseable {
 
     @Override
     public <T> Optional<T> get(String name, @Nullable Object key, Class<T> type) {
+        refuseWindowed(name);
+        Optional<StateRow> row = isBolt.test(name)
+                ? storage.store().find(storage.ids.value(ofBolts.get().nameOf(name), key))
+                : storage.store().find(idOf(name, key)).filter(found -> found.due() > now());
+        return row.flatMap(found -> Optional.ofNullable(found.value())
+                .map(value -> as(type, codecs.get(new Typed(name, type)).read(value, found::key))));
+    }
+
+    private void refuseWindowed(String name) {
         if (isWindowed.test(name)) {
             throw new IllegalArgumentException(("'%s' has a value for each window of a key, not one. To read its latest"
                             + " results, keep them in the State of a bolt that takes them")
                     .formatted(name));
         }
-        Optional<StateRow> row = isBolt.test(name)
-                ? storage.store().find(storage.ids.value(storage.nameOf(name), key))
-                : storage.store().find(idOf(name, key)).filter(found -> found.due() > now());
-        return row.flatMap(found -> Optional.ofNullable(found.value())
-                .map(value -> as(type, codecs.get(new Typed(name, type)).read(value, found::key))));
+    }
+
+    @Override
+    public <K, T> Stream<Map.Entry<K, T>> scan(String bolt, Class<K> key, Class<T> value) {
+        if (!isBolt.test(bolt)) {
+            throw new IllegalArgumentException("There is no bolt '" + bolt + "'");
+        }
+        refuseWindowed(bolt);
+        Storage bolts = ofBolts.get();
+        Namespace values = bolts.namespace(bolt, Namespace.Kind.VALUE);
+        ValueJson codec = codecs.get(new Typed(bolt, value));
+        return Stream.iterate(
+                        bolts.store().page(values, null, PAGE),
+                        page -> !page.isEmpty(),
+                        page -> bolts.store()
+                                .page(values, page.get(page.size() - 1).id(), PAGE))
+                .flatMap(List::stream)
+                .filter(row -> row.value() != null)
+                .map(row -> new AbstractMap.SimpleImmutableEntry<>(
+                        bolts.keys().read(row.key(), key),
+                        as(value, codec.read(Objects.requireNonNull(row.value()), row::key))));
     }
 
     @SuppressWarnings("unchecked") // It was read as this type, or as its wrapper.

@@ -184,7 +184,7 @@ final class Database {
             }
             return tallies;
         }
-        try (StoredValues state = new StoredValues(direct, name -> true, name -> false)) {
+        try (StoredValues state = new StoredValues(direct, () -> direct, name -> true, name -> false)) {
             for (long group = -1; group < Token.GROUPS; group++) {
                 Long key = group < 0 ? null : group;
                 state.get(node.name(), key, String.class)

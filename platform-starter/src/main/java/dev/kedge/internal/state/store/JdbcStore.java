@@ -183,6 +183,33 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public List<StateRow> page(Namespace namespace, @Nullable UUID after, int limit) {
+        return after == null
+                ? select(namespace, "order by id limit ?", limit)
+                : select(namespace, "and id > ? order by id limit ?", after, limit);
+    }
+
+    @Override
+    public List<StateRow> rowsOf(Namespace namespace, String key) {
+        return select(namespace, "and key_json = ? order by due", key);
+    }
+
+    private List<StateRow> select(Namespace namespace, String rest, Object... arguments) {
+        List<Object> all =
+                new ArrayList<>(List.of(namespace.bolt(), namespace.kind().column()));
+        all.addAll(List.of(arguments));
+        return database.transact(dialect -> jdbc.query(
+                "select " + COLUMNS + " from kedge_value where bolt = ? and kind = ? " + rest,
+                JdbcStore::row,
+                all.toArray()));
+    }
+
+    @Override
+    public int erase(Collection<UUID> rows) {
+        return tracked(erased -> erased > 0, dialect -> byId("delete from kedge_value where", rows));
+    }
+
+    @Override
     public List<String> bolts(String prefix) {
         return database.transact(dialect -> jdbc.query(
                 "select bolt from kedge_bolt where left(bolt, ?) = ? order by bolt",

@@ -114,6 +114,27 @@ public final class MemoryStore implements Store {
     }
 
     @Override
+    public synchronized List<StateRow> page(Namespace namespace, @Nullable UUID after, int limit) {
+        return inOrder(namespace).stream()
+                .filter(row -> after == null || row.id().compareTo(after) > 0)
+                .sorted(Comparator.comparing(StateRow::id))
+                .limit(limit)
+                .toList();
+    }
+
+    @Override
+    public synchronized List<StateRow> rowsOf(Namespace namespace, String key) {
+        return inOrder(namespace).stream().filter(row -> row.key().equals(key)).toList();
+    }
+
+    @Override
+    public synchronized int erase(Collection<UUID> ids) {
+        int before = rows.size();
+        delete(ids);
+        return before - rows.size();
+    }
+
+    @Override
     public synchronized List<String> bolts(String prefix) {
         return bolts.keySet().stream()
                 .filter(name -> name.startsWith(prefix))

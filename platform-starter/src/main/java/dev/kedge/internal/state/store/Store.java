@@ -73,6 +73,15 @@ public interface Store {
         return due(namespace, StateRow.NEVER, after, limit);
     }
 
+    /** A namespace's rows in an order of their ids, so that one that exists throughout is met once, whatever changes. */
+    List<StateRow> page(Namespace namespace, @Nullable UUID after, int limit);
+
+    /** Those with this {@link StateRow#key}. It looks through the whole namespace. */
+    List<StateRow> rowsOf(Namespace namespace, String key);
+
+    /** Deletes rows whatever their kinds and versions, as a write whose loss is noticed. Says how many there were. */
+    int erase(Collection<UUID> rows);
+
     /** The stored names of the bolts that have been read, among those that start with the prefix. */
     List<String> bolts(String prefix);
 

@@ -89,6 +89,22 @@ abstract class StoreContract {
     }
 
     @Test
+    void pagesThroughRowsFindsThemByKeyAndErasesThem() {
+        List<StateRow> rows = List.of(stored(1), stored(2), stored(StateRow.NEVER));
+        StateRow other = new StateRow(UUID.randomUUID(), 1, "\"other\"", "0", 0, 3);
+        store.put(expired, row(1));
+        store.put(values, other);
+
+        List<StateRow> met = new ArrayList<>(store.page(values, null, 3));
+        met.addAll(store.page(values, met.get(2).id(), 3));
+        assertThat(met).hasSize(4).containsAll(rows).contains(other);
+        assertThat(store.rowsOf(values, "\"k\"")).isEqualTo(rows);
+
+        assertThat(store.erase(List.of(other.id(), UUID.randomUUID()))).isEqualTo(1);
+        assertThat(store.page(values, null, 9)).containsExactlyInAnyOrderElementsOf(rows);
+    }
+
+    @Test
     void readsBackWhatWasWrittenAndNothingElse() {
         String awkward = "\"'); -- \\u0000 \\\\ {a,b} NULL " + "x".repeat(100_000) + "\"";
         Mark mark = new Mark(new MarkId.Digest(UUID.randomUUID()), Long.MIN_VALUE, awkward, 5);
