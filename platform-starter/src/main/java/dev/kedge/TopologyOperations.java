@@ -1,5 +1,7 @@
 package dev.kedge;
 
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -68,5 +70,28 @@ public interface TopologyOperations {
      */
     default long discardDeadLetters(String spout, Predicate<Letter> which) {
         throw new UnsupportedOperationException("discardDeadLetters");
+    }
+
+    /**
+     * Deletes what a bolt keeps for a key: its value, its timer and its panes, with those that are dead letters. The next
+     * tuple with that key starts afresh, in every replica. What makes a tuple take effect once is kept for its retention.
+     *
+     * @param key as the bolt's handler sees it; a list for several fields, and null for an input that has no key
+     * @throws IllegalArgumentException if the bolt has no {@link State}
+     */
+    default void clearState(String bolt, @Nullable Object key) {
+        throw new UnsupportedOperationException("clearState");
+    }
+
+    /**
+     * Empties stateful bolts, and gives them the records from a Kafka timestamp on again, in every replica. What they held
+     * from earlier records is lost. Stateless bolts on the way to them and below them run again, and no other branch
+     * does. It returns once the order is stored; the replicas carry it out while they run, and go on after a crash.
+     *
+     * @throws IllegalArgumentException if a name is no stateful bolt's
+     * @throws IllegalStateException if the result could not be right. Nothing has then been deleted
+     */
+    default void resetAndReplay(Instant since, String... bolts) {
+        throw new UnsupportedOperationException("resetAndReplay");
     }
 }

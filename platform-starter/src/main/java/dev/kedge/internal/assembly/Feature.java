@@ -43,7 +43,7 @@ public interface Feature {
     }
 
     /** Where this feature keeps a spout's dead letters, if it does. Asked once for each spout, after {@link #attach}. */
-    default Optional<LetterStore> lettersOf(String spout) {
+    default Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
         return Optional.empty();
     }
 

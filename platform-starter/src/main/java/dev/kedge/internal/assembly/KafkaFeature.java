@@ -1,5 +1,6 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.KafkaInput;
@@ -17,11 +18,13 @@ import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.spi.LetterStore;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.springframework.core.Ordered;
 
@@ -100,6 +103,11 @@ public final class KafkaFeature implements Feature, Ordered {
     }
 
     @Override
+    public void attach(Engine engine, TopologyDefinition definition) {
+        kafka.useCurrentNames(engine.topology()::currentNameOf);
+    }
+
+    @Override
     public TaskFactory open(TaskFactory earlier, RunContext run) {
         run.onClose(kafka.open());
         return new ForwardingTaskFactory(earlier) {
@@ -156,8 +164,13 @@ public final class KafkaFeature implements Feature, Ordered {
     }
 
     @Override
-    public long replayDeadLetters(String spout) {
+    public Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
         Subscription subscription = subscriptions.get(spout);
-        return subscription == null ? 0 : kafka.replayDeadLetters(subscription);
+        if (subscription == null || subscription.groupId() == null) {
+            return Optional.empty();
+        }
+        KafkaInput input =
+                Objects.requireNonNull(definition.declarations().get(spout).kafka());
+        return Optional.of(kafka.lettersOf(subscription, takes(input), definition.retry(spout, input.read())));
     }
 }

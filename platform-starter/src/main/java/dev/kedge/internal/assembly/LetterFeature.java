@@ -34,7 +34,7 @@ public final class LetterFeature implements Feature, WaitingLetters {
         for (Component spout : engine.topology().components()) {
             if (spout.isSpout()) {
                 assembly.get().features().stream()
-                        .flatMap(feature -> feature.lettersOf(spout.name()).stream())
+                        .flatMap(feature -> feature.lettersOf(spout.name(), definition).stream())
                         .findFirst()
                         .ifPresent(store -> found.put(spout.name(), store));
             }

@@ -1,5 +1,9 @@
 package dev.kedge.internal.assembly;
 
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import dev.kedge.internal.spi.Resets;
+import dev.kedge.internal.spi.StoredState;
 import dev.kedge.Letter;
 import dev.kedge.Origin;
 import dev.kedge.TopologyOperations;
@@ -8,10 +12,13 @@ import dev.kedge.internal.spi.Reruns;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
@@ -57,10 +64,20 @@ public final class Operations implements TopologyOperations {
     }
 
     private static Stream<Letter> streamOf(LetterStore.Scan scan) {
-        return Stream.iterate(scan, LetterStore.Scan::hasNext, same -> same)
-                .<Letter>mapMulti(
-                        (same, found) -> Optional.ofNullable(scan.next()).ifPresent(found))
-                .onClose(scan::close);
+        Spliterator<Letter> waiting = new Spliterators.AbstractSpliterator<>(Long.MAX_VALUE, Spliterator.ORDERED) {
+            @Override
+            public boolean tryAdvance(Consumer<? super Letter> action) {
+                while (scan.hasNext()) {
+                    Letter letter = scan.next();
+                    if (letter != null) {
+                        action.accept(letter);
+                        return true;
+                    }
+                }
+                return false;
+            }
+        };
+        return StreamSupport.stream(waiting, false).onClose(scan::close);
     }
 
     @Override
@@ -80,11 +97,8 @@ public final class Operations implements TopologyOperations {
         if (bolts.isEmpty()) {
             return write(spout, "replay of chosen dead letters", store -> store.replay(which, letter -> {}));
         }
-        Reruns reruns = beans.getBeanProvider(Reruns.class).getIfAvailable();
-        if (reruns == null) {
-            throw new IllegalArgumentException(bolts + " cannot be run again, since this application keeps no state");
-        }
-        Consumer<Letter> rerun = reruns.prepare(assembly.engine().spout(spout).name(), bolts);
+        String name = assembly.engine().spout(spout).name();
+        Consumer<Letter> rerun = stateful(Reruns.class, bolts + " cannot be run again").prepare(name, bolts);
         return write(
                 spout,
                 "replay, with " + bolts + " run again, of chosen dead letters",
@@ -113,5 +127,24 @@ public final class Operations implements TopologyOperations {
         } finally {
             letters.recount(spout);
         }
+    }
+
+    @Override
+    public void clearState(String bolt, @Nullable Object key) {
+        stateful(StoredState.class, "'" + bolt + "' cannot be cleared").clearKey(bolt, key);
+    }
+
+    @Override
+    public void resetAndReplay(Instant since, String... bolts) {
+        Objects.requireNonNull(since, "since");
+        stateful(Resets.class, List.of(bolts) + " cannot be reset").start(since, List.of(bolts));
+    }
+
+    /** A bean that comes with state, once the engine that it works on exists. */
+    private <T> T stateful(Class<T> type, String refusal) {
+        assembly.afterSingletonsInstantiated();
+        return beans.getBeanProvider(type).getIfAvailable(() -> {
+            throw new IllegalArgumentException(refusal + ", since this application has no support for state");
+        });
     }
 }

@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -60,6 +61,11 @@ public final class Clients {
 
     /** Azure Event Hubs closes the connection on a request above 1,046,528 bytes, where Kafka would refuse the record. */
     private static final int EVENT_HUBS_REQUEST_BYTES = 1_045_000;
+
+    /** Letters in one poll. A replay commits after each, and a browser holds one for each partition. */
+    private static final int REPLAY_BATCH = 1_000;
+
+    private static final int BROWSING_BATCH = 100;
 
     private static final int MAX_BLOCK_MILLIS = 100;
     private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
@@ -145,14 +151,26 @@ public final class Clients {
 
     /** Its rebalances are eager, or KIP-848's, so that what one poll returned can be committed before the next. */
     public Consumer<byte[], byte[]> replayConsumer(Subscription subscription, String groupId) {
+        return letterConsumer(subscription, groupId, REPLAY_BATCH, "-replay");
+    }
+
+    /** For the caller to assign. With a group's id, it can read that group's commits. */
+    public Consumer<byte[], byte[]> letterBrowser(Subscription subscription, @Nullable String groupId) {
+        return letterConsumer(subscription, groupId, BROWSING_BATCH, groupId == null ? "-history" : "-letters");
+    }
+
+    private Consumer<byte[], byte[]> letterConsumer(
+            Subscription subscription, @Nullable String groupId, int batch, String role) {
         Map<String, Object> config = consumerConfig(subscription);
-        config.put(ConsumerConfig.GROUP_ID_CONFIG, groupId);
+        if (groupId != null) {
+            config.put(ConsumerConfig.GROUP_ID_CONFIG, groupId);
+        }
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 50);
+        config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, batch);
         config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         config.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         config.remove(ConsumerConfig.PARTITION_ASSIGNMENT_STRATEGY_CONFIG);
-        return consumer(config, subscription.spout() + "-replay", new ByteArrayDeserializer());
+        return consumer(config, subscription.spout() + role, new ByteArrayDeserializer());
     }
 
     public Consumer<byte[], byte[]> browsingConsumer(Subscription subscription) {

@@ -8,16 +8,20 @@ import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.kafka.consumer.RecordDecoder;
 import dev.kedge.internal.kafka.consumer.RecordReader;
 import dev.kedge.internal.kafka.deadletter.DeadLetterFormat;
-import dev.kedge.internal.kafka.deadletter.Replay;
+import dev.kedge.internal.kafka.deadletter.LetterReader;
 import dev.kedge.internal.kafka.deadletter.ReplayGuard;
-import dev.kedge.internal.kafka.deadletter.ReplayReport;
 import dev.kedge.internal.kafka.deadletter.ReplayRoute;
+import dev.kedge.internal.kafka.deadletter.Replays;
+import dev.kedge.internal.kafka.deadletter.SpoutLetterReader;
+import dev.kedge.internal.kafka.hop.HopDeadLetters;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.DeadLetterPublisher;
+import dev.kedge.internal.spi.LetterStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,16 +38,18 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka for one topology, across its runs. Thread-safe. */
-public final class Kafka implements BrokerStatus, DeadLetterPublisher {
+public final class Kafka implements BrokerStatus, DeadLetterPublisher, AutoCloseable {
 
     private final Clients clients;
     private final KafkaSettings settings;
     private final Codecs codecs;
     private final Map<String, LongAdder> lostOffsets = new ConcurrentHashMap<>();
     private final Map<String, LongAdder> skippedNulls = new ConcurrentHashMap<>();
-    private final Map<String, ReplayReport> lastReplays = new ConcurrentHashMap<>();
-    private final Object replaying = new Object();
-    private volatile ReplayGuard replayGuard = ReplayGuard.NONE;
+    private final Replays replays;
+
+    /** Apart from the tasks', since a letter may be read after their run has ended. */
+    private final Codecs letterCodecs;
+
     private volatile UnaryOperator<String> storedNames = UnaryOperator.identity();
     private volatile @Nullable Connections running;
 
@@ -52,6 +58,8 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
         this.clients = clients;
         this.settings = settings;
         this.codecs = new Codecs(clients, json, instances);
+        this.letterCodecs = new Codecs(clients, json, instances);
+        this.replays = new Replays(clients, settings, this::connections, () -> connect("replay-"));
     }
 
     public KafkaSettings settings() {
@@ -163,23 +171,30 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
         };
     }
 
+    /** Says what a component that a letter names is called now. */
+    public void useCurrentNames(UnaryOperator<String> names) {
+        replays.useCurrentNames(names);
+    }
+
     public void guardReplays(ReplayGuard guard) {
-        replayGuard = guard;
+        replays.guardWith(guard);
     }
 
-    /** Works whether or not the topology is running. */
-    public long replayDeadLetters(Subscription subscription) {
-        return replayDeadLetters(subscription, ReplayRoute.of(subscription));
+    /** The letters of an application's spout that has a group. */
+    public LetterStore lettersOf(Subscription spout, RecordReader.Takes takes, RetryRules retry) {
+        return lettersOf(
+                spout,
+                ReplayRoute.of(spout),
+                new SpoutLetterReader(spout, () -> new RecordDecoder(takes, letterCodecs, retry)));
     }
 
-    public long replayDeadLetters(Subscription subscription, ReplayRoute route) {
-        synchronized (replaying) {
-            ReplayReport report = new ReplayReport(subscription.spout(), replayGuard);
-            lastReplays.put(subscription.spout(), report);
-            try (Connections own = connect("replay-")) {
-                return Replay.run(subscription, route, report, clients, own);
-            }
-        }
+    public LetterStore lettersOf(Subscription subscription, ReplayRoute route, LetterReader reader) {
+        return replays.lettersOf(subscription, route, reader);
+    }
+
+    public long replayDeadLetters(Subscription hop, ReplayRoute route) {
+        return lettersOf(hop, route, HopDeadLetters.unreadOf(hop.topics().get(0)))
+                .replayAll();
     }
 
     @Override
@@ -199,7 +214,7 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
         Connections connections = running;
         List<String> troubles = new ArrayList<>(
                 connections == null ? List.of() : connections.troubles().troubles());
-        lastReplays.values().forEach(report -> troubles.addAll(report.warnings()));
+        troubles.addAll(replays.warnings());
         return troubles;
     }
 
@@ -211,6 +226,11 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher {
     @Override
     public long skippedNulls(String spout) {
         return counter(skippedNulls, spout).sum();
+    }
+
+    @Override
+    public void close() {
+        letterCodecs.closeAll();
     }
 
     private static LongAdder counter(Map<String, LongAdder> counters, String spout) {

@@ -32,6 +32,18 @@ public interface LetterStore {
     /** Returns how many it discarded. */
     long discard(Predicate<Letter> which);
 
+    /** What a replay or a discarding throws when it ends early. */
+    static IllegalStateException stopped(boolean discarding, String spout, long done, RuntimeException cause) {
+        return new IllegalStateException(
+                "The %s of '%s' stopped after %d dead letters: %s"
+                        .formatted(discarding ? "discarding" : "replay", spout, done, cause.getMessage()),
+                cause);
+    }
+
+    static IllegalArgumentException unknownCursor() {
+        return new IllegalArgumentException("The cursor is not one that a page of this spout's letters gave");
+    }
+
     /** Confined to one thread at a time. */
     interface Scan extends AutoCloseable {
 

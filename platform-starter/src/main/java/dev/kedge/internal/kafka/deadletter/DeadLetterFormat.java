@@ -81,11 +81,17 @@ public final class DeadLetterFormat {
         }
     }
 
-    /** On the replay topic: which call of a replay made the copy, and of which letter. */
-    record Receipt(long call, TopicPartition partition, long offset, TopicIdentity topic) {
+    /**
+     * On the replay topic: which call of a replay made the copy, and of which letter.
+     *
+     * @param chosen whether the call may have left earlier letters waiting
+     */
+    record Receipt(long call, TopicPartition partition, long offset, TopicIdentity topic, boolean chosen) {
 
+        private static final String CHOSEN = " chosen";
         private static final String NO_ID = "-";
-        private static final Pattern TEXT = Pattern.compile("(\\d{1,19}) (\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)");
+        private static final Pattern TEXT =
+                Pattern.compile("(\\d{1,19}) (\\S+) (\\d{1,9}) (\\d{1,18}) (\\S+)(" + CHOSEN + ")?");
 
         /** Null if the copy has none. */
         static @Nullable Receipt of(ConsumerRecord<byte[], byte[]> copy) {
@@ -95,7 +101,8 @@ public final class DeadLetterFormat {
                             Long.parseUnsignedLong(parts.group(1)),
                             new TopicPartition(parts.group(2), Integer.parseInt(parts.group(3))),
                             Long.parseLong(parts.group(4)),
-                            new TopicIdentity(parts.group(5).equals(NO_ID) ? null : parts.group(5)))
+                            new TopicIdentity(parts.group(5).equals(NO_ID) ? null : parts.group(5)),
+                            parts.group(6) != null)
                     : null;
         }
 
@@ -104,7 +111,7 @@ public final class DeadLetterFormat {
                     headers,
                     RECEIPT,
                     call + " " + partition.topic() + " " + partition.partition() + " " + offset + " "
-                            + Objects.requireNonNullElse(topic.id(), NO_ID));
+                            + Objects.requireNonNullElse(topic.id(), NO_ID) + (chosen ? CHOSEN : ""));
         }
     }
 
@@ -144,7 +151,7 @@ public final class DeadLetterFormat {
             return headers;
         }
         ListenerExecutionFailedException wrapper =
-                new ListenerExecutionFailedException("'" + failure.component() + "' failed", groupId, failure.cause());
+                new ListenerExecutionFailedException(wrapperMessage(failure.component()), groupId, failure.cause());
         wrapper.setStackTrace(new StackTraceElement[0]);
         new DeadLetterRecordManager().addAndEnhanceHeaders(record, wrapper, null, null, headers);
         // Spring describes the cause only if it is an Exception.
@@ -197,6 +204,40 @@ public final class DeadLetterFormat {
     /** Null if the letter does not say. */
     static @Nullable String failedComponent(ConsumerRecord<byte[], byte[]> letter) {
         return text(letter.headers(), COMPONENT);
+    }
+
+    /** As {@link Throwable#toString} gives it. Null if the letter does not say. */
+    static @Nullable String error(ConsumerRecord<byte[], byte[]> letter) {
+        String cause = text(letter.headers(), KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN);
+        String type = cause == null ? text(letter.headers(), KafkaHeaders.DLT_EXCEPTION_FQCN) : cause;
+        String message = Objects.requireNonNullElse(text(letter.headers(), KafkaHeaders.DLT_EXCEPTION_MESSAGE), "");
+        String wrapper = wrapperMessage(String.valueOf(failedComponent(letter)));
+        if (message.startsWith(wrapper)) {
+            message = message.substring(Math.min(message.length(), wrapper.length() + "; ".length()));
+        }
+        if (type == null || message.isEmpty()) {
+            return type;
+        }
+        return message.startsWith(type) ? message : type + ": " + message;
+    }
+
+    private static String wrapperMessage(String component) {
+        return "'" + component + "' failed";
+    }
+
+    static @Nullable String stackTrace(ConsumerRecord<byte[], byte[]> letter) {
+        return text(letter.headers(), KafkaHeaders.DLT_EXCEPTION_STACKTRACE);
+    }
+
+    /** The id of a tree that has no source record. Null if the letter does not say. */
+    public static @Nullable String treeId(ConsumerRecord<byte[], byte[]> letter) {
+        return text(letter.headers(), ID);
+    }
+
+    /** The id that a letter with an origin is replayed under, as {@code KafkaMessage} will give it. */
+    static String recordId(ConsumerRecord<byte[], byte[]> letter) {
+        ConsumerRecord<byte[], byte[]> record = original(letter);
+        return record.topic() + ':' + record.partition() + ':' + record.offset() + ':' + record.timestamp();
     }
 
     /** When the first letter of this letter's record was written, from when state counts its retention. */

@@ -1,23 +1,23 @@
 package dev.kedge.internal.kafka.deadletter;
 
+import static dev.kedge.internal.kafka.deadletter.Extent.ANSWER;
+import static dev.kedge.internal.kafka.deadletter.Extent.POLL;
+
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.Subscription;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** The consumer group whose offsets say which of a spout's dead letters have been replayed. */
+/** The consumer group whose offsets say which of a spout's dead letters have been replayed or discarded. */
 public final class ReplayGroup {
-
-    private static final Duration POLL = Duration.ofMillis(100);
-    private static final Duration ANSWER = Duration.ofSeconds(15);
 
     private ReplayGroup() {}
 
@@ -27,6 +27,14 @@ public final class ReplayGroup {
 
     public static String of(String spoutsGroup) {
         return spoutsGroup + ".replay";
+    }
+
+    /** Those that it has, as a consumer with its id reads them. */
+    static Map<TopicPartition, OffsetAndMetadata> commitsIn(List<Extent> partitions, Consumer<?, ?> consumer) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(
+                consumer.committed(partitions.stream().map(Extent::partition).collect(Collectors.toSet()), ANSWER));
+        commits.values().removeIf(Objects::isNull);
+        return commits;
     }
 
     /**

@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What one replay has lost, or may have counted twice, for the log and for health. Thread-safe. */
-public final class ReplayReport {
+final class ReplayReport {
 
     private static final Logger LOG = LoggerFactory.getLogger(ReplayReport.class);
 
@@ -18,7 +18,7 @@ public final class ReplayReport {
     private final ReplayGuard guard;
     private final Set<String> warnings = new CopyOnWriteArraySet<>();
 
-    public ReplayReport(String spout, ReplayGuard guard) {
+    ReplayReport(String spout, ReplayGuard guard) {
         this.spout = spout;
         this.guard = guard;
     }
@@ -34,7 +34,7 @@ public final class ReplayReport {
         }
         if (risk.refused()) {
             throw new IllegalStateException(("The letter at %s-%d@%d is older than the state retention of '%s', which"
-                            + " would apply its record a second time. Move the replay group past the old letters, or set"
+                            + " would apply its record a second time. Discard the old letters, or set"
                             + " kedge.kafka.replay-past-retention=true to replay them all the same")
                     .formatted(letter.topic(), letter.partition(), letter.offset(), risk.bolt()));
         }
@@ -45,6 +45,10 @@ public final class ReplayReport {
     void expired(TopicPartition partition, long letters) {
         warn("found that the broker had deleted %d letters in %s before they were replayed"
                 .formatted(letters, partition));
+    }
+
+    void damaged(TopicPartition partition) {
+        warn("dropped letters in %s whose bytes are damaged".formatted(partition));
     }
 
     void mayRepeat(TopicPartition partition, long offset) {
@@ -59,7 +63,7 @@ public final class ReplayReport {
         }
     }
 
-    public List<String> warnings() {
+    List<String> warnings() {
         return List.copyOf(warnings);
     }
 }

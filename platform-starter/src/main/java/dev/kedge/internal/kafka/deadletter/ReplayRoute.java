@@ -4,6 +4,7 @@ import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -17,26 +18,19 @@ public record ReplayRoute(List<String> from, TopicSpec to, Map<String, Object> p
 
     @FunctionalInterface
     public interface Copier {
-        /** Null for a letter that is not this spout's. */
+        /** Null for a letter whose bytes are damaged. */
         @Nullable
         ProducerRecord<byte[], byte[]> copy(ConsumerRecord<byte[], byte[]> letter);
     }
 
     /** From the dead-letter topics of an application's spout to its replay topic. */
     public static ReplayRoute of(Subscription spout) {
-        String groupId = spout.groupId();
-        String topic = spout.replayTopic();
-        if (groupId == null || topic == null) {
-            throw new IllegalArgumentException(
-                    "'" + spout.spout() + "' is a broadcast spout, which reads all its records again at each start");
-        }
+        String topic = Objects.requireNonNull(spout.replayTopic());
         return new ReplayRoute(
                 spout.deadLetterTopics(),
                 new TopicSpec(topic, 1, Map.of(), spout.deadLetterTopics().get(0)),
                 DeadLetterWriter.COMPRESSED,
-                letter -> DeadLetterFormat.belongsTo(letter, groupId)
-                        ? new ProducerRecord<>(
-                                topic, null, letter.key(), letter.value(), DeadLetterFormat.replayHeaders(letter))
-                        : null);
+                letter -> new ProducerRecord<>(
+                        topic, null, letter.key(), letter.value(), DeadLetterFormat.replayHeaders(letter)));
     }
 }

@@ -6,13 +6,19 @@ import dev.kedge.internal.codec.wire.FrameCodec;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
-import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
+import dev.kedge.internal.kafka.deadletter.LetterReader;
+import dev.kedge.internal.kafka.deadletter.ReplayRoute;
+import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.spi.DeadLetterPublisher.Letter;
+import dev.kedge.internal.spi.LetterStore;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -23,10 +29,10 @@ import org.jspecify.annotations.Nullable;
  * The dead letters of a hop's reading end. A letter is the tuple as JSON, for people, with the hop's record in two headers,
  * for a replay. A record that cannot be read, or has no room beside its JSON, is its own letter.
  */
-final class HopDeadLetters {
+public final class HopDeadLetters {
 
     private static final String KEY = "kedge-hop-key";
-    private static final String FRAME = "kedge-hop-frame";
+    static final String FRAME = "kedge-hop-frame";
 
     private final Hop hop;
     private final Kafka kafka;
@@ -53,15 +59,44 @@ final class HopDeadLetters {
     }
 
     private Letter letterOf(Frame frame) {
-        Edge edge = hop.edges().get(frame.input());
-        Stream stream = hop.streams().get(frame.input());
-        Object key = edge.groupBy().isEmpty()
-                ? frame.key()
-                : stream.fields().keyReader(edge.groupBy()).apply(frame.payload());
-        return new Letter(hop.bolt(), frame.id(), Keys.visible(key), frame.payload(), stream);
+        return new Letter(
+                hop.bolt(),
+                frame.id(),
+                keyOf(hop, frame),
+                frame.payload(),
+                hop.streams().get(frame.input()));
     }
 
-    /** The hop's record that a letter was. Null for damaged bytes, and for the letter of a pane or a timer. */
+    /** As the bolt sees it. */
+    static @Nullable Object keyOf(Hop hop, Frame frame) {
+        Edge edge = hop.edges().get(frame.input());
+        return Keys.visible(
+                edge.groupBy().isEmpty()
+                        ? frame.key()
+                        : hop.streams()
+                                .get(frame.input())
+                                .fields()
+                                .keyReader(edge.groupBy())
+                                .apply(frame.payload()));
+    }
+
+    /** Those that wait. A replay writes them to the hop again, so that each goes to the replica that has its key. */
+    LetterStore waiting(
+            Subscription subscription, TopicSpec topic, Map<String, Object> producer, Supplier<FrameCodec> codec) {
+        return kafka.lettersOf(
+                subscription,
+                new ReplayRoute(List.of(kafka.letterTopicOf(hop.bolt())), topic, producer, this::recordOf),
+                new HopLetterReader(hop, codec));
+    }
+
+    /** A reader for a replay of all letters, which decodes none. */
+    public static LetterReader unreadOf(String topic) {
+        return new HopLetterReader(new Hop("", topic, List.of(), List.of()), () -> {
+            throw new IllegalStateException("A replay of all letters decodes none");
+        });
+    }
+
+    /** The hop's record that a letter was. Null for damaged bytes. */
     @Nullable
     ProducerRecord<byte[], byte[]> recordOf(ConsumerRecord<byte[], byte[]> letter) {
         Header key = letter.headers().lastHeader(KEY);
