@@ -1,9 +1,9 @@
 package dev.kedge;
 
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A bean that steers this replica's topology. Thread-safe. A name that is no spout's is refused with an

@@ -1,11 +1,11 @@
 package dev.kedge.internal.assembly;
 
-import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.binding.Types;
+import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.Step;

@@ -1,14 +1,13 @@
 package dev.kedge.internal.assembly;
 
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import dev.kedge.internal.spi.Resets;
-import dev.kedge.internal.spi.StoredState;
 import dev.kedge.Letter;
 import dev.kedge.Origin;
 import dev.kedge.TopologyOperations;
 import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.Reruns;
+import dev.kedge.internal.spi.Resets;
+import dev.kedge.internal.spi.StoredState;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -19,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
@@ -98,7 +98,8 @@ public final class Operations implements TopologyOperations {
             return write(spout, "replay of chosen dead letters", store -> store.replay(which, letter -> {}));
         }
         String name = assembly.engine().spout(spout).name();
-        Consumer<Letter> rerun = stateful(Reruns.class, bolts + " cannot be run again").prepare(name, bolts);
+        Consumer<Letter> rerun =
+                stateful(Reruns.class, bolts + " cannot be run again").prepare(name, bolts);
         return write(
                 spout,
                 "replay, with " + bolts + " run again, of chosen dead letters",

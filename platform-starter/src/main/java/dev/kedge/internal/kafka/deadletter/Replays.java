@@ -1,6 +1,5 @@
 package dev.kedge.internal.kafka.deadletter;
 
-import java.util.function.UnaryOperator;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.Connections;
 import dev.kedge.internal.kafka.KafkaSettings;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** What the letters of a topology's spouts and hops have in common, across its runs. Thread-safe. */
 public final class Replays {

@@ -1,9 +1,9 @@
 package dev.kedge.internal.kafka.deadletter;
 
-import java.util.function.UnaryOperator;
 import dev.kedge.Letter;
 import dev.kedge.Origin;
 import java.time.Instant;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 

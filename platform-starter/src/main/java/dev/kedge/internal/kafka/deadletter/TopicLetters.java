@@ -22,7 +22,12 @@ final class TopicLetters implements LetterStore {
     private final TopicLetter.Factory factory;
     private final WaitingCount waiting;
 
-    TopicLetters(Replays replays, Clients clients, Subscription subscription, ReplayRoute route, TopicLetter.Factory factory) {
+    TopicLetters(
+            Replays replays,
+            Clients clients,
+            Subscription subscription,
+            ReplayRoute route,
+            TopicLetter.Factory factory) {
         this.replays = replays;
         this.clients = clients;
         this.subscription = subscription;
