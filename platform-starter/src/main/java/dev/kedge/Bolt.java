@@ -26,10 +26,17 @@ public @interface Bolt {
     /**
      * The name that inputs, metrics, properties and stored state use; by default the class's simple name,
      * uncapitalized. It must be unique, and must not start with {@code __}. Under a new name, a bolt starts with no
-     * state.
+     * state, unless it says what it was called {@link #formerly}.
      */
     @AliasFor("value")
     String name() default "";
+
+    /**
+     * The name that the bolt had first, if it has been renamed. It goes on using that name's state, timers, windows, hop
+     * and dead letters, and its tuples keep their ids. Nothing is moved, so the attribute stays, through later renames
+     * too. Start-up stops if the new name holds data of its own, or if the former one is still declared.
+     */
+    String formerly() default "";
 
     /** The number of tasks in each replica. {@code kedge.components.<name>.parallelism} overrides it. */
     int parallelism() default 1;

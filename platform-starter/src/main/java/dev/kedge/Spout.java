@@ -26,15 +26,22 @@ public @interface Spout {
 
     /**
      * The name that inputs, metrics and properties use; by default the class's simple name, uncapitalized. It must be
-     * unique, and must not start with {@code __}. A new name changes the default {@link #groupId}.
+     * unique, and must not start with {@code __}. A new name changes the default {@link #groupId} and the ids of tuples, unless the spout says what it was called {@link #formerly}.
      */
     @AliasFor("value")
     String name() default "";
 
+    /**
+     * The name that the spout had first, if it has been renamed. It goes on using that name's group, offsets and dead
+     * letters, and its tuples keep their ids. Nothing is moved, so the attribute stays, through later renames too.
+     * Start-up stops if the new name's default group has offsets of its own, or if the former name is still declared.
+     */
+    String formerly() default "";
+
     /** The Kafka topics to read. */
     String[] topics() default {};
 
-    /** The consumer group; by default {@code <kedge.name>.<name>}. Name a listener's group to take it over. */
+    /** The consumer group; by default {@code <kedge.name>.<name>}, with the {@linkplain #formerly former} name if there is one. Name a listener's group to take it over. */
     String groupId() default "";
 
     /**

@@ -303,4 +303,29 @@ class WiringErrorsTest {
                 "#inBackground: with @Async its call would count as done before it has run",
                 "#eachLater: it returns CompletionStage inside List, which Kedge does not wait for");
     }
+
+    @Bolt(name = "usurper", formerly = "words")
+    static class Usurper {
+        @Input(from = "words")
+        void take(String word) {}
+    }
+
+    @Bolt(name = "heir", formerly = "gone")
+    static class Heir extends Usurper {}
+
+    @Bolt(name = "rival", formerly = "gone")
+    static class Rival extends Usurper {}
+
+    @Bolt(name = "insider", formerly = "__due.x")
+    static class Insider extends Usurper {}
+
+    @Test
+    void aFormerNameThatIsTakenOrIllFormedIsReported() {
+        assertProblems(
+                onVirtualClock(Usurper.class, Heir.class, Rival.class, Insider.class),
+                "$Usurper: it was formerly 'words', but ",
+                "$Heir: it was formerly 'gone', and so was ",
+                "$Rival: it was formerly 'gone', and so was ",
+                "$Insider: the former name '__due.x' starts with '__'");
+    }
 }

@@ -36,7 +36,7 @@ final class BeanTaskFactory implements TaskFactory {
             return new OfSpout<>(
                     new SourceFeed<>(
                             source,
-                            spout.name(),
+                            spout,
                             task,
                             feedsState(spout),
                             run.definition().scheduler()),

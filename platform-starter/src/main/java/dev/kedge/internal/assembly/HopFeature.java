@@ -52,7 +52,7 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     public Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
         Topology declared = definition.declarations().topology();
         HopPlan plan = new HopPlan(definition.settings().name(), declared);
-        WireFormat format = new WireFormat(declared, customizer);
+        WireFormat format = new WireFormat(declared, topology, customizer);
         hops = new Hops(kafka, plan, format, distributed, partitions);
         if (!distributed) {
             return topology;

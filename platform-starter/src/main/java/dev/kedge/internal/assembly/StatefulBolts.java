@@ -6,6 +6,7 @@ import dev.kedge.internal.binding.Operation.Role;
 import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
@@ -88,7 +89,7 @@ final class StatefulBolts {
         Duration kept =
                 idempotency == null ? retention : Objects.requireNonNullElse(idempotency.retention(), retention);
         return new DedupRules(
-                storedName(bolt, method),
+                storedName(bolt, method, storage.topology()),
                 stateType(method).map(type -> storage.values(bolt.name(), type)).orElse(null),
                 idempotency != null,
                 idempotency == null ? List.of() : idempotency.fields(),
@@ -100,16 +101,23 @@ final class StatefulBolts {
         return method.signature().typeOf(Takes.STATE).map(Types::resolved);
     }
 
-    /** The method's name, and if several idempotent handlers share it, its first input too. */
-    private static String storedName(Declaration bolt, Operation method) {
-        String name = method.signature().method().getName();
+    /** The name of a handler's keys, and if several idempotent handlers share it, its first input too. */
+    static String storedName(Declaration bolt, Operation method, Topology declared) {
+        String name = nameOf(method);
         boolean overloaded = guarded(bolt).stream()
                         .filter(other -> other.idempotency() != null)
-                        .filter(other -> other.signature().method().getName().equals(name))
+                        .filter(other -> nameOf(other).equals(name))
                         .count()
                 > 1;
-        return overloaded && !method.edges().isEmpty()
-                ? name + '<' + method.edges().get(0).source() + ':' + method.edges().get(0).stream()
-                : name;
+        if (!overloaded || method.edges().isEmpty()) {
+            return name;
+        }
+        Edge first = method.edges().get(0);
+        return name + '<' + declared.storedNameOf(first.source()) + ':' + first.stream();
+    }
+
+    private static String nameOf(Operation method) {
+        Operation.Idempotency idempotency = method.idempotency();
+        return idempotency == null ? method.signature().method().getName() : idempotency.name();
     }
 }

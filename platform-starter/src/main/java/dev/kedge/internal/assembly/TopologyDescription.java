@@ -25,7 +25,10 @@ final class TopologyDescription {
                     .ifPresent(declaration -> text.append("%n  %s %s x%d%s <- %s%s"
                             .formatted(
                                     component.isSpout() ? "spout" : "bolt ",
-                                    component.name(),
+                                    component.name()
+                                            + (component.isRenamed()
+                                                    ? " (formerly " + component.storedName() + ")"
+                                                    : ""),
                                     component.parallelism(),
                                     component.concurrency() == 1
                                             ? ""

@@ -73,6 +73,7 @@ final class ComponentReader {
                 "@Read is for spouts; a bolt takes tuples with @Input.");
         Component component = new Component(
                 name,
+                storedName(name, bolt.formerly()),
                 Component.Kind.BOLT,
                 at.where(),
                 sizing.parallelism(name, bolt.parallelism()),
@@ -119,6 +120,7 @@ final class ComponentReader {
         }
         Component component = new Component(
                 name,
+                storedName(name, spout.formerly()),
                 spout.broadcast() ? Component.Kind.BROADCAST_SPOUT : Component.Kind.SPOUT,
                 at.where(),
                 sizing.parallelism(name, spout.parallelism()),
@@ -203,5 +205,9 @@ final class ComponentReader {
 
     private String name(String given) {
         return Objects.requireNonNullElse(at.optionalText(given), StringUtils.uncapitalize(type.getSimpleName()));
+    }
+
+    private String storedName(String name, String formerly) {
+        return Objects.requireNonNullElse(at.optionalText(formerly), name);
     }
 }

@@ -115,8 +115,7 @@ public final class DeclarationReader {
         Stream like = alike ? inputs.get(0) : Stream.of(name, Object.class);
         List<Stream> streams = new ArrayList<>(bolt.streams());
         streams.add(new Stream(name, like.type(), like.genericType(), like.fields()));
-        return declaration.with(new Component(
-                bolt.name(), bolt.kind(), bolt.where(), bolt.parallelism(), bolt.concurrency(), streams, null, null));
+        return declaration.with(bolt.with(streams));
     }
 
     /** Empty for an edge that leads from nothing, which is reported elsewhere. */

@@ -50,10 +50,12 @@ public record Operation(
     /**
      * An {@code @Idempotent}.
      *
+     * @param name what its keys are stored under
      * @param fields the business key; empty for the tuple's id
      * @param retention null for the default
      */
-    public record Idempotency(List<String> fields, @Nullable Duration retention) {}
+    public record Idempotency(
+            String name, List<String> fields, @Nullable Duration retention) {}
 
     public String where() {
         return signature.where();

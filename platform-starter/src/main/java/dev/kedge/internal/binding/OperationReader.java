@@ -112,7 +112,9 @@ final class OperationReader {
                 idempotent == null
                         ? null
                         : new Operation.Idempotency(
-                                at.texts(idempotent.value()), at.optionalDuration("retention", idempotent.retention())),
+                                Objects.requireNonNullElse(at.optionalText(idempotent.name()), method.getName()),
+                                at.texts(idempotent.value()),
+                                at.optionalDuration("retention", idempotent.retention())),
                 tick == null ? null : at.positive("the tick's period", tick.value()),
                 at.retryPolicy(method));
         at.require(

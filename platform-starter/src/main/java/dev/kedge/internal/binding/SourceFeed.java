@@ -6,6 +6,7 @@ import dev.kedge.SourceEmitter;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
+import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.scheduler.Scheduler;
 import java.util.Objects;
@@ -29,6 +30,7 @@ public final class SourceFeed<T> implements Feed<Object> {
 
     private final Source<T> source;
     private final String spout;
+    private final String storedName;
     private final int task;
     private final boolean feedsState;
     private final Scheduler clock;
@@ -43,11 +45,12 @@ public final class SourceFeed<T> implements Feed<Object> {
     private long askAt;
 
     /** @param feedsState whether a bolt downstream tells tuples apart by their ids */
-    public SourceFeed(Source<T> source, String spout, int task, boolean feedsState, Scheduler clock) {
+    public SourceFeed(Source<T> source, Component spout, int task, boolean feedsState, Scheduler clock) {
         this.feedsState = feedsState;
         this.clock = clock;
         this.source = source;
-        this.spout = spout;
+        this.spout = spout.name();
+        this.storedName = spout.storedName();
         this.task = task;
     }
 
@@ -108,7 +111,7 @@ public final class SourceFeed<T> implements Feed<Object> {
     /** State knows tuples by this text, so its form must not change. */
     @Override
     public String id(Object messageId) {
-        return spout + ':' + Keys.canonical(messageId);
+        return storedName + ':' + Keys.canonical(messageId);
     }
 
     @Override

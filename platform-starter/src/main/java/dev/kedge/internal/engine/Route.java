@@ -25,12 +25,16 @@ final class Route {
     /** Whether a value may go to several tasks. */
     final boolean multicast;
 
+    /** What follows the parent's id in that of a tuple. */
+    private final String step;
+
     Route(Topology topology, Edge edge, int sourceTask) {
         this.edge = edge;
         this.stream = topology.streamOf(edge);
         this.sourceTask = sourceTask;
         this.port = topology.inputsOf(edge.target()).indexOf(edge);
         this.timeField = fieldOf(stream, topology.component(edge.source()).timeField());
+        this.step = '/' + topology.storedNameOf(edge.source()) + ':' + edge.stream() + ':';
         this.multicast = edge.grouping() == Grouping.ALL || edge.grouping() == Grouping.CUSTOM;
     }
 
@@ -47,7 +51,7 @@ final class Route {
         if (edge.relays() != null) {
             return parentId;
         }
-        String path = parentId + '/' + edge.source() + ':' + edge.stream() + ':';
+        String path = parentId + step;
         return multicast ? path + (index >>> TASK_BITS) + '>' + (index & ((1 << TASK_BITS) - 1)) : path + index;
     }
 }

@@ -57,6 +57,14 @@ public record Component(
         return new Component(name, Kind.SINK, where, parallelism, 1, List.of(), null, null);
     }
 
+    public Component with(List<Stream> others) {
+        return new Component(name, storedName, kind, where, parallelism, concurrency, others, keyField, timeField);
+    }
+
+    public boolean isRenamed() {
+        return !name.equals(storedName);
+    }
+
     public boolean isSpout() {
         return kind == Kind.SPOUT || kind == Kind.BROADCAST_SPOUT;
     }

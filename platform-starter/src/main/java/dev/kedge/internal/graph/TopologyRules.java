@@ -90,6 +90,9 @@ public final class TopologyRules {
                     where,
                     "the name '%s' is used more than once, first by %s.".formatted(component.name(), first.where()));
         }
+        if (component.isRenamed()) {
+            checkFormerName(component);
+        }
         checkParallelism(component.parallelism(), where, problems);
         checkRange("concurrency", component.concurrency(), MAX_CONCURRENCY, where, problems);
         component.streams().forEach(stream -> checkName("stream name", stream.name(), where));
@@ -107,6 +110,24 @@ public final class TopologyRules {
                             "the eventTime field '%s' is a %s; it must be %s."
                                     .formatted(timeField, type.getSimpleName(), EventTimes.TYPES));
                 }
+            }
+        }
+    }
+
+    private void checkFormerName(Component renamed) {
+        String former = renamed.storedName();
+        checkName("former name", former, renamed.where());
+        for (Component other : topology.components()) {
+            if (other.name().equals(former)) {
+                problems.add(
+                        renamed.where(),
+                        "it was formerly '%s', but %s still has that name. A former name stays in use, so no other component can have it."
+                                .formatted(former, other.where()));
+            } else if (other.storedName().equals(former) && !other.name().equals(renamed.name())) {
+                problems.add(
+                        renamed.where(),
+                        "it was formerly '%s', and so was %s. Only one of them can keep what that name holds."
+                                .formatted(former, other.where()));
             }
         }
     }

@@ -20,6 +20,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class DueReader {
 
     private final String bolt;
+    private final String storedName;
     private final boolean windowed;
     private final KeyJson keys;
     private final ValueJson values;
@@ -45,6 +46,7 @@ final class DueReader {
 
     DueReader(Storage storage, StatefulBolt bolt, StatefulBolt.Closer closer, JsonMapper mapper) {
         this.bolt = bolt.name();
+        this.storedName = bolt.component().storedName();
         this.windowed = bolt.windows() != null;
         this.keys = storage.keys();
         this.values = storage.values(bolt.name(), closer.valueType());
@@ -61,7 +63,8 @@ final class DueReader {
         } catch (RuntimeException e) {
             value = new Unreadable(row.value(), e);
         }
-        return new Due(row.id(), bolt + '@' + row.id(), key, windowed ? row.due() - 1 : row.due(), of(row, key, value));
+        return new Due(
+                row.id(), storedName + '@' + row.id(), key, windowed ? row.due() - 1 : row.due(), of(row, key, value));
     }
 
     // A keyless input has the key null, and a timer may have been set without a value.

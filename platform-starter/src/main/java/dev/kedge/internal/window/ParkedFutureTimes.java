@@ -32,6 +32,7 @@ final class ParkedFutureTimes {
     private final String key;
     private @Nullable FutureTimes stored;
 
+    /** @param spout its stored name */
     ParkedFutureTimes(Storage storage, String spout, SpoutProgress source, LongSupplier leastWatermark) {
         this.storage = storage;
         this.source = source;

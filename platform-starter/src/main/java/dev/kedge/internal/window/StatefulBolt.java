@@ -33,7 +33,15 @@ public record StatefulBolt(
     public static Component dueSpout(Component bolt, boolean windowed) {
         Stream stream = Stream.of(Stream.DEFAULT, windowed ? Pane.class : Expired.class);
         return new Component(
-                DUE_PREFIX + bolt.name(), Component.Kind.SPOUT, bolt.where(), 1, 1, List.of(stream), "key", null);
+                DUE_PREFIX + bolt.name(),
+                DUE_PREFIX + bolt.storedName(),
+                Component.Kind.SPOUT,
+                bolt.where(),
+                1,
+                1,
+                List.of(stream),
+                "key",
+                null);
     }
 
     /** The edge from that spout, which stays in the replica. */

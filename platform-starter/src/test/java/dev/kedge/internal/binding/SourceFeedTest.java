@@ -5,6 +5,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import dev.kedge.internal.engine.Intake;
+import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +25,7 @@ class SourceFeedTest {
                     out.emitUntracked(messages.remove());
                 }
             },
-            "spout",
+            new Component("renamed", "spout", Component.Kind.SPOUT, "Spout", 1, 1, List.of(), null, null),
             0,
             false,
             clock);
@@ -69,5 +70,11 @@ class SourceFeedTest {
     void idsWithBytesInThemAreToldApartByTheirContent() {
         assertThat(feed.id(new byte[] {1, 31})).isEqualTo("spout:011f");
         assertThat(feed.id(List.of("file", new byte[] {1, 31}))).isEqualTo("spout:[file, 011f]");
+    }
+
+    @Test
+    void aRenamedSourceKeepsItsIdsAndShowsItsNewName() {
+        assertThat(feed.id(7)).isEqualTo("spout:7");
+        assertThat(feed.origin(7, 0).spout()).isEqualTo("renamed");
     }
 }

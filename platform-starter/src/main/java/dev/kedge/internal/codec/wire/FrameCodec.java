@@ -35,10 +35,12 @@ public final class FrameCodec {
     private static final int KEPT_BUFFER = 64 * 1024;
 
     private final WireValues values;
+    private final SpoutNames spouts;
     private final WireInput[] inputs;
     private Output out = newOutput();
 
-    FrameCodec(WireValues values, List<WireInput> inputs) {
+    FrameCodec(WireValues values, SpoutNames spouts, List<WireInput> inputs) {
+        this.spouts = spouts;
         this.values = values;
         this.inputs = inputs.toArray(WireInput[]::new);
     }
@@ -90,7 +92,7 @@ public final class FrameCodec {
         out.writeLong(frame.eventTime());
         out.writeVarInt(frame.origins().size(), true);
         for (Origin origin : frame.origins()) {
-            out.writeString(origin.spout());
+            out.writeString(spouts.stored(origin.spout()));
             out.writeString(origin.topic());
             out.writeVarInt(origin.partition(), true);
             out.writeVarLong(origin.offset(), true);
@@ -170,7 +172,7 @@ public final class FrameCodec {
         return -1;
     }
 
-    private static List<Origin> readOrigins(Input in) {
+    private List<Origin> readOrigins(Input in) {
         int count = WireValues.readLength(in);
         if (count == 1) {
             return List.of(readOrigin(in));
@@ -182,8 +184,8 @@ public final class FrameCodec {
         return Collections.unmodifiableList(origins);
     }
 
-    private static Origin readOrigin(Input in) {
-        return new Origin(readText(in), in.readString(), in.readVarInt(true), in.readVarLong(true));
+    private Origin readOrigin(Input in) {
+        return new Origin(spouts.current(readText(in)), in.readString(), in.readVarInt(true), in.readVarLong(true));
     }
 
     private static Map<String, String> readAnnotations(Input in) {

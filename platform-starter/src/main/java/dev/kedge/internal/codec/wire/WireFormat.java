@@ -12,10 +12,17 @@ import org.springframework.core.ResolvableType;
 public final class WireFormat {
 
     private final Topology topology;
+    private final SpoutNames spouts;
     private final Consumer<Kryo> customizer;
 
     /** @param topology as the application declared it */
     public WireFormat(Topology topology, Consumer<Kryo> customizer) {
+        this(topology, topology, customizer);
+    }
+
+    /** @param extended has Kedge's own spouts too, since a tuple's origin may be one of them */
+    public WireFormat(Topology topology, Topology extended, Consumer<Kryo> customizer) {
+        this.spouts = SpoutNames.of(extended);
         this.topology = topology;
         this.customizer = customizer;
     }
@@ -51,8 +58,9 @@ public final class WireFormat {
                         .toList());
         return new FrameCodec(
                 values,
+                spouts,
                 edges.stream()
-                        .map(edge -> new WireInput(edge, topology.streamOf(edge)))
+                        .map(edge -> new WireInput(topology.storedNameOf(edge.source()), topology.streamOf(edge)))
                         .toList());
     }
 }

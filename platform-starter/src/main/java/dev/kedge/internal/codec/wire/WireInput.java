@@ -4,7 +4,6 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.kedge.Values;
-import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import java.util.Collections;
 import java.util.List;
@@ -19,9 +18,10 @@ final class WireInput {
     private final Slot slot;
     private final @Nullable WireFields namedValues;
 
-    WireInput(Edge edge, Stream stream) {
+    /** @param source the stored name of the stream's component */
+    WireInput(String source, Stream stream) {
         List<String> names = stream.fields().names();
-        this.id = StableKryo.hash(edge.source() + ':' + edge.stream());
+        this.id = StableKryo.hash(source + ':' + stream.name());
         this.slot = Slot.of(ResolvableType.forType(stream.genericType()));
         this.namedValues = stream.type() == Values.class
                 ? new WireFields(names, Collections.nCopies(names.size(), Slot.ANY))

@@ -63,7 +63,7 @@ public final class GuardedGroups implements GroupOffsets {
     /**
      * One entry of a checkpoint.
      *
-     * @param spout null for a hop's replay group
+     * @param spout its stored name; null for a hop's replay group
      */
     record Position(
             @Nullable String spout,
@@ -110,7 +110,7 @@ public final class GuardedGroups implements GroupOffsets {
     @Override
     public String checkpoint() {
         List<Position> positions = new ArrayList<>();
-        spouts.forEach(spout -> addPositions(spout.spout(), groupOf(spout), commitsOf(spout), positions));
+        spouts.forEach(spout -> addPositions(spout.storedName(), groupOf(spout), commitsOf(spout), positions));
         hops.forEach(
                 hop -> addPositions(null, hop.replayGroup(), commitsOf(hop.replayGroup(), topic -> true), positions));
         positions.sort(Comparator.comparing(Position::group)
@@ -153,7 +153,7 @@ public final class GuardedGroups implements GroupOffsets {
         List<String> names = earlier.stream()
                 .flatMap(each -> Optional.ofNullable(each.spout()).stream())
                 .toList();
-        return names.isEmpty() || names.contains(spout.spout()) ? null : names.get(0);
+        return names.isEmpty() || names.contains(spout.storedName()) ? null : names.get(0);
     }
 
     @Override

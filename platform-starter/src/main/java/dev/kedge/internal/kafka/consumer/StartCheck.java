@@ -72,7 +72,7 @@ record StartCheck(
         if (!repeated.isEmpty() && formerName != null) {
             sentences.add(
                     ("'%s' reads records of %s again that '%s' has read. A spout's name is part of its tuples' ids, so"
-                                    + " a bolt that had state then counts them twice, unless it has a business key.")
+                                    + " a bolt that had state then counts them twice, unless it has a business key. To rename a spout, set formerly.")
                             .formatted(spout.spout(), repeated, formerName));
         } else if (!repeated.isEmpty()) {
             sentences.add(

@@ -76,10 +76,10 @@ final class AckGate {
 
     /** One thread at a time. Acks are held until the first check that finds no such replica. */
     void check(Admin admin) {
-        long readers = Members.of(admin, hop.topic()).replicasOf(hop.spout());
+        long readers = Members.of(admin, hop.topic()).replicasOf(hop.storedSpout());
         boolean mixed = spouts.stream()
                 .anyMatch(spout -> Members.of(admin, Objects.requireNonNull(spout.groupId()))
-                                .replicasOf(spout.spout())
+                                .replicasOf(spout.storedName())
                         > readers);
         if (mixed) {
             if (open.isDone()) {

@@ -27,7 +27,8 @@ public final class HopPlan {
             if (!crossing.isEmpty()) {
                 hops.add(new Hop(
                         bolt.name(),
-                        Hop.topicPrefix(name) + bolt.name(),
+                        bolt.storedName(),
+                        Hop.topicPrefix(name) + bolt.storedName(),
                         crossing,
                         crossing.stream().map(declared::streamOf).toList()));
             }
@@ -58,11 +59,10 @@ public final class HopPlan {
     }
 
     /** A component and all that feed it, upstream first. Another release may have a hop into any of them. */
-    List<String> pathsTo(String component) {
+    List<Component> pathsTo(String component) {
         Set<String> above = declared.namesAbove(component);
         return declared.upstreamFirst().stream()
-                .map(Component::name)
-                .filter(above::contains)
+                .filter(each -> above.contains(each.name()))
                 .toList();
     }
 
@@ -86,9 +86,19 @@ public final class HopPlan {
                 edges.add(nearSide(edge, hop));
             }
             String where = declared.component(hop.bolt()).where();
-            components.add(Component.sink(hop.sink(), where, parallelism.applyAsInt(hop.sink(), senders)));
+            components.add(new Component(
+                    hop.sink(),
+                    hop.storedSink(),
+                    Component.Kind.SINK,
+                    where,
+                    parallelism.applyAsInt(hop.sink(), senders),
+                    1,
+                    List.of(),
+                    null,
+                    null));
             components.add(new Component(
                     hop.spout(),
+                    hop.storedSpout(),
                     Component.Kind.SPOUT,
                     where,
                     parallelism.applyAsInt(hop.spout(), 1),

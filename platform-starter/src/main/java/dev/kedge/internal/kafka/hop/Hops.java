@@ -8,6 +8,7 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.Sink;
 import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.Kafka;
@@ -169,8 +170,12 @@ public final class Hops implements InTransit, Troubles {
      * application starts without its broker, so then the search of those that it does read is made when that is back.
      */
     private void guard(PeriodicChecks checks, Trimmer trimmer, Duration period) {
-        UnreadHops others =
-                new UnreadHops(kafka.settings().name(), active(), kafka::letterTopicOf, this::admin, trimmer);
+        UnreadHops others = new UnreadHops(
+                kafka.settings().name(),
+                active(),
+                bolt -> kafka.settings().topicOf(bolt, "-dlt"),
+                this::admin,
+                trimmer);
         StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
         AtomicBoolean ownAreSound = new AtomicBoolean();
         try {
@@ -248,12 +253,12 @@ public final class Hops implements InTransit, Troubles {
     }
 
     /** A hop that this replica does not read counts too, since replicas of another release may be using it. */
-    private Optional<Progress> progressInto(String bolt) {
+    private Optional<Progress> progressInto(Component bolt) {
         return active().stream()
-                .filter(hop -> hop.bolt().equals(bolt))
+                .filter(hop -> hop.bolt().equals(bolt.name()))
                 .map(hop -> kafka.progressOf(hop.spout()))
                 .findFirst()
-                .or(() -> Optional.ofNullable(unread).flatMap(others -> others.into(bolt)));
+                .or(() -> Optional.ofNullable(unread).flatMap(others -> others.into(bolt.storedName())));
     }
 
     @Override
@@ -267,7 +272,8 @@ public final class Hops implements InTransit, Troubles {
     }
 
     private static Subscription subscription(Hop hop, int tasks) {
-        return new Subscription(hop.spout(), tasks, List.of(hop.topic()), hop.topic(), null, false, CONSUMER);
+        return new Subscription(
+                hop.spout(), hop.storedSpout(), tasks, List.of(hop.topic()), hop.topic(), null, false, CONSUMER);
     }
 
     private FrameCodec codec(Hop hop) {

@@ -31,7 +31,7 @@ record Members(Collection<MemberDescription> all, boolean stable) {
         }
     }
 
-    /** Each replica has one task 0 of a spout, and every release ends a client id with the spout and the task. */
+    /** Each replica has one task 0 of a spout, and every release ends a client id with the spout's stored name and the task. */
     long replicasOf(String spout) {
         return all.stream()
                 .filter(member -> member.clientId().endsWith("-kedge-" + spout + "-0"))

@@ -38,7 +38,7 @@ final class UnreadHops {
     private final Supplier<Admin> admin;
     private final Trimmer trimmer;
 
-    /** By the bolt that they lead to. */
+    /** By the stored name of the bolt that they lead to. */
     private volatile Map<String, Topic> topics = Map.of();
 
     private Set<Topic> deserted = Set.of();
@@ -46,7 +46,7 @@ final class UnreadHops {
 
     /**
      * @param read the hops that this release reads
-     * @param letterTopics gives a bolt's dead-letter topic
+     * @param letterTopics gives the dead-letter topic of a stored name
      */
     UnreadHops(
             String topology,
@@ -151,7 +151,7 @@ final class UnreadHops {
 
     private String describe(String bolt, long backlog) {
         return ("The topic '%s' holds %d unfinished records for '%s', which this release will not read, because"
-                                + " kedge.distributed is false or no input of that bolt crosses replicas any more.")
+                                + " kedge.distributed is false, no input of that bolt crosses replicas any more, or it was renamed without formerly.")
                         .formatted(prefix + bolt, backlog, bolt)
                 + StrandedBacklogs.REMEDY;
     }
