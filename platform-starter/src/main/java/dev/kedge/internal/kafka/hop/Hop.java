@@ -19,6 +19,11 @@ public record Hop(String bolt, String storedName, String topic, List<Edge> edges
     private static final String SPOUT = Component.INTERNAL_PREFIX + "hop.";
     private static final String SINK = Component.INTERNAL_PREFIX + "to.";
 
+    /** Into a bolt that has always had this name. */
+    Hop(String bolt, String topic, List<Edge> edges, List<Stream> streams) {
+        this(bolt, bolt, topic, edges, streams);
+    }
+
     /** No name of the application's starts with '__', so this tells {@code shop}'s hops from {@code shop.eu}'s. */
     static String topicPrefix(String topology) {
         return topology + '.' + SPOUT;
