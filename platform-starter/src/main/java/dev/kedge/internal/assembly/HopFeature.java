@@ -17,6 +17,7 @@ import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.kafka.hop.HopPlan;
 import dev.kedge.internal.kafka.hop.Hops;
 import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.Troubles;
 import java.util.HashMap;
 import java.util.List;
@@ -116,8 +117,8 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     }
 
     @Override
-    public long replayDeadLetters(String spout) {
-        return find(Hop::spout, spout).map(hops()::replayDeadLetters).orElse(0L);
+    public Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
+        return find(Hop::spout, spout).map(hops()::lettersOf);
     }
 
     @Override

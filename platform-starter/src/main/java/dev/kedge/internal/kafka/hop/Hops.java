@@ -14,10 +14,10 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
-import dev.kedge.internal.kafka.deadletter.ReplayRoute;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.Troubles;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -234,15 +234,9 @@ public final class Hops implements InTransit, Troubles {
                 retry);
     }
 
-    /** Writes the reading end's dead letters to the hop again, so that each goes to the replica that has its key. */
-    public long replayDeadLetters(Hop hop) {
-        return kafka.replayDeadLetters(
-                subscription(hop, 1),
-                new ReplayRoute(
-                        List.of(kafka.letterTopicOf(hop.bolt())),
-                        topicOf(hop),
-                        PRODUCER,
-                        new HopDeadLetters(hop, kafka)::recordOf));
+    /** The dead letters of the hop's reading end. */
+    public LetterStore lettersOf(Hop hop) {
+        return new HopDeadLetters(hop, kafka).waiting(subscription(hop, 1), topicOf(hop), PRODUCER, () -> codec(hop));
     }
 
     @Override
