@@ -10,12 +10,15 @@ import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.spi.Watermarks;
+import dev.kedge.internal.state.RetriedJob;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
@@ -152,6 +155,11 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
         Duration wait = opened.scheduler().isThreaded() ? linger : Duration.ZERO;
         StateTaskFactory made = new StateTaskFactory(earlier, run, opened, bolts, timekeeping, wait, this);
         parts = made;
+        // A failure of the store is reported by the jobs that keep time.
+        Scheduler.Worker recorder = opened.scheduler()
+                .worker("kedge-walks", new RetriedJob("record the graph", new TroubleLog(), made::recordGraph));
+        recorder.start();
+        run.onClose(recorder::stop);
         run.onClose(() -> parts = null);
         return made;
     }

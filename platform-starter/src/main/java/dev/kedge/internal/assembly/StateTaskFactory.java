@@ -1,5 +1,6 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.engine.Feed;
@@ -7,6 +8,7 @@ import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
@@ -87,7 +89,18 @@ final class StateTaskFactory extends ForwardingTaskFactory {
                 declarations.components().stream()
                         .filter(each -> above.contains(each.name()))
                         .flatMap(each -> each.operations(Operation.Role.HANDLER).stream())
-                        .anyMatch(handler -> handler.batching() != null || handler.mode() == Handler.Mode.MANUAL));
+                        .anyMatch(handler -> handler.batching() != null || handler.mode() == Handler.Mode.MANUAL),
+                declarations.components().stream()
+                        .filter(each -> above.contains(each.name())
+                                && !StatefulBolts.guarded(each).isEmpty())
+                        .map(Declaration::name)
+                        .collect(Collectors.toUnmodifiableSet()));
+    }
+
+    /** A job that has ended once it has succeeded. */
+    long recordGraph() {
+        guarded.values().forEach(each -> each.ledger().recordGraph());
+        return Scheduler.NEVER;
     }
 
     List<String> troubles() {

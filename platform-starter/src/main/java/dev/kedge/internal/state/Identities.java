@@ -7,6 +7,7 @@ import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,12 +39,14 @@ final class Identities {
         this.broadcastSpouts = broadcastSpouts;
     }
 
-    Identity of(Delivery input, DedupRules rules, PositionParser positions) {
+    Identity of(Delivery input, DedupRules rules, PositionParser positions, EarlierRoutes routes) {
         String path = input.path();
         String id = TupleIds.logical(path);
         String formerId = TupleIds.visible(path);
         // What a tick emits has no record, and so no replay.
         boolean unstable = !TupleIds.isStable(path) && !input.origins().isEmpty();
+        EarlierRoutes.Kin kin = unstable ? null : routes.of(id);
+        Identity.Earlier earlier = kin == null ? null : earlier(kin, id, rules, positions);
         if (rules.businessKey().isEmpty()) {
             if (unstable) {
                 warnings.computeIfAbsent(input.sourceComponent(), this::warnOfUnstable);
@@ -51,12 +54,52 @@ final class Identities {
             MarkId mark = markOf(id, positions);
             MarkId former = id.equals(formerId) ? mark : markOf(formerId, positions);
             long tuple = mark instanceof MarkId.Digest digest ? digest.id().getMostSignificantBits() : 0;
-            return new Identity(mark, false, tuple, former, tuple, unstable ? null : broadcastOf(input, mark));
+            return new Identity(mark, false, tuple, former, tuple, earlier, unstable ? null : broadcastOf(input, mark));
         }
         MarkId mark = ids.businessMark(storedName, rules.handler(), businessKey(rules, input));
         long tuple = unstable ? Identity.UNSTABLE : ids.tuple(id);
         return new Identity(
-                mark, true, tuple, mark, id.equals(formerId) ? tuple : ids.tuple(formerId), broadcastOf(input, mark));
+                mark,
+                true,
+                tuple,
+                mark,
+                id.equals(formerId) ? tuple : ids.tuple(formerId),
+                earlier,
+                broadcastOf(input, mark));
+    }
+
+    private Identity.@Nullable Earlier earlier(
+            EarlierRoutes.Kin kin, String id, DedupRules rules, PositionParser positions) {
+        MarkId.Position position = positions.parse(id);
+        List<String> others = kin.idsOf(id, position == null ? Long.MIN_VALUE : position.timestamp());
+        if (others.isEmpty()) {
+            return null;
+        }
+        if (!rules.businessKey().isEmpty()) {
+            return new Identity.Earlier(
+                    kin, Map.of(), others.stream().map(ids::tuple).toList());
+        }
+        Map<String, MarkId> marks = new HashMap<>();
+        others.forEach(other -> marks.put(other, markOf(other, positions)));
+        return new Identity.Earlier(kin, marks, List.of());
+    }
+
+    /** Every mark is looked at, since any one of them may refuse the tuple. */
+    private @Nullable Mark appliedEarlier(Identity identity, Round round) {
+        Identity.Earlier earlier = identity.earlier();
+        if (earlier == null) {
+            return null;
+        }
+        Map<String, Mark> byRoute = new HashMap<>();
+        earlier.marks().forEach((id, mark) -> byRoute.computeIfAbsent(id, any -> round.mark(mark)));
+        if (identity.mark() instanceof MarkId.Position position) {
+            round.marksOfRecord(position).forEach(mark -> byRoute.put(((MarkId.Position) mark.id()).route(), mark));
+        }
+        Mark own = null;
+        for (Map.Entry<String, Mark> each : byRoute.entrySet()) {
+            own = earlier.kin().isMarkedBy(each.getKey(), each.getValue(), bolt) ? each.getValue() : own;
+        }
+        return own;
     }
 
     private MarkId markOf(String tupleId, PositionParser positions) {
@@ -116,6 +159,7 @@ final class Identities {
         Identity identity = attempt.identity;
         Mark own = attempt.round.mark(identity.mark());
         Mark applied = own == null ? attempt.round.mark(identity.formerMark()) : own;
+        applied = applied == null ? appliedEarlier(identity, attempt.round) : applied;
         Identity.Broadcast broadcast = identity.broadcast();
         if (broadcast == null) {
             return applied;

@@ -4,6 +4,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param tuple a digest of its id, which tells it from another tuple with the same business key; or {@link #UNSTABLE}
  * @param formerMark the id of its mark in the first release, which differs past a {@code CUSTOM} edge
  * @param formerTuple the digest in the first release
+ * @param earlier null unless the graph has changed
  * @param broadcast null unless a broadcast spout read one of its records
  */
 record Identity(
@@ -22,6 +24,7 @@ record Identity(
         long tuple,
         MarkId formerMark,
         long formerTuple,
+        @Nullable Earlier earlier,
         @Nullable Broadcast broadcast) {
     /** Stands for every tuple whose id does not survive a replay. */
     static final long UNSTABLE = 0;
@@ -34,10 +37,24 @@ record Identity(
      */
     record Broadcast(@Nullable Origin record, MarkId lastingMark) {}
 
+    /**
+     * What the tuple's record may have been applied as under other graphs.
+     *
+     * @param marks by the ids of those tuples; empty for a business key
+     * @param tuples the digests of those ids, for a business key
+     */
+    record Earlier(EarlierRoutes.Kin kin, Map<String, MarkId> marks, List<Long> tuples) {}
+
     void addMarksTo(List<MarkId> marks) {
         marks.add(mark);
         if (!formerMark.equals(mark)) {
             marks.add(formerMark);
+        }
+        if (earlier != null) {
+            marks.addAll(earlier.marks().values());
+            if (mark instanceof MarkId.Position position) {
+                marks.add(position.anyRoute());
+            }
         }
         if (broadcast != null) {
             marks.add(broadcast.lastingMark());
@@ -46,7 +63,11 @@ record Identity(
 
     /** Whether the mark was certainly written for this tuple. */
     boolean wrote(Mark applied) {
-        return !keyed || (tuple != UNSTABLE && (applied.tuple() == tuple || applied.tuple() == formerTuple));
+        return !keyed
+                || (tuple != UNSTABLE
+                        && (applied.tuple() == tuple
+                                || applied.tuple() == formerTuple
+                                || (earlier != null && earlier.tuples().contains(applied.tuple()))));
     }
 
     /** Whether the ids cannot tell, since this tuple or the one that wrote the mark gets a new id in each replay. */

@@ -47,6 +47,10 @@ final class Ids {
         return of("parked", application, name, key);
     }
 
+    UUID own(String application, String name, String subject) {
+        return of("own", application, name, subject);
+    }
+
     private UUID of(@Nullable Object... parts) {
         RowDigest digest = new RowDigest();
         for (Object part : parts) {

@@ -3,9 +3,12 @@ package dev.kedge.internal.state;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Snapshot;
+import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -20,6 +23,10 @@ final class Round {
     private final int calls;
     private final Map<MarkId, Mark> marks;
     private final Map<UUID, RowRef> rows = new HashMap<>();
+
+    /** By {@link MarkId.Position#anyRoute}. Made when it is first needed. */
+    private @Nullable Map<MarkId, List<Mark>> byRecord;
+
     private long watermark = Store.NO_WATERMARK;
 
     Round(int calls) {
@@ -42,13 +49,34 @@ final class Round {
 
     void begin(Snapshot stored) {
         marks.putAll(stored.marks());
-        stored.rows().forEach((id, row) -> Objects.requireNonNull(rows.get(id)).begin(row));
+        for (StateRow row : stored.rows().values()) {
+            RowRef ref = rows.get(row.id());
+            if (ref != null) {
+                ref.begin(row);
+            }
+        }
         watermark = stored.watermark();
     }
 
     @Nullable
     Mark mark(MarkId id) {
         return marks.get(id);
+    }
+
+    /** Those that were read or have been made, whatever their routes. */
+    List<Mark> marksOfRecord(MarkId.Position position) {
+        if (byRecord == null) {
+            byRecord = new HashMap<>();
+            marks.values().forEach(this::index);
+        }
+        return byRecord.getOrDefault(position.anyRoute(), List.of());
+    }
+
+    private void index(Mark mark) {
+        if (byRecord != null && mark.id() instanceof MarkId.Position position) {
+            byRecord.computeIfAbsent(position.anyRoute(), any -> new ArrayList<>(1))
+                    .add(mark);
+        }
     }
 
     boolean isOpen(RowRef ref) {
@@ -58,6 +86,7 @@ final class Round {
     /** The effect's rows must be this round's. */
     void apply(Effect effect) {
         marks.put(effect.mark().id(), effect.mark());
+        index(effect.mark());
         for (Effect.Change change : effect.changes()) {
             change.ref().moveTo(change.after());
         }

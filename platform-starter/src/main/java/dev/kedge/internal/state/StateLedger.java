@@ -52,6 +52,7 @@ public final class StateLedger implements Ledger {
     final boolean mayRepeatCalls;
 
     final Namespace namespace;
+    private final RecordedWalks walks;
     private final Duration linger;
     private final Commits.Totals totals;
     private final RoundWeight weight = new RoundWeight();
@@ -70,8 +71,9 @@ public final class StateLedger implements Ledger {
      * What feeds the bolt, directly or not.
      *
      * @param merges whether a bolt there takes batches or acks by hand, and so may emit tuples with several anchors
+     * @param stateful the bolts there that have a ledger
      */
-    public record Upstream(Set<String> broadcastSpouts, boolean merges) {}
+    public record Upstream(Set<String> broadcastSpouts, boolean merges, Set<String> stateful) {}
 
     /** @param inputs the edges whose handlers take effect once, as declared */
     public StateLedger(
@@ -94,6 +96,7 @@ public final class StateLedger implements Ledger {
         this.identities = new Identities(
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
         this.cached = new CachedValues(storage, namespace.bolt(), totals);
+        this.walks = new RecordedWalks(storage, bolt.name(), inputs.keySet(), upstream);
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         this.mayRepeatCalls = !writesEachCall && inputs.values().stream().noneMatch(DedupRules::idempotent);
         inputs.forEach((edge, rules) -> bySourceAndStream
@@ -110,12 +113,13 @@ public final class StateLedger implements Ledger {
     @Override
     public void load(List<Call> calls) {
         inFlight.writeAbandoned(effect -> write(List.of(effect)));
+        EarlierRoutes routes = walks.routes();
         Round round = new Round(calls.size());
         List<MarkId> marks = new ArrayList<>(calls.size());
         PositionParser positions = new PositionParser();
         Map<KeyWindows, List<RowRef>> refs = new HashMap<>(calls.size());
         for (Call call : calls) {
-            StateCall attempt = plan(round, call.input(), positions, refs);
+            StateCall attempt = plan(round, call.input(), positions, routes, refs);
             call.attach(attempt);
             if (attempt.rules.idempotent() && !inFlight.claim(attempt)) {
                 attempt.contest();
@@ -125,15 +129,22 @@ public final class StateLedger implements Ledger {
         }
         if (!marks.isEmpty()) {
             List<UUID> rows = cached.begin(round.rows());
+            rows.add(walks.rowId());
             Snapshot stored = timed(
                     totals.reads(), totals.readNanos(), () -> storage.store().read(namespace.bolt(), marks, rows));
+            walks.check(routes, stored);
             weight.read(calls.size(), stored);
             watermark = stored.watermark();
             round.begin(stored);
         }
     }
 
-    private StateCall plan(Round round, Delivery input, PositionParser positions, Map<KeyWindows, List<RowRef>> known) {
+    private StateCall plan(
+            Round round,
+            Delivery input,
+            PositionParser positions,
+            EarlierRoutes routes,
+            Map<KeyWindows, List<RowRef>> known) {
         DedupRules rules = Objects.requireNonNull(bySourceAndStream
                 .getOrDefault(input.sourceComponent(), Map.of())
                 .get(input.sourceStream()));
@@ -141,7 +152,7 @@ public final class StateLedger implements Ledger {
         List<RowRef> refs = rules.state() == null
                 ? List.of()
                 : known.computeIfAbsent(windowsOf(input, key), span -> refsOf(span, round));
-        return new StateCall(round, rules, identities.of(input, rules, positions), refs);
+        return new StateCall(round, rules, identities.of(input, rules, positions, routes), refs);
     }
 
     private KeyWindows windowsOf(Delivery input, Object key) {
@@ -168,6 +179,11 @@ public final class StateLedger implements Ledger {
             panes.add(round.share(new RowRef(id, start, end, span.key, storage.keys())));
         }
         return panes;
+    }
+
+    /** Records the graph before any tuple comes, so that the next release can be compared with it. */
+    public void recordGraph() {
+        walks.routes();
     }
 
     /** What makes its counts inexact, a sentence each. */

@@ -29,6 +29,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
@@ -83,7 +84,8 @@ final class SimulatedParts implements TaskFactory {
                         .filter(node -> node.has(Node.Trait.BROADCAST))
                         .map(Node::name)
                         .collect(Collectors.toSet()),
-                above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()));
+                above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()),
+                Set.of());
         LateTuples late = new LateTuples(
                 world.layout.declared, bolt.name(), bolt.windows(), world.layout.timerSpouts, replica.scheduler());
         return new StateLedger(

@@ -2,6 +2,7 @@ package dev.kedge.internal.state;
 
 import static dev.kedge.internal.state.Shop.order;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.COLLECTION;
 
 import dev.kedge.Bolt;
 import dev.kedge.Input;
@@ -14,7 +15,6 @@ import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
-import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -69,9 +69,10 @@ class ValueCacheTest {
 
     @Test
     void aValueThatWasJustWrittenIsNotRead() {
+        UUID value = cluster.store.rows(BALANCES, null, 1).get(0).id();
         cluster.fault = (replica, call) -> {
             if (call.getMethod().getName().equals("read")) {
-                assertThat((Collection<?>) call.getArguments()[2]).isEmpty();
+                assertThat(call.getArguments()[2]).asInstanceOf(COLLECTION).doesNotContain(value);
             }
             return call.proceed();
         };

@@ -81,7 +81,7 @@ public final class Database {
         return inMemory;
     }
 
-    /** Known inside {@link #transact}. */
+    /** Known inside {@link #transact}, and 0 until the database has been reached. */
     int schemaVersion() {
         return schemaVersion;
     }

@@ -48,6 +48,11 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public int schemaVersion() {
+        return database.schemaVersion();
+    }
+
+    @Override
     public Snapshot read(String bolt, Collection<MarkId> markIds, Collection<UUID> rowIds) {
         Map<MarkId, Mark> found = new HashMap<>();
         Map<UUID, StateRow> rows = new HashMap<>();

@@ -28,6 +28,21 @@ public sealed interface MarkId {
      * @param route the steps from the record to the tuple, in ASCII
      */
     record Position(String log, long offset, long timestamp, String route) implements MarkId, Comparable<Position> {
+        /** It sorts before any that starts with a step. */
+        private static final String ANY_ROUTE = "\0";
+
+        /** An id that finds all the marks of its record that are in runs, under their own ids. */
+        public Position anyRoute() {
+            return new Position(log, offset, timestamp, ANY_ROUTE);
+        }
+
+        boolean isAnyRoute() {
+            return route.equals(ANY_ROUTE);
+        }
+
+        boolean isOfRecord(Position other) {
+            return offset == other.offset && timestamp == other.timestamp;
+        }
 
         @Override
         public UUID rowId(String bolt) {

@@ -19,11 +19,11 @@ record MarkRows(JdbcTemplate jdbc, String name) implements MarkTable {
         ids.forEach(id -> byRow.put(id.rowId(bolt), id));
         RowCallbackHandler collect = result -> {
             MarkId id = Objects.requireNonNull(byRow.get(result.getObject(1, UUID.class)));
-            found.put(id, new Mark(id, result.getLong(2), result.getString(3), result.getLong(4)));
+            found.put(id, new Mark(id, result.getLong(2), result.getString(3), result.getLong(4), result.getLong(5)));
         };
         for (List<UUID> slice : SqlArrays.slices(byRow.keySet())) {
             jdbc.query(
-                    "select id, tuple, emits, retention from " + name + " where id = any(?)",
+                    "select id, tuple, emits, retention, written_at from " + name + " where id = any(?)",
                     collect,
                     SqlArrays.ids(slice));
         }

@@ -112,7 +112,7 @@ record MarkRun(long retention, byte[] marks, byte @Nullable [] emits) {
     }
 
     /** Gives the action each of its marks that is in the span. The run must be of the span's log. */
-    void find(Span span, Consumer<Mark> action) {
+    void find(Span span, long writtenAt, Consumer<Mark> action) {
         List<MarkId.Position> wanted = span.positions();
         List<String> routes = new ArrayList<>();
         try (Input in = new Input(marks);
@@ -122,7 +122,8 @@ record MarkRun(long retention, byte[] marks, byte @Nullable [] emits) {
             long offset = 0;
             long timestamp = 0;
             int next = 0;
-            while (next < wanted.size() && !in.end()) {
+            MarkId.Position whole = null;
+            while ((next < wanted.size() || whole != null) && !in.end()) {
                 offset += in.readVarLong(true);
                 timestamp += in.readVarLong(false);
                 int route = in.readVarInt(true);
@@ -132,10 +133,12 @@ record MarkRun(long retention, byte[] marks, byte @Nullable [] emits) {
                 String emitted = texts == null ? "" : readText(texts);
                 MarkId.Position stored = new MarkId.Position(span.log(), offset, timestamp, routes.get(route));
                 while (next < wanted.size() && wanted.get(next).compareTo(stored) < 0) {
-                    next++;
+                    MarkId.Position passed = wanted.get(next++);
+                    whole = passed.isAnyRoute() ? passed : whole;
                 }
-                if (next < wanted.size() && wanted.get(next).equals(stored)) {
-                    action.accept(new Mark(wanted.get(next), 0, emitted.isEmpty() ? null : emitted, retention));
+                whole = whole != null && whole.isOfRecord(stored) ? whole : null;
+                if (whole != null || (next < wanted.size() && wanted.get(next).equals(stored))) {
+                    action.accept(new Mark(stored, 0, emitted.isEmpty() ? null : emitted, retention, writtenAt));
                 }
             }
         }

@@ -44,12 +44,15 @@ record MarkRuns(JdbcTemplate jdbc) implements MarkTable {
                 byte[] marks = result.getBytes(3);
                 if (marks != null) {
                     new MarkRun(result.getLong(2), marks, result.getBytes(4))
-                            .find(slice.get(result.getInt(1) - 1), mark -> found.put(mark.id(), mark));
+                            .find(
+                                    slice.get(result.getInt(1) - 1),
+                                    result.getLong(5),
+                                    mark -> found.put(mark.id(), mark));
                 }
             };
             jdbc.query(
                     "select s.place, r.retention, r.marks, " + emits + """
-                     from unnest(cast(? as uuid array), cast(? as bigint array), cast(? as bigint array),
+                    , r.written_at from unnest(cast(? as uuid array), cast(? as bigint array), cast(? as bigint array),
                       cast(? as bigint array)) with ordinality s (log, first_offset, last_offset, block_end, place)
                     left join kedge_mark_run r on r.log = s.log and r.last_offset >= s.first_offset
                       and r.last_offset <= s.block_end and r.first_offset <= s.last_offset

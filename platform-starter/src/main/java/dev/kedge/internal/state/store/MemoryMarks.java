@@ -18,10 +18,12 @@ final class MemoryMarks {
     private final Map<MarkId, Mark> rows = new HashMap<>();
 
     /** By log and last offset. */
-    private final Map<String, NavigableMap<Long, List<MarkRun.Bounded>>> runs = new HashMap<>();
+    private final Map<String, NavigableMap<Long, List<Dated>>> runs = new HashMap<>();
 
     private final NavigableMap<Long, Queue<Written>> byRetention = new TreeMap<>();
     private final NavigableMap<Long, Long> settledThrough = new TreeMap<>();
+
+    private record Dated(MarkRun.Bounded bounded, long at) {}
 
     private record Written(long at, Runnable removal) {}
 
@@ -31,8 +33,8 @@ final class MemoryMarks {
         for (Span span : Span.of(ids)) {
             runs.getOrDefault(span.log(), new TreeMap<>()).subMap(span.first(), span.blockEnd() + 1).values().stream()
                     .flatMap(List::stream)
-                    .filter(each -> each.first().offset() <= span.last())
-                    .forEach(each -> each.run().find(span, mark -> found.put(mark.id(), mark)));
+                    .filter(each -> each.bounded().first().offset() <= span.last())
+                    .forEach(each -> each.bounded().run().find(span, each.at(), mark -> found.put(mark.id(), mark)));
         }
         return found;
     }
@@ -45,7 +47,7 @@ final class MemoryMarks {
         }
         for (Mark mark : marks) {
             if (mark.id() instanceof MarkId.Digest id) {
-                rows.put(id, mark);
+                rows.put(id, mark.writtenAt(now));
                 expire(mark.retention(), new Written(now, () -> rows.remove(id)));
             }
         }
@@ -56,11 +58,12 @@ final class MemoryMarks {
     private void add(MarkRun.Bounded run, long now) {
         String name = run.last().log();
         long last = run.last().offset();
-        NavigableMap<Long, List<MarkRun.Bounded>> log = runs.computeIfAbsent(name, any -> new TreeMap<>());
-        List<MarkRun.Bounded> endingThere = log.computeIfAbsent(last, any -> new ArrayList<>(1));
-        endingThere.add(run);
+        NavigableMap<Long, List<Dated>> log = runs.computeIfAbsent(name, any -> new TreeMap<>());
+        List<Dated> endingThere = log.computeIfAbsent(last, any -> new ArrayList<>(1));
+        Dated dated = new Dated(run, now);
+        endingThere.add(dated);
         expire(run.run().retention(), new Written(now, () -> {
-            endingThere.remove(run);
+            endingThere.remove(dated);
             if (endingThere.isEmpty()) {
                 log.remove(last);
             }

@@ -22,6 +22,11 @@ public interface Store {
         return Optional.empty();
     }
 
+    /** That of its tables, without blocking; 0 until its database has been reached. */
+    default int schemaVersion() {
+        return 2;
+    }
+
     /** What a round of calls needs. A mark may be named more than once. */
     Snapshot read(String bolt, Collection<MarkId> marks, Collection<UUID> rows);
 
@@ -40,6 +45,13 @@ public interface Store {
 
     /** Writes a row whatever was there. */
     void put(Namespace namespace, StateRow row);
+
+    /** Writes a row if it still has the version, or if there is none and the version is null. Says whether it did. */
+    default boolean replace(Namespace namespace, @Nullable Long version, StateRow row) {
+        List<StateRow> inserts = version == null ? List.of(row) : List.of();
+        List<Changes.Update> updates = version == null ? List.of() : List.of(new Changes.Update(version, row));
+        return write(new Changes(namespace, 0, List.of(), inserts, updates, List.of(), StateRow.NEVER));
+    }
 
     /** Deletes rows whatever their versions. */
     void delete(Collection<UUID> rows);

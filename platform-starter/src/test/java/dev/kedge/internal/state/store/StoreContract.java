@@ -105,6 +105,27 @@ abstract class StoreContract {
     }
 
     @Test
+    void findsAllOfARecordsMarksWhateverTheirRoutes() {
+        List<Mark> marks = Stream.of(
+                        new MarkId.Position("orders:0", 4, 9, "/a:b:0"),
+                        new MarkId.Position("orders:0", 5, 8, "/a:b:0"),
+                        new MarkId.Position("orders:0", 5, 9, "/a:b:0"),
+                        new MarkId.Position("orders:0", 5, 9, "/c:d:7"),
+                        new MarkId.Position("orders:0", 6, 9, "/a:b:0"))
+                .map(id -> new Mark(id, 0, null, 5))
+                .toList();
+        store.write(inserting(marks, List.of(), StateRow.NEVER));
+
+        MarkId any = new MarkId.Position("orders:0", 5, 9, "").anyRoute();
+
+        assertThat(store.read(bolt, List.of(any), List.of()).marks().keySet())
+                .isEqualTo(
+                        store.schemaVersion() == 1
+                                ? Set.of()
+                                : Set.of(marks.get(2).id(), marks.get(3).id()));
+    }
+
+    @Test
     void readsBackWhatWasWrittenAndNothingElse() {
         String awkward = "\"'); -- \\u0000 \\\\ {a,b} NULL " + "x".repeat(100_000) + "\"";
         Mark mark = new Mark(new MarkId.Digest(UUID.randomUUID()), Long.MIN_VALUE, awkward, 5);
@@ -115,7 +136,7 @@ abstract class StoreContract {
         Snapshot found =
                 store.read(bolt, List.of(mark.id(), mark(5).id()), List.of(row.id(), bare.id(), UUID.randomUUID()));
 
-        assertThat(found.marks().values()).containsExactly(mark);
+        assertThat(found.marks().values()).containsExactly(mark.writtenAt(0));
         assertThat(found.rows().values()).containsExactlyInAnyOrder(row, bare);
     }
 
@@ -347,7 +368,7 @@ abstract class StoreContract {
             boolean allNew = known.isEmpty() && Set.copyOf(ids).size() == ids.size();
             assertThat(store.write(inserting(marks, List.of(), StateRow.NEVER))).isEqualTo(allNew);
             if (allNew) {
-                marks.forEach(mark -> model.put(mark.id(), mark));
+                marks.forEach(mark -> model.put(mark.id(), mark.writtenAt(0)));
             } else {
                 refusals++;
             }
