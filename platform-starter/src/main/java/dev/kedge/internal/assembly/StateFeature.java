@@ -119,6 +119,11 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
         return Optional.ofNullable(storage);
     }
 
+    /** Empty before the engine exists. */
+    List<StatefulBolt> bolts() {
+        return bolts;
+    }
+
     /** The bolts that have {@code State}, and whether each is windowed. */
     public Map<String, Boolean> withState() {
         return bolts.stream()

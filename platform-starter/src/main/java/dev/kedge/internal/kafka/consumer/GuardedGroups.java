@@ -215,8 +215,15 @@ public final class GuardedGroups implements GroupOffsets {
         commits.keySet().forEach(partition -> firsts.put(partition, new OffsetAndMetadata(0)));
         checkpoint.stream()
                 .filter(each -> each.group().equals(hop.replayGroup()))
-                .forEach(each -> firsts.replace(each.topicPartition(), new OffsetAndMetadata(each.offset())));
-        firsts.entrySet().removeIf(first -> hasNotPassed(commits.get(first.getKey()), first.getValue()));
+                .forEach(each ->
+                        firsts.replace(each.topicPartition(), new OffsetAndMetadata(each.offset(), each.metadata())));
+        // Letters that were replayed by choice change the metadata, and may leave the offset where it was.
+        firsts.entrySet().removeIf(first -> {
+            OffsetAndMetadata commit = Objects.requireNonNull(commits.get(first.getKey()));
+            return commit.offset() < first.getValue().offset()
+                    || (commit.offset() == first.getValue().offset()
+                            && commit.metadata().equals(first.getValue().metadata()));
+        });
         return firsts;
     }
 

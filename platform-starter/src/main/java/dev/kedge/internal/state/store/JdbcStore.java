@@ -265,6 +265,26 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public int moveFrom(Namespace from, Collection<UUID> rows, Namespace to) {
+        // Written so that no planner prefers the index of the namespace, which may hold millions, to the ids.
+        return checked(dialect -> byId(
+                "update kedge_value set bolt = ?, kind = ? where kind || ' ' || bolt = ? and",
+                rows,
+                to.bolt(),
+                to.kind().column(),
+                from.kind().column() + ' ' + from.bolt()));
+    }
+
+    @Override
+    public long count(Namespace namespace) {
+        return checked(dialect -> longs(
+                        "select count(*) from kedge_value where bolt = ? and kind = ?",
+                        namespace.bolt(),
+                        namespace.kind().column())
+                .get(0));
+    }
+
+    @Override
     public int deleteDue(Namespace namespace, long time, int limit) {
         return checked(dialect -> byId("delete from kedge_value where", lockDue(namespace, time, limit)));
     }

@@ -178,6 +178,22 @@ public final class MemoryStore implements Store {
     }
 
     @Override
+    public synchronized int moveFrom(Namespace from, Collection<UUID> ids, Namespace to) {
+        return move(
+                ids.stream()
+                        .filter(id -> Optional.ofNullable(rows.get(id))
+                                .filter(stored -> stored.namespace().equals(from))
+                                .isPresent())
+                        .toList(),
+                to);
+    }
+
+    @Override
+    public synchronized long count(Namespace namespace) {
+        return inOrder(namespace).size();
+    }
+
+    @Override
     public synchronized int deleteDue(Namespace namespace, long time, int limit) {
         List<StateRow> due = due(namespace, time, null, limit);
         due.forEach(row -> remove(row.id()));

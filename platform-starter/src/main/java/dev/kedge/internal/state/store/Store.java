@@ -111,6 +111,11 @@ public interface Store {
     /** Moves rows to another namespace as they are, and says how many there were. */
     int move(Collection<UUID> rows, Namespace to);
 
+    /** As {@link #move}, for those of the rows that are still in a namespace. Of two callers, one moves a row. */
+    int moveFrom(Namespace from, Collection<UUID> rows, Namespace to);
+
+    long count(Namespace namespace);
+
     /** Deletes due rows, and says how many. */
     int deleteDue(Namespace namespace, long time, int limit);
 
