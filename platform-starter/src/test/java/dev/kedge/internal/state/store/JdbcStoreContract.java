@@ -212,7 +212,8 @@ abstract class JdbcStoreContract extends StoreContract {
         assertThat(store.read(gmv.bolt(), marks.stream().map(Mark::id).toList(), List.of())
                         .marks()
                         .values())
-                .containsExactlyInAnyOrder(marks.get(0).writtenAt(4), marks.get(1).writtenAt(4));
+                .containsExactlyInAnyOrder(
+                        marks.get(0).writtenAt(4), marks.get(1).writtenAt(4));
     }
 
     @Test
