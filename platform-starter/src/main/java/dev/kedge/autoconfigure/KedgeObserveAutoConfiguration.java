@@ -6,6 +6,7 @@ import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ObserveFeature;
 import dev.kedge.internal.observe.ObserveOptions;
 import dev.kedge.internal.observe.PageFiles;
+import dev.kedge.internal.observe.ParametersAdvisor;
 import dev.kedge.internal.observe.ProbeGroups;
 import dev.kedge.internal.observe.ReadinessIndicator;
 import dev.kedge.internal.observe.TopologyEndpoint;
@@ -86,6 +87,11 @@ public final class KedgeObserveAutoConfiguration {
         @Bean
         ValuePolicy kedgeValuePolicy(TopologyEndpointProperties properties) {
             return new ValuePolicy(properties.showValues() != Show.NEVER);
+        }
+
+        @Bean
+        ParametersAdvisor kedgeEndpointParameters() {
+            return new ParametersAdvisor();
         }
 
         @Bean

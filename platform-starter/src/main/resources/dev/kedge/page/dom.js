@@ -1,15 +1,22 @@
 // Building and updating elements, and formatting numbers. Strings only ever become text nodes or attribute values.
 
+/** These would make a key or an error read in another order than it has, so they are spelt out. */
+const DIRECTION_MARKS = /\p{Bidi_Control}/gu;
+
+const spelt = (child) => (typeof child === 'string'
+  ? child.replace(DIRECTION_MARKS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  : child);
+
 export function h(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (value != null && value !== false) element.setAttribute(name, value);
   }
-  element.append(...children.flat(Infinity).filter((child) => child != null && child !== false));
+  element.append(...children.flat(Infinity).filter((child) => child != null && child !== false).map(spelt));
   return element;
 }
 
-/** Gives an element these children, changing only what differs, so that focus, scrolling and selections last. */
+/** Gives an element these children, changing only what differs, so that focus and scrolling last. Another `data-key` is another element. */
 export function render(parent, ...children) {
   patchChildren(parent, h('div', null, children));
 }
@@ -19,7 +26,7 @@ function patchChildren(parent, wanted) {
   next.forEach((node, index) => {
     const current = parent.childNodes[index];
     if (!current) parent.append(node);
-    else if (current.nodeName !== node.nodeName) current.replaceWith(node);
+    else if (current.nodeName !== node.nodeName || current.dataset?.key !== node.dataset?.key) current.replaceWith(node);
     else if (node.nodeType !== Node.TEXT_NODE) patchElement(current, node);
     else if (current.data !== node.data) current.data = node.data;
   });
@@ -34,6 +41,10 @@ function patchElement(current, wanted) {
   patchChildren(current, wanted);
 }
 
+/** Whether the user points at an element, has the keyboard's focus in it, or has selected some of its text. */
+export const isInUse = (element) => element != null
+  && (element.matches(':hover, :has(:focus-visible)') || (!getSelection().isCollapsed && getSelection().containsNode(element, true)));
+
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
@@ -44,6 +55,7 @@ export const amount = (number) => (number < 10 ? short : compact).format(number)
 export const rate = (number) => `${amount(number)}/s`;
 export const percent = (share) => (share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`);
 export const clock = (time) => new Date(time).toLocaleTimeString('en-GB');
+export const dateTime = (time) => new Date(time).toLocaleString('sv-SE');
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
 
 export function duration(millis) {
@@ -65,5 +77,6 @@ export function table(rows, whenEmpty, columns) {
   if (rows.length === 0) return h('p', { class: 'empty' }, whenEmpty);
   return h('table', null,
     h('thead', null, h('tr', null, columns.map(([heading, style]) => h('th', { class: style }, heading)))),
-    h('tbody', null, rows.map((row) => h('tr', null, columns.map(([, style, cell]) => h('td', { class: style }, cell(row)))))));
+    h('tbody', null, rows.map((row) => h('tr', null, columns.map(([heading, style, cell]) =>
+      h('td', { class: style, 'data-label': typeof heading === 'string' && heading }, h('div', null, cell(row))))))));
 }

@@ -8,7 +8,10 @@ const ROOMY = { width: 172, height: 74, columnGap: 124, rowGap: 22, labelHeight:
 const COMPACT = { width: 132, height: 44, columnGap: 76, rowGap: 18, labelHeight: 29 };
 const PADDING = 20;
 
-const map = document.getElementById('map');
+/** Below this scale the text is too small, so the graph starts larger than its panel instead. */
+const LEGIBLE = 0.72;
+
+const viewport = document.getElementById('viewport');
 const overlay = document.getElementById('overlay');
 const cy = cytoscape({
   container: document.getElementById('graph'),
@@ -21,6 +24,9 @@ const cy = cytoscape({
 cy.on('viewport', () => {
   overlay.style.transform = `translate(${cy.pan().x}px, ${cy.pan().y}px) scale(${cy.zoom()})`;
 });
+
+overlay.addEventListener('focusin', ({ target }) => target.matches(':focus-visible') && reveal(target));
+addEventListener('resize', () => layout && frame());
 
 let shape;
 let size;
@@ -51,11 +57,28 @@ export function restyle() {
 }
 
 export function fit() {
-  const box = cy.elements().boundingBox();
-  const scale = Math.min(1, (map.clientWidth - 2 * PADDING) / box.w);
-  map.style.height = `${Math.max(240, Math.min(innerHeight * 0.72, box.h * scale + 2 * PADDING + 30))}px`;
-  cy.resize().fit(undefined, PADDING);
+  cy.fit(undefined, PADDING);
   if (cy.zoom() > 1) cy.zoom(1).center();
+}
+
+/** Sizes the panel, and shows all of the graph, or its start if all would be too small to read. */
+function frame() {
+  const box = cy.elements().boundingBox();
+  const whole = Math.min(1, (viewport.clientWidth - 2 * PADDING) / box.w);
+  const height = box.h * (whole < LEGIBLE ? 1 : whole) + 2 * PADDING;
+  viewport.style.height = `${Math.max(180, Math.min(innerHeight * 0.7, height))}px`;
+  cy.resize();
+  fit();
+  if (cy.zoom() >= LEGIBLE) return;
+  const first = cy.nodes().min((node) => node.position('x')).ele;
+  cy.zoom(1).center(height > cy.height() ? first : undefined).pan('x', PADDING - box.x1);
+}
+
+/** Pans as little as brings a label into view. */
+function reveal(label) {
+  const [inner, outer] = [label.getBoundingClientRect(), viewport.getBoundingClientRect()];
+  const shift = (low, high) => Math.max(0, outer[low] + PADDING - inner[low]) || Math.min(0, outer[high] - PADDING - inner[high]);
+  cy.panBy({ x: shift('left', 'right'), y: shift('top', 'bottom') });
 }
 
 export function zoom(factor) {
@@ -98,16 +121,20 @@ function build({ components, edges }) {
       ...curve(layout.paths[index], layout.nodes.get(edge.source), layout.nodes.get(edge.target)),
     },
   })));
-  fit();
+  frame();
 }
 
 /** The one thing about a component that most needs saying. */
 function flag(component, report) {
-  const own = (name) => report.components.some((each) => each.name === name && [name, each.serves].includes(component.name));
-  if (component.tasks.some((task) => task.state === 'dead')) return ['dead', 'bad'];
-  if (component.tasks.some((task) => task.heartbeatAgeMillis > 5000)) return ['blocked', 'bad'];
+  const parts = report.components.filter((each) => [each.name, each.serves].includes(component.name));
+  const own = (name) => parts.some((part) => part.name === name);
+  const tasks = parts.flatMap((part) => part.tasks);
+  if (tasks.some((task) => task.state === 'dead')) return ['dead', 'bad'];
+  if (tasks.some((task) => task.heartbeatAgeMillis > 5000)) return ['blocked', 'bad'];
   if (report.stuck.some((record) => record.error && record.ageMillis > 1000 && own(record.error.component))) return ['stuck', 'bad'];
-  if (component.trees?.paused) return ['paused', 'warn'];
+  if (parts.some((part) => part.trees?.paused)) return ['paused', 'warn'];
+  // A bolt's own failures show on its edges.
+  if (parts.some((part) => part.trees && part.failureRate > 0)) return ['failing', 'bad'];
   return component.skewed ? ['skew', 'warn'] : null;
 }
 

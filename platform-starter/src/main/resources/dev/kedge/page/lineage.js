@@ -1,18 +1,8 @@
-// One failure's path, or one sampled tree, in a dialog that holds still while the page goes on.
+// One failure's path, or one sampled tree, in the dialog.
 
+import { show } from './dialog.js';
 import { clock, duration, h, pill, table } from './dom.js';
-import { labelOf, recordOf, simpleName } from './model.js';
-
-const dialog = document.getElementById('dialog');
-
-export function show(title, subtitle, ...body) {
-  dialog.replaceChildren(
-    h('div', { class: 'scope' }, h('h2', null, title), h('small', null, subtitle), h('button', { class: 'action', 'data-do': 'close' }, 'Close')),
-    h('div', { class: 'body' }, body));
-  if (!dialog.open) dialog.showModal();
-}
-
-export const close = () => dialog.close();
+import { labelOf, recordOf, simpleName, sum } from './model.js';
 
 const pairs = (label, entries) => entries.length > 0 && h('div', { class: 'pairs' },
   h('small', null, label),
@@ -34,21 +24,47 @@ export function showFailure({ time, origins, path, error }) {
       h('pre', null, [error.rootCause && `Caused by ${error.rootCause}`, ...error.stack.map((frame) => `  at ${frame}`)].filter(Boolean).join('\n')))));
 }
 
-export function showTree({ origin, outcome, millis, steps, truncated }) {
+/** What a step's time went on, in order, as [style, milliseconds]. */
+const phasesOf = (step, total) => [
+  ['queued', step.queuedMillis],
+  [step.error ? 'bad' : 'running', step.runningMillis ?? total - step.startMillis],
+  ['commit', step.commitMillis ?? step.heldMillis ?? 0],
+];
+
+const beginningOf = (step) => step.startMillis - step.queuedMillis;
+
+/** The time after the last step, as a row of its own. */
+function lastRow({ origin, outcome, millis, steps, truncated }) {
+  const end = Math.max(0, ...steps.map((step) => beginningOf(step) + sum(phasesOf(step, millis), ([, length]) => length)));
+  const doing = outcome === 'acked' ? 'takes the last ack' : 'writes the dead letter';
+  return {
+    label: truncated ? 'Steps that were not kept' : `${labelOf(origin.spout)} ${doing}`,
+    depth: 0, startMillis: end, queuedMillis: 0, runningMillis: Math.max(0, millis - end),
+  };
+}
+
+function timeline(step, total) {
+  return h('div', { class: 'timeline' }, [['before', beginningOf(step)], ...phasesOf(step, total)]
+    .map(([style, length]) => h('i', { class: style, style: `width:${(100 * length) / total}%` })));
+}
+
+export function showTree(tree) {
+  const { origin, outcome, millis, steps, truncated } = tree;
   const below = (parent, depth) => steps.flatMap((step, index) =>
     ((step.parent ?? null) === parent ? [{ ...step, depth }, ...below(index, depth + 1)] : []));
-  const bar = (style, start, length) =>
-    h('i', { class: style, style: `left:${(100 * start) / millis}%;width:${(100 * length) / millis}%` });
+  const axis = h('div', { class: 'axis' }, [0, 0.5, 1].map((part) => h('span', null, duration(millis * part))));
+  const key = (style, text) => h('span', null, h('i', { class: `swatch ${style}` }), text);
   show(`Tree of ${recordOf(origin)}`, `${outcome.replace('_', '-')} after ${duration(millis)}${truncated ? '; only its first steps were kept' : ''}`,
-    table(below(null, 0), 'No bolt took it.', [
-      ['Step', null, (step) => h('span', { style: `padding-left:${14 * step.depth}px`, title: step.tuple },
+    table([...below(null, 0), lastRow(tree)], null, [
+      ['Step', 'wrap', (step) => step.label ?? h('div', { style: `padding-left:${14 * step.depth}px`, title: step.tuple },
         labelOf(step.component), h('small', null, ` task ${step.task}${step.attempt > 1 ? `, attempt ${step.attempt}` : ''} `),
         step.error && pill(simpleName(step.error), 'bad'))],
-      ['Key', 'text', (step) => h('code', null, step.key)],
+      ['Key', 'wrap', (step) => step.key && h('code', null, step.key)],
       ['Queued', 'number', (step) => duration(step.queuedMillis)],
       ['Running', 'number', (step) => duration(step.runningMillis)],
-      ['', null, (step) => h('div', { class: 'timeline' },
-        bar('queued', step.startMillis - step.queuedMillis, step.queuedMillis),
-        bar(step.error && 'bad', step.startMillis, step.runningMillis ?? millis - step.startMillis))],
-    ]));
+      steps.some((step) => step.commitMillis != null) && ['State commit', 'number', (step) => duration(step.commitMillis)],
+      steps.some((step) => step.heldMillis != null) && ['Held', 'number', (step) => duration(step.heldMillis)],
+      [axis, 'time', (step) => timeline(step, millis)],
+    ].filter(Boolean)),
+    h('p', { class: 'legend' }, key('line', 'queued'), key('bar', 'running'), key('bar commit', 'state commit, or held for a manual ack')));
 }

@@ -2,9 +2,24 @@
 
 const PUBLISH = '__publish-';
 
+/** The components that Kedge adds, by how their names begin: what to call one, and what it does. */
+const OWN = [
+  [PUBLISH, (topic) => `topic ${topic}`, 'Kedge adds it to write a stream to this topic'],
+  ['__due.', (bolt) => `windows and timers of ${bolt}`, 'Kedge adds it to send the bolt its closed windows and expired timers'],
+  ['__to.', (bolt) => `hop writer of ${bolt}`, 'Kedge adds it to send the bolt\'s tuples to the replica that owns their key'],
+  ['__hop.', (bolt) => `hop reader of ${bolt}`, 'Kedge adds it to read the tuples that the replicas send this bolt'],
+];
+
+const ownOf = (component) => OWN.find(([prefix]) => component.startsWith(prefix));
+
+export function labelOf(component) {
+  const [prefix, label] = ownOf(component) ?? [];
+  return label?.(component.slice(prefix.length)) ?? component;
+}
+
+export const purposeOf = (component) => ownOf(component)?.[2];
 export const edgeId = (edge) => JSON.stringify([edge.source, edge.stream, edge.target]);
 export const nameOf = (component) => (component.startsWith(PUBLISH) ? component.slice(PUBLISH.length) : component);
-export const labelOf = (component) => (component.startsWith(PUBLISH) ? `topic ${nameOf(component)}` : component);
 export const recordOf = (origin) => `${origin.topic ?? origin.spout}-${origin.partition}@${origin.offset}`;
 export const simpleName = (type) => type.replace(/[\w$]+[.$]/g, '');
 export const sum = (items, figure) => items.reduce((total, item) => total + figure(item), 0);

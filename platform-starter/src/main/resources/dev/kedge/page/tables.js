@@ -1,20 +1,20 @@
-// The tabs under the graph. Each has the rows that concern the selection, and a table of them.
+// The tabs that follow the reports. Each has the rows that concern the selection, and a table of them.
 
 import { clock, count, duration, gauge, h, loadTone, percent, pill, rate, table } from './dom.js';
-import { edgeId, errorOf, labelOf, recordOf, simpleName } from './model.js';
+import { edgeId, errorOf, labelOf, purposeOf, recordOf, simpleName } from './model.js';
+import { operationButton } from './operations.js';
 
 const link = (attributes, ...text) => h('button', { class: 'link', ...attributes }, text);
-const componentLink = (name) => link({ 'data-do': 'select', 'data-component': name }, labelOf(name));
+const componentLink = (name) => link({ 'data-do': 'select', 'data-component': name, title: purposeOf(name) }, labelOf(name));
 const edgeLink = (edge) => link({ 'data-do': 'select', 'data-edge': edgeId(edge) }, `${edge.source} → ${labelOf(edge.target)}`);
-const clipped = (text) => h('span', { title: text }, text);
 const share = (part, tone) => [percent(part), gauge(part, tone)];
 const taskOf = ({ component, task }) => (component == null ? '–' : [componentLink(component), h('small', null, ` task ${task}`)]);
 const stateOf = (record) => record.state && pill(record.state, record.error ? 'bad' : null);
 
-const giveUp = (record, report) => report.writable
-  && h('button', { class: 'action', 'data-do': 'operate', 'data-operation': 'give-up', 'data-body': JSON.stringify(record.origin) }, 'Give up');
+const tasksOf = ({ name, trees, tasks }) => tasks.map((task) =>
+  ({ ...task, component: name, state: trees?.paused && task.state === 'running' ? 'paused' : task.state }));
 
-export const TABS = [
+const TABLES = [
   {
     name: 'Stuck records',
     tone: 'warn',
@@ -25,8 +25,8 @@ export const TABS = [
       ['At', null, taskOf],
       ['State', null, stateOf],
       ['Attempt', 'number', (row) => row.attempt],
-      ['Last error', 'text', (row) => row.error && clipped(errorOf(row.error))],
-      ['', null, (row) => giveUp(row, report)],
+      ['Last error', 'text', (row) => row.error && errorOf(row.error)],
+      ['', null, (row) => report.writable && operationButton('give-up', row.origin)],
     ]),
   },
   {
@@ -38,7 +38,7 @@ export const TABS = [
       ['Record', null, (row) => h('code', null, row.origins.length > 0 ? recordOf(row.origins[0]) : '–')],
       ['At', null, (row) => taskOf(row.error)],
       ['Attempt', 'number', (row) => row.error.attempt],
-      ['Error', 'text', (row) => clipped(errorOf(row.error))],
+      ['Error', 'text', (row) => errorOf(row.error)],
       ['', null, (row) => link({ 'data-do': 'failure', 'data-tuple': row.tuple, 'data-at': row.error.component }, 'Lineage')],
     ]),
   },
@@ -48,7 +48,7 @@ export const TABS = [
       .flatMap((edge) => edge.hotKeys.map((key) => ({ edge, ...key })))
       .sort((one, other) => other.share * other.edge.acked - one.share * one.edge.acked),
     draw: (rows) => table(rows, 'No key has a hundredth of an edge here.', [
-      ['Key', 'text', (row) => h('code', null, clipped(row.key))],
+      ['Key', 'text', (row) => h('code', null, row.key)],
       ['Edge', null, (row) => edgeLink(row.edge)],
       ['Share of tuples', 'number', (row) => share(row.share, row.share > 0.5 ? 'warn' : null)],
       ['Share of time', 'number', (row) => share(row.timeShare, row.timeShare > 0.5 ? 'warn' : null)],
@@ -56,10 +56,10 @@ export const TABS = [
   },
   {
     name: 'Tasks',
-    rows: (scope) => scope.components.flatMap(({ name, tasks }) => tasks.map((task) => ({ component: name, ...task }))),
+    rows: (scope) => scope.components.flatMap(tasksOf).sort((one, other) => other.busy - one.busy || other.rate - one.rate),
     draw: (rows) => table(rows, 'There are no tasks.', [
-      ['Task', null, taskOf],
-      ['Thread', 'text muted', (row) => row.thread],
+      ['Task', 'wrap', taskOf],
+      ['Thread', 'wrap muted', (row) => row.thread],
       ['State', null, (row) => pill(row.state, { running: 'good', dead: 'bad' }[row.state] ?? 'warn')],
       ['Rate', 'number', (row) => rate(row.rate)],
       ['Queued', 'number', (row) => count(row.queued)],
@@ -78,7 +78,7 @@ export const TABS = [
         ? [h('code', null, `@${holding.origin.offset}`), h('small', null, ` for ${duration(holding.ageMillis)}`)]
         : '–')],
       ['At', null, ({ holding }) => holding && [taskOf(holding), ' ', stateOf(holding)]],
-      ['Last error', 'text', ({ holding }) => holding?.error && clipped(`Attempt ${holding.error.attempt}: ${errorOf(holding.error)}`)],
+      ['Last error', 'text', ({ holding }) => holding?.error && `Attempt ${holding.error.attempt}: ${errorOf(holding.error)}`],
     ]),
   },
   {
@@ -122,3 +122,11 @@ export const TABS = [
     ]),
   },
 ];
+
+export const LIVE = TABLES.map(({ name, tone, rows, draw }) => ({
+  name,
+  tone,
+  count: (scope) => rows(scope).length,
+  offered: () => true,
+  draw: (scope, report) => draw(rows(scope), report),
+}));

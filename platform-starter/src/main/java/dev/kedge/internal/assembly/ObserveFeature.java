@@ -6,12 +6,17 @@ import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.observe.ObservationContext;
 import dev.kedge.internal.observe.ObserveOptions;
+import dev.kedge.internal.observe.Repairs;
 import dev.kedge.internal.observe.StepWatchers;
 import dev.kedge.internal.observe.TopologyObserver;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.spi.Reruns;
+import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.StoreStatus;
+import dev.kedge.internal.spi.StoredState;
 import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.spi.WaitingLetters;
 import dev.kedge.internal.spi.Watermarks;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -50,6 +55,11 @@ public final class ObserveFeature implements Feature {
                 beans.getBeanProvider(Watermarks.class).getIfAvailable(),
                 beans.getBeanProvider(Commits.class).getIfAvailable(),
                 beans.getBeanProvider(StoreStatus.class).getIfAvailable(),
+                new Repairs(
+                        beans.getBeanProvider(WaitingLetters.class).getIfAvailable(),
+                        beans.getBeanProvider(Reruns.class).getIfAvailable(),
+                        beans.getBeanProvider(StoredState.class).getIfAvailable(),
+                        beans.getBeanProvider(Resets.class).getIfAvailable()),
                 beans.getBeanProvider(Troubles.class).orderedStream().toList());
         TopologyObserver made = new TopologyObserver(engine, around, options.get());
         observer = made;

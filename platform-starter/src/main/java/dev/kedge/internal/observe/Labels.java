@@ -5,6 +5,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,10 @@ final class Labels {
     /** Actuator's stand-in for a value that may not be shown. */
     static final String HIDDEN = "******";
 
+    static final String WHY_HIDDEN = "values are hidden from you (management.endpoint.topology.show-values)";
+
     private static final int LONGEST_VALUE = 200;
+    private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
     private Labels() {}
 
@@ -45,11 +49,29 @@ final class Labels {
         } else {
             text = String.valueOf(value);
         }
-        if (text.length() <= LONGEST_VALUE) {
+        return cut(text, LONGEST_VALUE);
+    }
+
+    /** All of the application's value, as text. */
+    static String ofWhole(Object value) {
+        return value instanceof byte[] bytes ? "0x" + HexFormat.of().formatHex(bytes) : value.toString();
+    }
+
+    /** The start of a caller's text, which cannot break or reorder a line of the log. */
+    static String ofLine(@Nullable Object value) {
+        return CONTROLS.matcher(cut(String.valueOf(value), 2_000)).replaceAll("?");
+    }
+
+    static String cut(String text, int longest) {
+        if (text.length() <= longest) {
             return text;
         }
-        boolean splitsPair = Character.isHighSurrogate(text.charAt(LONGEST_VALUE - 1));
-        return text.substring(0, splitsPair ? LONGEST_VALUE - 1 : LONGEST_VALUE) + '…';
+        boolean splitsPair = Character.isHighSurrogate(text.charAt(longest - 1));
+        return text.substring(0, splitsPair ? longest - 1 : longest) + '…';
+    }
+
+    static String count(long number, String one, String many) {
+        return String.format(Locale.ROOT, "%,d %s", number, number == 1 ? one : many);
     }
 
     /** To the microsecond. */

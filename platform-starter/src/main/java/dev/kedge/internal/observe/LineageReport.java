@@ -70,8 +70,10 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
      *
      * @param parent the position of the step that emitted its tuple; null if the spout did without one
      * @param startMillis since the record was read
-     * @param queuedMillis since that step, or the tuple's previous attempt, ended
+     * @param queuedMillis since that step, or the tuple's previous attempt, ended; a step ends with its commit
      * @param runningMillis null if it outlasted the tree
+     * @param commitMillis from the end of the call until its state was committed; null if it had none to commit
+     * @param heldMillis from the end of the call until a manual ack or failure
      * @param error the class of what it threw
      */
     public record Attempt(
@@ -85,6 +87,8 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
             double startMillis,
             double queuedMillis,
             @Nullable Double runningMillis,
+            @Nullable Double commitMillis,
+            @Nullable Double heldMillis,
             @Nullable String error) {
 
         Attempt hidden() {
@@ -99,6 +103,8 @@ public record LineageReport(List<Failed> failures, List<Tree> trees) {
                     startMillis,
                     queuedMillis,
                     runningMillis,
+                    commitMillis,
+                    heldMillis,
                     error);
         }
     }

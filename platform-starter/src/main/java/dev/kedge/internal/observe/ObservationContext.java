@@ -28,6 +28,7 @@ public record ObservationContext(
         @Nullable Watermarks watermarks,
         @Nullable Commits commits,
         @Nullable StoreStatus store,
+        Repairs repairs,
         List<Troubles> reporters) {
 
     List<BrokerStatus.Partition> partitions() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.util.MimeType;
@@ -18,23 +19,34 @@ public final class PageFiles implements RuntimeHintsRegistrar {
     private static final String LIBRARIES = OWN + "lib/";
 
     static final String PAGE = OWN + "index.html";
-    static final Map<String, String> BY_NAME = list();
+
+    /** By their paths below the endpoint's. */
+    static final Map<String, String> BY_PATH = list();
 
     private static Map<String, String> list() {
-        Map<String, String> files = new HashMap<>();
+        Map<String, String> files = new HashMap<>(Map.of("ui", OWN + "redirect.html", "ui/page.css", OWN + "page.css"));
         List.of(
-                        "page.css",
-                        "page.js",
-                        "dom.js",
-                        "model.js",
-                        "layout.js",
-                        "graph.js",
-                        "charts.js",
-                        "tables.js",
-                        "lineage.js")
-                .forEach(name -> files.put(name, OWN + name));
+                        "api",
+                        "charts",
+                        "details",
+                        "dialog",
+                        "dom",
+                        "forms",
+                        "graph",
+                        "layout",
+                        "letters",
+                        "lineage",
+                        "model",
+                        "operations",
+                        "page",
+                        "pager",
+                        "reset",
+                        "state",
+                        "summary",
+                        "tables")
+                .forEach(name -> files.put("ui/" + name + ".js", OWN + name + ".js"));
         List.of("cytoscape.min.js", "uPlot.iife.min.js", "uPlot.min.css")
-                .forEach(name -> files.put(name, LIBRARIES + name));
+                .forEach(name -> files.put("ui/" + name, LIBRARIES + name));
         return Map.copyOf(files);
     }
 
@@ -48,6 +60,12 @@ public final class PageFiles implements RuntimeHintsRegistrar {
         hints.resources().registerPattern(OWN + "**");
         new BindingReflectionHintsRegistrar()
                 .registerReflectionHints(
-                        hints.reflection(), TopologyReport.class, LineageReport.class, RateHistory.Point.class);
+                        hints.reflection(),
+                        TopologyReport.class,
+                        LineageReport.class,
+                        RateHistory.Point.class,
+                        LetterRequests.Page.class,
+                        StateRequests.Page.class);
+        hints.reflection().registerTypeIfPresent(classLoader, CsrfTokens.TYPE, MemberCategory.INVOKE_PUBLIC_METHODS);
     }
 }

@@ -32,10 +32,11 @@ final class RateHistory {
     private final Deque<Reading> readings = new ArrayDeque<>();
     private final Map<String, Deque<Point>> points = new LinkedHashMap<>();
 
-    /** What is counted, of a flow's key, a task, a spout's name, or a component's name and a stream's position. */
+    /** What is counted, of a flow's key, a task, a component's name, or a component's name and a stream's position. */
     enum Count {
         ACKED,
         FAILED,
+        FAILED_ATTEMPTS,
         EXECUTED,
         NANOS,
         EMITTED
@@ -106,6 +107,16 @@ final class RateHistory {
 
     private void follow(Component component) {
         String name = component.name();
+        follow(
+                Count.FAILED_ATTEMPTS,
+                name,
+                () -> observer.engine
+                        .stats()
+                        .sum(
+                                name,
+                                task -> task.inputs().stream()
+                                        .mapToLong(EdgeStats::failed)
+                                        .sum()));
         for (int i = 0; i < component.streams().size(); i++) {
             int stream = i;
             follow(

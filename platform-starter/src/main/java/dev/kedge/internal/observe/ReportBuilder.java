@@ -7,9 +7,14 @@ import dev.kedge.internal.engine.TaskStats;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.observe.RateHistory.Count;
+import dev.kedge.internal.spi.Resets;
+import dev.kedge.internal.spi.StoredState;
+import dev.kedge.internal.spi.WaitingLetters;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +32,8 @@ final class ReportBuilder {
     private final Stats stats;
     private final RateHistory.Span recent;
     private final RateHistory.Span longer;
+    private final Map<String, TopologyReport.Letters> letters;
+    private final Map<String, TopologyReport.State> state;
 
     ReportBuilder(TopologyObserver observer, boolean showValues) {
         this.observer = observer;
@@ -34,6 +41,29 @@ final class ReportBuilder {
         this.stats = observer.engine.stats();
         this.recent = observer.history.last(RateHistory.RECENT);
         this.longer = observer.history.last(RateHistory.LONGER);
+        this.letters = lettersOf(observer.around.repairs().letters());
+        this.state = stateOf(observer.around.repairs());
+    }
+
+    private static Map<String, TopologyReport.Letters> lettersOf(@Nullable WaitingLetters waiting) {
+        if (waiting == null) {
+            return Map.of();
+        }
+        Map<String, Long> counts = waiting.counts();
+        return waiting.spouts().stream()
+                .collect(Collectors.toMap(spout -> spout, spout -> new TopologyReport.Letters(counts.get(spout))));
+    }
+
+    private static Map<String, TopologyReport.State> stateOf(Repairs repairs) {
+        List<StoredState.Bolt> bolts =
+                repairs.state() == null ? List.of() : repairs.state().bolts();
+        List<String> resettable =
+                repairs.resets() == null ? List.of() : repairs.resets().bolts();
+        return bolts.stream()
+                .collect(Collectors.toMap(
+                        StoredState.Bolt::name,
+                        bolt -> new TopologyReport.State(
+                                bolt.keyFields(), bolt.windowed(), resettable.contains(bolt.name()))));
     }
 
     TopologyReport report(boolean writable) {
@@ -53,7 +83,22 @@ final class ReportBuilder {
                         .toList(),
                 observer.flows.stream().map(this::describe).toList(),
                 open.partitions(showValues),
-                open.stuck(showValues));
+                open.stuck(showValues),
+                Optional.ofNullable(observer.around.repairs().resets())
+                        .flatMap(Resets::status)
+                        .map(ReportBuilder::describe)
+                        .orElse(null));
+    }
+
+    private static TopologyReport.Reset describe(Resets.Status reset) {
+        return new TopologyReport.Reset(
+                reset.startedAt().toString(),
+                reset.since().toString(),
+                reset.bolts(),
+                reset.phase(),
+                reset.replayed(),
+                reset.records(),
+                reset.reason());
     }
 
     private TopologyReport.Node describe(Component component) {
@@ -73,9 +118,12 @@ final class ReportBuilder {
                 component.parallelism(),
                 component.concurrency(),
                 tasks.stream().mapToDouble(TopologyReport.Task::busy).max().orElse(0),
+                recent.rate(Count.FAILED_ATTEMPTS, name),
                 isSkewed(component, watches),
                 Double.isNaN(watermarkLag) ? null : watermarkLag,
                 component.isSpout() ? treesOf(name) : null,
+                letters.get(name),
+                state.get(name),
                 IntStream.range(0, component.streams().size())
                         .mapToObj(stream -> describe(component, stream))
                         .toList(),

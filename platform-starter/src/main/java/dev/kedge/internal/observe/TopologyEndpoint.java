@@ -1,14 +1,12 @@
 package dev.kedge.internal.observe;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.kedge.Origin;
 import dev.kedge.TopologyOperations;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -17,14 +15,13 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.util.StringUtils;
 
 /** The Actuator endpoint {@code topology}. */
 @Endpoint(id = TopologyEndpoint.ID, defaultAccess = Access.READ_ONLY)
 public final class TopologyEndpoint {
 
     public static final String ID = "topology";
-
-    private static final Logger LOG = LoggerFactory.getLogger(TopologyEndpoint.class);
 
     private final Supplier<TopologyObserver> observer;
     private final TopologyOperations operations;
@@ -61,7 +58,14 @@ public final class TopologyEndpoint {
         return new Body<>(Map.of("spouts", observer.get().history.points()));
     }
 
-    /** The topic, partition and offset name the record for {@code give-up}. A {@code Source} has no topic. */
+    Requests requests(boolean shown) {
+        return new Requests(observer.get(), operations, shown);
+    }
+
+    /**
+     * The writes as JMX has them. The topic, partition and offset name the record for {@code give-up}. A {@code Source}
+     * has no topic.
+     */
     @WriteOperation
     public Body<Map<String, Object>> operate(
             @Selector String operation,
@@ -69,38 +73,18 @@ public final class TopologyEndpoint {
             @Nullable String topic,
             @Nullable Integer partition,
             @Nullable Long offset) {
-        Map<String, Object> result = Map.of("operation", operation, "spout", spout);
+        Map<String, @Nullable Object> given = new HashMap<>();
+        given.put("spout", spout);
+        // A console sends an empty text for a field that is left blank.
+        given.put("topic", StringUtils.hasLength(topic) ? topic : null);
+        given.put("partition", partition);
+        given.put("offset", offset);
+        given.values().removeIf(Objects::isNull);
         try {
-            observer.get().engine.spout(spout);
-            switch (operation) {
-                case "pause" -> operations.pause(spout);
-                case "resume" -> operations.resume(spout);
-                case "give-up" -> {
-                    Origin record = recordAt(spout, topic, partition, offset);
-                    operations.giveUp(record);
-                    result = Map.of("operation", operation, "spout", spout, "record", Labels.of(record));
-                }
-                case "replay" ->
-                    result = Map.of(
-                            "operation", operation, "spout", spout, "replayed", operations.replayDeadLetters(spout));
-                default ->
-                    throw new IllegalArgumentException(
-                            "There is no such operation. There are pause, resume, give-up and replay");
-            }
+            return new Body<>(requests(showValues.isShown(true)).write(operation, new Parameters(given), null));
         } catch (IllegalArgumentException | IllegalStateException e) {
             String reason = String.valueOf(e.getMessage());
             throw new InvalidEndpointRequestException(reason, reason, e);
         }
-        LOG.info("Done at an operator's request: {}", new TreeMap<>(result));
-        return new Body<>(result);
-    }
-
-    private static Origin recordAt(
-            String spout, @Nullable String topic, @Nullable Integer partition, @Nullable Long offset) {
-        if (partition == null || offset == null) {
-            throw new IllegalArgumentException(
-                    "give-up needs the record's partition and offset, and its topic if it has one");
-        }
-        return new Origin(spout, topic, partition, offset);
     }
 }

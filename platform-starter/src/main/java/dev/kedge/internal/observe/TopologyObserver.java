@@ -136,6 +136,7 @@ public final class TopologyObserver implements Observer {
         // The engine is in the middle of settling the tuple, and the application's exception and values run code here.
         try {
             TupleLog.failed(tuple, failure);
+            SampledTree.settled(tuple);
             lineage.failed(tuple, failure);
         } catch (RuntimeException e) {
             LOG.debug("Failed to describe a failure of '{}'", failure.component(), e);
@@ -145,6 +146,7 @@ public final class TopologyObserver implements Observer {
     @Override
     public void acked(Delivery tuple) {
         TupleLog.acked(tuple);
+        SampledTree.settled(tuple);
     }
 
     @Override

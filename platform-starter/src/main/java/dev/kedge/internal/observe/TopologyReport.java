@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param alive false if liveness fails
  * @param troubles dead, hung and slow tasks, and what is wrong with the broker or the database
  * @param stuck the oldest records that have failed or have been open for more than a second
+ * @param reset the last one, if there was any
  */
 public record TopologyReport(
         String name,
@@ -22,13 +23,15 @@ public record TopologyReport(
         List<Node> components,
         List<Link> edges,
         List<Partition> partitions,
-        List<OpenRecord> stuck) {
+        List<OpenRecord> stuck,
+        @Nullable Reset reset) {
 
     /**
      * A component.
      *
      * @param serves for a component that Kedge adds to a bolt, that bolt
      * @param busy the share of its busiest task
+     * @param failureRate of attempts in it: a spout's to read a record, or a bolt's on any of its edges
      * @param skewed whether one task did ten times the work of another in the last minute
      */
     public record Node(
@@ -39,9 +42,12 @@ public record TopologyReport(
             int parallelism,
             int concurrency,
             double busy,
+            double failureRate,
             boolean skewed,
             @Nullable Double watermarkLagMillis,
             @Nullable Trees trees,
+            @Nullable Letters letters,
+            @Nullable State state,
             List<Output> streams,
             List<Task> tasks) {}
 
@@ -58,6 +64,26 @@ public record TopologyReport(
             double failureRate,
             @Nullable Double p50Millis,
             @Nullable Double p99Millis) {}
+
+    /**
+     * That a spout can have dead letters.
+     *
+     * @param waiting in all replicas, a few seconds ago; null while they are not counted
+     */
+    public record Letters(@Nullable Long waiting) {}
+
+    /** That a bolt has state. */
+    public record State(List<String> keyFields, boolean windowed, boolean resettable) {}
+
+    /** As {@link dev.kedge.internal.spi.Resets.Status}. */
+    public record Reset(
+            String startedAt,
+            String since,
+            List<String> bolts,
+            String phase,
+            long replayed,
+            long records,
+            @Nullable String reason) {}
 
     public record Output(String name, String type, List<Field> fields, long emitted, double rate) {}
 

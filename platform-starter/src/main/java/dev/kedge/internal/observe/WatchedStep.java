@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedStep implements Step {
 
+    private final Handler handler;
     private final Step step;
     private final Step closely;
     private final CallSampler pace;
@@ -28,6 +29,7 @@ final class WatchedStep implements Step {
 
     /** @param closely the handler's step as it runs when attended */
     WatchedStep(Handler handler, Step closely, CallSampler pace, TopologyObserver observer) {
+        this.handler = handler;
         this.step = handler.step();
         this.closely = closely;
         this.pace = pace;
@@ -49,7 +51,7 @@ final class WatchedStep implements Step {
             return closely.run(call);
         }
         Consumer<@Nullable Throwable> sampled = weight == 0 ? failure -> {} : sample(call.inputs(), weight, start);
-        Consumer<@Nullable Throwable> onEnd = sampled.andThen(SampledTree.enter(call));
+        Consumer<@Nullable Throwable> onEnd = sampled.andThen(SampledTree.enter(call, handler));
         return AttemptListener.run(closely, call, onEnd);
     }
 

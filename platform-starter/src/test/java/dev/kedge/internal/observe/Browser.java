@@ -1,6 +1,7 @@
 package dev.kedge.internal.observe;
 
 import static dev.kedge.internal.observe.ObservedApp.soon;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -44,9 +46,22 @@ final class Browser implements AutoCloseable {
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL"));
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder().usingDriverExecutable(DRIVER).build(), options);
+    }
+
+    /** As a new visitor, with a wide window. */
+    void open(String address) {
+        driver.get("about:blank");
+        driver.executeCdpCommand("Network.clearBrowserCookies", Map.of());
+        complaints();
+        prefer("light");
+        resize(1440);
+        driver.get(address);
+    }
+
+    void resize(int width) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",
-                Map.of("width", 1440, "height", 900, "deviceScaleFactor", 1, "mobile", false));
+                Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
     }
 
     void prefer(String colourScheme) {
@@ -63,6 +78,40 @@ final class Browser implements AutoCloseable {
         soon().ignoreExceptions()
                 .untilAsserted(
                         () -> driver.findElement(By.cssSelector(selector)).click());
+    }
+
+    void type(String selector, CharSequence... keys) {
+        WebElement field =
+                soon().until(() -> all(selector), found -> !found.isEmpty()).get(0);
+        field.clear();
+        field.sendKeys(keys);
+    }
+
+    /** Takes the pointer off whatever it was holding still. */
+    void pointAway() {
+        new Actions(driver).moveToLocation(1, 1).perform();
+    }
+
+    void openTab(String name) {
+        click("[data-name='" + name + "']");
+    }
+
+    /** Asks for a write, and confirms it once its preview says these things. */
+    void operate(String button, String... preview) {
+        click(button);
+        expect("dialog", preview);
+        click("[data-do='confirm']");
+        pointAway();
+    }
+
+    /** Waits for the texts. No test's markup may have become an element meanwhile. */
+    void expect(String selector, String... texts) {
+        soon().untilAsserted(() -> assertThat(text(selector)).contains(texts));
+        assertThat(all("#made")).isEmpty();
+    }
+
+    double number(String script) {
+        return ((Number) driver.executeScript("return " + script)).doubleValue();
     }
 
     String text(String selector) {

@@ -8,6 +8,7 @@ import dev.kedge.internal.observe.ObservedApp.Script;
 import java.net.http.HttpResponse;
 import java.security.Principal;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
@@ -101,7 +102,10 @@ class EndpointTest {
             TopologyWebExtension extension = app.context().getBean(TopologyWebExtension.class);
             assertThat(extension.topology(user("VIEWER")).toString()).doesNotContain("secret");
             assertThat(extension.topology(user("OPERATOR")).toString()).contains("secret-merchant", "secret outage");
-            assertThat(extension.part(user("OPERATOR"), "lineage").getBody().toString())
+            assertThat(extension
+                            .part(user("OPERATOR"), "lineage", new Parameters(Map.of()))
+                            .getBody()
+                            .toString())
                     .contains("No amount for secret-merchant");
 
             assertThat(app.post("/topology/pause", ORDERS).statusCode()).isEqualTo(200);
@@ -112,11 +116,23 @@ class EndpointTest {
 
             assertRefused(app.post("/topology/pause", "{\"spout\":\"ordrs\"}"), "no spout 'ordrs'");
             assertRefused(app.post("/topology/restart", ORDERS), "pause, resume, give-up and replay");
+            for (String operation : List.of("pause", "resume", "replay", "discard")) {
+                assertRefused(
+                        app.post("/topology/" + operation, "{\"spout\":\"orders\",\"offset\":1}"),
+                        "no parameter 'offset'");
+                assertRefused(app.post("/topology/" + operation + "?dryrun=true", ORDERS), "no parameter 'dryrun'");
+            }
+            assertRefused(app.post("/topology/pause?dryRun=yes", ORDERS), "true or false");
+            assertRefused(app.post("/topology/pause", "{}"), "'spout' is missing");
+            assertThat(app.post("/topology/pause?dryRun=true", ORDERS).body()).contains("will take in nothing more");
+            assertThat(app.json("/topology").findValue("paused").asBoolean()).isFalse();
             assertRefused(app.post("/topology/give-up", ORDERS), "partition and offset");
             assertRefused(
                     app.post("/topology/give-up", "{\"spout\":\"orders\",\"partition\":0,\"offset\":0}"),
                     "no open tree");
-            assertThat(app.post("/topology/give-up", "{\"spout\":\"orders\",\"partition\":0,\"offset\":2}")
+            assertThat(app.post(
+                                    "/topology/give-up",
+                                    "{\"spout\":\"orders\",\"topic\":null,\"partition\":0,\"offset\":2}")
                             .statusCode())
                     .isEqualTo(200);
             app.script().awaitFinished();
@@ -124,7 +140,7 @@ class EndpointTest {
         }
     }
 
-    private static void assertRefused(HttpResponse<String> response, String reason) {
+    static void assertRefused(HttpResponse<String> response, String reason) {
         assertThat(response.statusCode()).isEqualTo(400);
         assertThat(response.body()).contains(reason);
     }

@@ -74,6 +74,11 @@ class LineageTest {
                         assertThat(tree.steps())
                                 .extracting(Attempt::component)
                                 .containsExactlyInAnyOrder("check", "charge", "pair", "forget");
+                        assertThat(tree.steps())
+                                .filteredOn(step -> step.heldMillis() != null)
+                                .singleElement()
+                                .satisfies(step -> assertThat(step.runningMillis() + step.heldMillis())
+                                        .isBetween(25.0, tree.millis()));
                     });
                 });
     }

@@ -32,7 +32,7 @@ class OptionalLibrariesTest {
                         .getPropertySources()
                         .addFirst(new MapPropertySource(
                                 "test", Map.of("management.endpoints.web.exposure.include", "*")));
-                context.register(ObservedApp.class, WebApp.Defaults.class);
+                context.register(ObservedApp.class, WebApp.Open.class, WebApp.Alone.class);
                 context.refresh();
                 ObservedApp.Script script = context.getBean(ObservedApp.Script.class);
                 script.send("France", 1);

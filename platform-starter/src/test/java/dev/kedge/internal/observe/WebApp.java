@@ -14,34 +14,52 @@ import org.springframework.context.ConfigurableApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A Boot application with a web server on loopback, and with neither a broker nor a database. */
+/** A Boot application with a web server on loopback. */
 record WebApp(ConfigurableApplicationContext context, String actuator) implements AutoCloseable {
 
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
+    private static final String SECURITY = "org.springframework.boot.security.autoconfigure.";
+
+    /** Without security. */
+    @EnableAutoConfiguration(
+            excludeName = {
+                SECURITY + "SecurityAutoConfiguration",
+                SECURITY + "UserDetailsServiceAutoConfiguration",
+                SECURITY + "ReactiveUserDetailsServiceAutoConfiguration",
+                SECURITY + "actuate.web.reactive.ReactiveManagementWebSecurityAutoConfiguration",
+                SECURITY + "actuate.web.servlet.ManagementWebSecurityAutoConfiguration",
+                SECURITY + "web.reactive.ReactiveWebSecurityAutoConfiguration",
+                SECURITY + "web.servlet.SecurityFilterAutoConfiguration",
+                SECURITY + "web.servlet.ServletWebSecurityAutoConfiguration"
+            })
+    static final class Open {}
+
+    /** With neither a broker nor a database. */
     @EnableAutoConfiguration(
             excludeName = "org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration",
             exclude = KafkaAutoConfiguration.class)
-    static final class Defaults {}
+    static final class Alone {}
 
     /** @param type servlet or reactive */
     static WebApp start(String type, Class<?> topology, String... properties) {
-        return start(type, new SpringApplicationBuilder(topology), properties);
+        return start(type, new SpringApplicationBuilder(topology, Open.class, Alone.class), properties);
     }
 
+    /** @param topology with {@link Open}, {@link Alone} or both */
     static WebApp start(String type, SpringApplicationBuilder topology, String... properties) {
-        ConfigurableApplicationContext context = topology.sources(Defaults.class)
+        ConfigurableApplicationContext context = topology.properties(
+                        "kedge.name=shop",
+                        "kedge.shutdown-timeout=100ms",
+                        "kedge.retry.backoff=5ms",
+                        "kedge.retry.max-backoff=50ms",
+                        "management.endpoints.web.exposure.include=topology,health")
                 .run(Stream.concat(
                                 Stream.of(
                                         "spring.main.web-application-type=" + type,
                                         "spring.main.banner-mode=off",
-                                        "server.shutdown=immediate",
-                                        "kedge.name=shop",
-                                        "kedge.shutdown-timeout=100ms",
-                                        "kedge.retry.backoff=5ms",
-                                        "kedge.retry.max-backoff=50ms",
-                                        "management.endpoints.web.exposure.include=topology,health"),
+                                        "server.shutdown=immediate"),
                                 Stream.of(properties))
                         .map(property -> "--" + property)
                         .toArray(String[]::new));
