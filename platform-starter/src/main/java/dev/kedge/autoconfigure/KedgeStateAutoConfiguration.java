@@ -3,6 +3,8 @@ package dev.kedge.autoconfigure;
 import dev.kedge.StateStore;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
+import dev.kedge.internal.assembly.RerunRules;
+import dev.kedge.internal.assembly.ResetFeature;
 import dev.kedge.internal.assembly.Rollbacks;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.StateFeature;
@@ -33,7 +35,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -61,6 +62,17 @@ public final class KedgeStateAutoConfiguration {
                 properties.idleTimeout(),
                 properties.state().linger(),
                 beans);
+    }
+
+    @Bean
+    @Order(Feature.STATE + 1)
+    ResetFeature kedgeResets(StateFeature state, BeanFactory beans) {
+        return new ResetFeature(state, beans);
+    }
+
+    @Bean
+    RerunRules kedgeReruns(StateFeature state, ObjectProvider<Assembly> assembly) {
+        return new RerunRules(state, assembly::getObject);
     }
 
     @Bean
@@ -108,6 +120,7 @@ public final class KedgeStateAutoConfiguration {
             Settings settings,
             Scheduler scheduler,
             ObjectProvider<Assembly> assembly,
+            StateFeature state,
             Warnings warnings) {
         Function<String, Optional<Declaration>> bolt = name -> assembly.getObject()
                 .definition()
@@ -115,14 +128,10 @@ public final class KedgeStateAutoConfiguration {
                 .find(name)
                 .filter(found -> !found.component().isSpout());
         JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared), warnings);
+        Storage parked = new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler);
         return new StoredValues(
-                new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler),
-                SingletonSupplier.of(() -> new Storage(
-                        store,
-                        settings.name(),
-                        assembly.getObject().definition().declarations().topology(),
-                        json,
-                        scheduler)),
+                parked,
+                () -> state.storage().orElse(parked),
                 name -> bolt.apply(name).isPresent(),
                 name -> bolt.apply(name).map(Declaration::windowing).isPresent());
     }

@@ -148,6 +148,16 @@ public final class Assembly implements SmartInitializingSingleton {
         LOG.info("Stopped the topology '{}'", settings.name());
     }
 
+    /** Drains the topology and starts it again, if it is running. The change is made while it is not. */
+    synchronized void restartAround(Runnable change) {
+        boolean running = isRunning();
+        stop();
+        change.run();
+        if (running) {
+            start();
+        }
+    }
+
     public boolean isRunning() {
         return run != null;
     }

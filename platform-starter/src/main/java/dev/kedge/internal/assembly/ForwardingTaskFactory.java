@@ -1,6 +1,7 @@
 package dev.kedge.internal.assembly;
 
 import dev.kedge.CustomGrouping;
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
@@ -33,5 +34,10 @@ public class ForwardingTaskFactory implements TaskFactory {
     @Override
     public TaskLimits limits(Component component) {
         return earlier.limits(component);
+    }
+
+    @Override
+    public Replay replay() {
+        return earlier.replay();
     }
 }

@@ -10,16 +10,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trace the tracing context, which the engine does not look into
  * @param probe set in the few trees that are sampled
+ * @param replay the {@link Replay#id} for which its record is being read again, or {@link Replay#NO_ID}
  */
 public record Baggage(
         Map<String, String> annotations,
         @Nullable Object trace,
-        @Nullable Probe probe) {
+        @Nullable Probe probe,
+        long replay) {
 
     public static final Baggage NONE = new Baggage(Map.of(), null);
 
     public Baggage(Map<String, String> annotations, @Nullable Object trace) {
         this(annotations, trace, null);
+    }
+
+    Baggage(Map<String, String> annotations, @Nullable Object trace, @Nullable Probe probe) {
+        this(annotations, trace, probe, Replay.NO_ID);
+    }
+
+    public Baggage inReplay(long id) {
+        return id == replay ? this : new Baggage(annotations, trace, probe, id);
     }
 
     /** With more annotations, which win over those of the same name. */
@@ -29,12 +39,14 @@ public record Baggage(
         }
         Map<String, String> merged = new LinkedHashMap<>(annotations);
         merged.putAll(more);
-        return new Baggage(Collections.unmodifiableMap(merged), trace, probe);
+        return new Baggage(Collections.unmodifiableMap(merged), trace, probe, replay);
     }
 
-    /** With the other's annotations, and its probe if this has none. */
+    /** With the other's annotations, and its probe and replay if this has none. */
     Baggage joining(Baggage other) {
-        Baggage joined = with(other.annotations);
-        return probe == null && other.probe != null ? new Baggage(joined.annotations, trace, other.probe) : joined;
+        Baggage joined = with(other.annotations).inReplay(replay == Replay.NO_ID ? other.replay : replay);
+        return probe == null && other.probe != null
+                ? new Baggage(joined.annotations, trace, other.probe, joined.replay)
+                : joined;
     }
 }

@@ -70,6 +70,10 @@ public final class Emission {
         return key;
     }
 
+    long replay() {
+        return baggage.replay();
+    }
+
     int index() {
         return index;
     }

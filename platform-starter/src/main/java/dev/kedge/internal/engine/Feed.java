@@ -17,7 +17,15 @@ public interface Feed<M> {
     /** The event time of a tree that emitted nothing with one. */
     long NO_TIME = Long.MIN_VALUE;
 
-    /** Called once, before any other method. */
+    /** Called before {@link #open}, if state depends on the spout. */
+    default void obey(Replay.Gate gate) {}
+
+    /** The {@link Replay#id} that the message is read again for, if it is. */
+    default long replayOf(M message) {
+        return Replay.NO_ID;
+    }
+
+    /** Called once, before the task uses any other method. */
     void open(Intake<M> intake);
 
     /**

@@ -43,13 +43,21 @@ final class MultiAnchor implements Ancestor {
         Set<Tree> trees = new LinkedHashSet<>();
         Object key = first.key;
         Baggage baggage = first.baggage;
+        long replay = baggage.replay();
         for (Envelope anchor : anchors) {
             trees.addAll(anchor.trees());
             key = Objects.equals(key, anchor.key) ? key : null;
             baggage = baggage.joining(anchor.baggage);
+            // A record that is new must reach every branch.
+            replay = anchor.baggage.replay() == replay ? replay : Replay.NO_ID;
         }
         Object tracked = trees.isEmpty() ? null : trees.toArray(Tree[]::new);
-        return Envelope.root(new MultiAnchor(anchors, sources, Feed.NO_TIME), tracked, key, baggage, MultiAnchor.class);
+        return Envelope.root(
+                new MultiAnchor(anchors, sources, Feed.NO_TIME),
+                tracked,
+                key,
+                baggage.inReplay(replay),
+                MultiAnchor.class);
     }
 
     /** A stand-in for one tuple, under another id. */

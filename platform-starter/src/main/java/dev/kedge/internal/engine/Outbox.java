@@ -83,7 +83,9 @@ final class Outbox {
                 ? more
                 : new Baggage(
                         baggage.with(more.annotations()).annotations(),
-                        more.trace() == null ? baggage.trace() : more.trace());
+                        more.trace() == null ? baggage.trace() : more.trace(),
+                        null,
+                        Math.max(baggage.replay(), more.replay()));
     }
 
     Delivery anchor(Tuple tuple) {

@@ -49,6 +49,10 @@ final class Partitioner {
         this.keyReader = keyFields.isEmpty() ? null : route.stream.fields().keyReader(keyFields);
     }
 
+    Edge edge() {
+        return edge;
+    }
+
     /** Whether each sending task feeds only the receiving task with the same number. */
     static boolean isPaired(Topology topology, Edge edge) {
         Component source = topology.component(edge.source());

@@ -183,12 +183,19 @@ final class Router {
                 noteTime(emission, timeField);
             }
             for (Partitioner partitioner : byStream[emission.stream()]) {
-                partitioner.route(emission, staging);
+                if (emission.replay() == Replay.NO_ID || !skips(emission, partitioner.edge())) {
+                    partitioner.route(emission, staging);
+                }
             }
         } catch (Throwable e) {
             staging = new Staging();
             throw e;
         }
+    }
+
+    private boolean skips(Emission emission, Edge edge) {
+        Replay replay = task.run().replay();
+        return emission.replay() == replay.id() && replay.skipped().contains(edge);
     }
 
     /** A tuple whose event time is null moves no time. It fails only where a time is asked of it. */

@@ -36,7 +36,7 @@ final class Run {
 
     Run(Topology topology, TaskFactory parts, Scheduler scheduler, Observer observer, Stats stats, Set<String> paused) {
         this.scheduler = scheduler;
-        this.state = new RunState(paused, this::wake, () -> tasks.forEach(Task::sweep));
+        this.state = new RunState(paused, parts.replay(), this::wake, () -> tasks.forEach(Task::sweep));
         Map<String, List<TaskChain>> chainsOf = new HashMap<>();
         Map<String, List<Mailbox<Envelope>>> mailboxes = new HashMap<>();
         for (Component component : topology.upstreamFirst()) {

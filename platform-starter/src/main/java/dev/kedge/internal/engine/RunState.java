@@ -13,13 +13,19 @@ final class RunState {
     private final Runnable sweepAll;
     private final Set<List<Object>> catchingUp = ConcurrentHashMap.newKeySet();
     private final Map<String, SpoutPressure> pressures = new ConcurrentHashMap<>();
+    private final Replay replay;
     private volatile boolean draining;
     private volatile boolean stopped;
 
-    RunState(Set<String> paused, Runnable wakeAll, Runnable sweepAll) {
+    RunState(Set<String> paused, Replay replay, Runnable wakeAll, Runnable sweepAll) {
         this.paused = paused;
+        this.replay = replay;
         this.wakeAll = wakeAll;
         this.sweepAll = sweepAll;
+    }
+
+    Replay replay() {
+        return replay;
     }
 
     void awaitCatchUp(String broadcastSpout, int task) {

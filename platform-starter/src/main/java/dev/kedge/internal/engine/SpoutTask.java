@@ -143,7 +143,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
 
     private void launch(Tree tree, @Nullable Object orderKey) {
         Object value = tree.value;
-        Baggage baggage = sampler.baggageOf(tree);
+        Baggage baggage = sampler.baggageOf(tree).inReplay(feed.replayOf(trees.messageOf(tree)));
         if (value == null) {
             Envelope envelope = Envelope.root(tree, tree, orderKey, baggage, tree.message);
             envelope.assignEdgeId(random.nextLong() | 1);

@@ -21,6 +21,11 @@ public interface TaskFactory {
 
     TaskLimits limits(Component component);
 
+    /** The last one, whose records may still be coming. */
+    default Replay replay() {
+        return Replay.NONE;
+    }
+
     /**
      * One task of a spout.
      *

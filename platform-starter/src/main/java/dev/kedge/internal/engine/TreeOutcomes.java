@@ -271,7 +271,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
     }
 
     @SuppressWarnings("unchecked") // Only open makes this task's trees.
-    private M messageOf(Tree tree) {
+    M messageOf(Tree tree) {
         return (M) tree.message;
     }
 }

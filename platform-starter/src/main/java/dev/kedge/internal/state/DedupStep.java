@@ -36,7 +36,15 @@ final class DedupStep implements Step {
     @Override
     public @Nullable CompletionStage<?> run(Call call) throws Throwable {
         StateCall attempt = StateCall.of(call);
-        Mark applied = ledger.identities.applied(attempt);
+        if (attempt.rules.state() != null && ledger.replays.isSuperseded(call.input())) {
+            call.markDuplicate();
+            return null;
+        }
+        if (!ledger.replays.suffix().isEmpty()) {
+            call.emitUnder(call.input().path() + ledger.replays.suffix());
+        }
+        Mark first = ledger.identities.applied(attempt);
+        Mark applied = first == null ? null : ledger.reruns.current(first, attempt, call.input());
         if (attempt.isContested() || (applied == null && ledger.inFlight.isKeptForAnother(attempt, call.input()))) {
             throw new Ledger.Conflict("Another call has the same business key in hand");
         }
@@ -45,12 +53,17 @@ final class DedupStep implements Step {
             repeat(applied, attempt, call);
             return null;
         }
+        ledger.replays.requireNew(call.input());
         if (attempt.identity.keyed() && ledger.emits.storesInputs()) {
             call.emitUnder(pathOfEmits(call));
         }
         List<RowRef> open = openRows(attempt);
         Effect kept = ledger.inFlight.takeKept(attempt);
         if (open.isEmpty() && !attempt.refs.isEmpty()) {
+            if (ledger.replays.isTooEarly(call.input(), attempt.refs.get(attempt.refs.size() - 1))) {
+                conclude(call, new Effect(mark(attempt, null), List.of(), List.of()));
+                return null;
+            }
             if (ledger.late.isNeverLate(call.input())) {
                 throw new Ledger.Conflict("The window that was chosen for a timer's result has closed");
             }
@@ -94,7 +107,8 @@ final class DedupStep implements Step {
     private String pathOfEmits(Call call) {
         return TupleIds.pinned(call.input().path())
                 + '#'
-                + StateCall.of(call).identity.mark().rowId(ledger.namespace.bolt());
+                + StateCall.of(call).identity.mark().rowId(ledger.namespace.bolt())
+                + ledger.replays.suffix();
     }
 
     private void repeat(Mark applied, StateCall attempt, Call call) {

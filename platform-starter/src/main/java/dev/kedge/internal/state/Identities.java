@@ -51,8 +51,8 @@ final class Identities {
             if (unstable) {
                 warnings.computeIfAbsent(input.sourceComponent(), this::warnOfUnstable);
             }
-            MarkId mark = markOf(id, positions);
-            MarkId former = id.equals(formerId) ? mark : markOf(formerId, positions);
+            MarkId mark = positions.markOf(storedName, id);
+            MarkId former = id.equals(formerId) ? mark : positions.markOf(storedName, formerId);
             long tuple = mark instanceof MarkId.Digest digest ? digest.id().getMostSignificantBits() : 0;
             return new Identity(mark, false, tuple, former, tuple, earlier, unstable ? null : broadcastOf(input, mark));
         }
@@ -80,7 +80,7 @@ final class Identities {
                     kin, Map.of(), others.stream().map(ids::tuple).toList());
         }
         Map<String, MarkId> marks = new HashMap<>();
-        others.forEach(other -> marks.put(other, markOf(other, positions)));
+        others.forEach(other -> marks.put(other, positions.markOf(storedName, other)));
         return new Identity.Earlier(kin, marks, List.of());
     }
 
@@ -100,11 +100,6 @@ final class Identities {
             own = earlier.kin().isMarkedBy(each.getKey(), each.getValue(), bolt) ? each.getValue() : own;
         }
         return own;
-    }
-
-    private MarkId markOf(String tupleId, PositionParser positions) {
-        MarkId position = positions.parse(tupleId);
-        return position == null ? MarkId.ofTuple(storedName, tupleId) : position;
     }
 
     private String warnOfUnstable(String source) {

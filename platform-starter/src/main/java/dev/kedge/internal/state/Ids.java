@@ -31,6 +31,10 @@ final class Ids {
         return new MarkId.Digest(of("lasting", mark.rowId(bolt).toString()));
     }
 
+    MarkId.Digest rerunMark(String bolt, MarkId mark, long permitted) {
+        return new MarkId.Digest(of("rerun", mark.rowId(bolt).toString(), permitted));
+    }
+
     long tuple(String tupleId) {
         return of(tupleId).getMostSignificantBits();
     }

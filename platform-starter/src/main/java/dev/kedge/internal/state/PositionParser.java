@@ -47,6 +47,12 @@ final class PositionParser {
         return new MarkId.Position(log, offset, negative ? -time : time, route);
     }
 
+    /** The id of the tuple's mark among the rows of that name. */
+    MarkId markOf(String storedName, String tupleId) {
+        MarkId position = parse(tupleId);
+        return position == null ? MarkId.ofTuple(storedName, tupleId) : position;
+    }
+
     /** Negative unless the digits there are those that {@link Long#toString} would give. */
     private long number(String id, int from) {
         long number = 0;

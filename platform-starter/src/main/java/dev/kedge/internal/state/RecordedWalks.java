@@ -22,7 +22,7 @@ final class RecordedWalks {
     private static final Logger LOG = LoggerFactory.getLogger(RecordedWalks.class);
 
     /** A graph of many diamonds has exponentially many. */
-    private static final int MOST_WALKS = 500;
+    static final int MOST_WALKS = 500;
 
     private final Storage storage;
     private final String bolt;
@@ -38,7 +38,7 @@ final class RecordedWalks {
         Set<String> stateful = upstream.stateful();
         this.storage = storage;
         this.bolt = storage.nameOf(bolt);
-        this.row = new VersionedRow<>(storage, "__walks", this.bolt, WalkHistory.class, WalkHistory.VERSION);
+        this.row = rowOf(storage, this.bolt);
         List<Walk> walks = Walk.into(
                         topology.inputsOf(bolt).stream()
                                 .filter(inputs::contains)
@@ -59,6 +59,10 @@ final class RecordedWalks {
                 walks.size() > MOST_WALKS ? List.of() : walks,
                 stateful.stream().map(topology::storedNameOf).collect(Collectors.toSet()),
                 topology.components().stream().map(Component::storedName).collect(Collectors.toSet()));
+    }
+
+    static VersionedRow<WalkHistory> rowOf(Storage storage, String storedName) {
+        return new VersionedRow<>(storage, "__walks", storedName, WalkHistory.class, WalkHistory.VERSION);
     }
 
     UUID rowId() {

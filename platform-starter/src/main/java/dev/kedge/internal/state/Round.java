@@ -58,6 +58,15 @@ final class Round {
         watermark = stored.watermark();
     }
 
+    /** Takes in more that were read. */
+    void add(Map<MarkId, Mark> more) {
+        marks.putAll(more);
+    }
+
+    boolean hasMarks() {
+        return !marks.isEmpty();
+    }
+
     @Nullable
     Mark mark(MarkId id) {
         return marks.get(id);

@@ -2,7 +2,9 @@ package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.state.store.MarkId;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ final class StateCall {
     final List<RowRef> refs;
 
     private MarkId mark;
+    private Map<String, Long> reruns = Map.of();
     private long order;
     private boolean contested;
     private volatile @Nullable Effect unwritten;
@@ -39,6 +42,21 @@ final class StateCall {
 
     void markAs(MarkId other) {
         mark = other;
+    }
+
+    boolean mayBeDuplicate() {
+        List<MarkId> ids = new ArrayList<>();
+        identity.addMarksTo(ids);
+        return ids.stream().anyMatch(id -> round.mark(id) != null);
+    }
+
+    /** As {@link Rerun#bolts}, for its records. */
+    Map<String, Long> reruns() {
+        return reruns;
+    }
+
+    void permit(Map<String, Long> given) {
+        reruns = given;
     }
 
     /** When its handler was called, among the bolt's calls. */

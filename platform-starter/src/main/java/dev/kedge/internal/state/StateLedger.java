@@ -1,5 +1,6 @@
 package dev.kedge.internal.state;
 
+import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
@@ -44,6 +45,8 @@ public final class StateLedger implements Ledger {
     final Identities identities;
     final LateTuples late;
     final CachedValues cached;
+    final ReplayRules replays;
+    final RerunMarks reruns;
 
     /** A call that commits by itself must not build on an earlier one that has not, so then all do. */
     final boolean writesEachCall;
@@ -97,6 +100,11 @@ public final class StateLedger implements Ledger {
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
         this.cached = new CachedValues(storage, namespace.bolt(), totals);
         this.walks = new RecordedWalks(storage, bolt.name(), inputs.keySet(), upstream);
+        this.replays = new ReplayRules(storage, bolt.name());
+        this.reruns = new RerunMarks(
+                storage,
+                bolt.name(),
+                upstream.stateful().size() > 1 || inputs.values().stream().anyMatch(DedupRules::idempotent));
         this.writesEachCall = inputs.values().stream().anyMatch(rules -> rules.transaction() != null);
         this.mayRepeatCalls = !writesEachCall && inputs.values().stream().noneMatch(DedupRules::idempotent);
         inputs.forEach((edge, rules) -> bySourceAndStream
@@ -132,10 +140,15 @@ public final class StateLedger implements Ledger {
             rows.add(walks.rowId());
             Snapshot stored = timed(
                     totals.reads(), totals.readNanos(), () -> storage.store().read(namespace.bolt(), marks, rows));
+            if (stored.watermark() == Store.RETIRED) {
+                throw new RetryLaterException(
+                        "'" + bolt.name() + "' has been reset, and this replica has yet to follow");
+            }
             walks.check(routes, stored);
             weight.read(calls.size(), stored);
             watermark = stored.watermark();
             round.begin(stored);
+            reruns.load(round, calls);
         }
     }
 

@@ -1,7 +1,6 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.json.JsonCodec;
-import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
@@ -23,6 +22,8 @@ public final class Storage {
     private final KeyJson keys;
     private final String application;
     private final Topology topology;
+    private volatile Generations generations = Generations.FIRST;
+    private volatile boolean keepsMarks;
 
     public Storage(Store store, String application, Topology topology, JsonCodec json, Scheduler scheduler) {
         this.store = store;
@@ -70,11 +71,35 @@ public final class Storage {
         return application;
     }
 
-    /** The name that a bolt's rows are stored under. */
+    /** The name that a bolt's rows are stored under. It is the same throughout a run. */
     public String nameOf(String bolt) {
-        return application
-                + '/'
-                + topology.find(bolt).map(Component::storedName).orElse(bolt);
+        return nameOf(topology.storedNameOf(bolt), generationOf(bolt).number());
+    }
+
+    String nameOf(String storedName, int generation) {
+        return application + '/' + storedName + Generations.Generation.suffixOf(generation);
+    }
+
+    Generations.Generation generationOf(String bolt) {
+        return generations.of(topology.storedNameOf(bolt));
+    }
+
+    public Generations generations() {
+        return generations;
+    }
+
+    /** Between runs. */
+    void use(Generations next) {
+        generations = next;
+    }
+
+    /** Whether a reset is under way, which may need marks that are about to expire. */
+    public boolean keepsMarks() {
+        return keepsMarks;
+    }
+
+    void keepMarks(boolean keep) {
+        keepsMarks = keep;
     }
 
     public Namespace namespace(String bolt, Namespace.Kind kind) {

@@ -65,8 +65,12 @@ final class VersionedRow<T> {
 
     /** False if it has changed since it was read. */
     boolean replace(Read<T> read, T next) {
+        return replace(read, next, StateRow.NEVER);
+    }
+
+    boolean replace(Read<T> read, T next, long expiry) {
         StateRow row = new StateRow(
-                id, ThreadLocalRandom.current().nextLong(), key, MAPPER.writeValueAsString(next), 0, StateRow.NEVER);
+                id, ThreadLocalRandom.current().nextLong(), key, MAPPER.writeValueAsString(next), 0, expiry);
         return storage.store().replace(namespace, read.version(), row);
     }
 }

@@ -20,6 +20,7 @@ final class TimerService implements Scheduler.Job {
     private static final long USUAL_PERIOD = 1_000;
     private static final long LONG_PERIOD = 4_000;
 
+    private final Storage storage;
     private final Store store;
     private final Scheduler scheduler;
     private final DueRows rows;
@@ -45,6 +46,7 @@ final class TimerService implements Scheduler.Job {
             @Nullable DueSender sender,
             MarkRetention retention,
             Runnable wakeDownstream) {
+        this.storage = storage;
         this.store = storage.store();
         this.scheduler = storage.scheduler();
         this.rows = rows;
@@ -64,6 +66,9 @@ final class TimerService implements Scheduler.Job {
             boolean anyDue = false;
             if (fullPass) {
                 Store.Timing timing = rows.timing();
+                if (timing.watermark() == Store.RETIRED) {
+                    return TimeUnit.MILLISECONDS.toNanos(USUAL_PERIOD);
+                }
                 moved |= watermark.advance(scheduler::currentTimeMillis, timing);
                 anyDue = timing.earliestDue() <= watermark.stored();
                 period = periodFor(timing.earliestDue(), watermark.stored());
@@ -78,7 +83,7 @@ final class TimerService implements Scheduler.Job {
         if (moved) {
             wakeDownstream.run();
         }
-        boolean purging = retention.step(now);
+        boolean purging = !storage.keepsMarks() && retention.step(now);
         return purging || expiring || (sender != null && sender.canGoOn())
                 ? 0
                 : TimeUnit.MILLISECONDS.toNanos(nextPass - now);

@@ -8,6 +8,7 @@ import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.OpenMessages;
 import java.util.IdentityHashMap;
@@ -81,6 +82,16 @@ final class WatchedFeed<M> implements Feed<M> {
                 own.eventTime(),
                 own.lastDated(),
                 own.future().withAll(earlier, now));
+    }
+
+    @Override
+    public void obey(Replay.Gate gate) {
+        feed.obey(gate);
+    }
+
+    @Override
+    public long replayOf(M message) {
+        return feed.replayOf(message);
     }
 
     @Override

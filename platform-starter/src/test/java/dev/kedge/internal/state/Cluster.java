@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.RetryLaterException;
+import dev.kedge.TopologyOperations;
 import dev.kedge.Tuple;
 import dev.kedge.autoconfigure.KedgeAutoConfiguration;
 import dev.kedge.autoconfigure.KedgeStateAutoConfiguration;
@@ -15,6 +16,7 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.scheduler.VirtualScheduler;
 import dev.kedge.internal.spi.DeadLetterPublisher;
+import dev.kedge.internal.spi.Rewinds;
 import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
@@ -55,6 +57,8 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
     private final List<Replica> replicas = new ArrayList<>();
     private final List<Consumer<AnnotationConfigApplicationContext>> setUp = new ArrayList<>();
 
+    private boolean resetting;
+
     public interface StoreFault {
         Object around(Replica replica, MethodInvocation call) throws Throwable;
     }
@@ -94,6 +98,41 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
         return published(topic).stream().map(tuple -> tuple.payload(type)).toList();
     }
 
+    /** Orders a reset. Until then, no consumer polls a topic that has no lag. */
+    public void reset(Replica by, Instant since, String... bolts) {
+        by.bean(TopologyOperations.class).resetAndReplay(since, bolts);
+        resetting = true;
+        topics.values().forEach(FakeTopic::wake);
+    }
+
+    boolean isResetting() {
+        return resetting;
+    }
+
+    private final class Groups implements Rewinds {
+        @Override
+        public List<Range> plan(String spout, Instant since) {
+            return topic(spout).plan(since);
+        }
+
+        @Override
+        public boolean hasStopped(String spout) {
+            return topic(spout).hasStopped();
+        }
+
+        @Override
+        public void rewind(List<Range> ranges, long replay) {
+            ranges.forEach(range -> topic(range.spout()).rewind(range, replay));
+        }
+
+        @Override
+        public long remaining(List<Range> ranges) {
+            return ranges.stream()
+                    .mapToLong(range -> topic(range.spout()).remaining(range))
+                    .sum();
+        }
+    }
+
     public Instant now() {
         return Instant.ofEpochMilli(clock.currentTimeMillis());
     }
@@ -124,6 +163,7 @@ public final class Cluster implements AfterEachCallback, AutoCloseable {
             setUp.forEach(step -> step.accept(context));
             context.registerBean(Scheduler.class, () -> scheduler);
             context.registerBean(Store.class, this::ownStore);
+            context.registerBean(Rewinds.class, Groups::new);
             context.registerBean(Supply.class, () -> new Supply(this));
             context.registerBean(DeadLetterPublisher.class, () -> (letter, failure) -> {
                 letters.add(letter);

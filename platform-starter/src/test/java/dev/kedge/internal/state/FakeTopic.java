@@ -8,7 +8,10 @@ import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.Rewinds;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +33,8 @@ public final class FakeTopic implements Progress {
     private final List<Throwable> causes = new ArrayList<>();
     private boolean down;
 
-    private record Entry(String id, int partition, int offset, long writtenAt, Object value) {}
+    /** @param first the offset that it had before it was a dead letter */
+    private record Entry(String id, int partition, int offset, int first, long writtenAt, Object value) {}
 
     private static final class Log {
         final List<Entry> records = new ArrayList<>();
@@ -38,6 +42,8 @@ public final class FakeTopic implements Progress {
         int generation;
         boolean paused;
         int committed;
+        long replay;
+        int until;
         long eventTime = NONE;
         long lastDated = NONE;
         FutureTimes future = FutureTimes.EMPTY;
@@ -77,8 +83,13 @@ public final class FakeTopic implements Progress {
     }
 
     private void append(int partition, String id, Object value) {
+        append(partition, id, logs.get(partition).records.size(), value);
+    }
+
+    private void append(int partition, String id, int first, Object value) {
         List<Entry> records = logs.get(partition).records;
-        records.add(new Entry(id, partition, records.size(), cluster.now().toEpochMilli(), value));
+        records.add(
+                new Entry(id, partition, records.size(), first, cluster.now().toEpochMilli(), value));
         wake();
     }
 
@@ -97,8 +108,55 @@ public final class FakeTopic implements Progress {
             log.lastDated = NONE;
             log.future = FutureTimes.EMPTY;
             log.generation++;
+            log.replay = Replay.NO_ID;
+            log.until = 0;
         }
         wake();
+    }
+
+    /** Takes a replica's partitions, as its group does when it has been silent for too long. */
+    public void evict(Cluster.Replica replica) {
+        for (int partition = 0; partition < logs.size(); partition++) {
+            if (logs.get(partition).owner == replica) {
+                give(partition, null);
+            }
+        }
+    }
+
+    List<Rewinds.Range> plan(Instant since) {
+        List<Rewinds.Range> ranges = new ArrayList<>();
+        for (Log log : logs) {
+            long from = log.records.stream()
+                    .takeWhile(record -> record.writtenAt() < since.toEpochMilli())
+                    .count();
+            ranges.add(new Rewinds.Range(name, name, ranges.size(), Math.min(from, log.committed), log.committed));
+        }
+        return ranges;
+    }
+
+    boolean hasStopped() {
+        return logs.stream().allMatch(log -> log.owner == null || !log.owner.isAlive());
+    }
+
+    void rewind(Rewinds.Range range, long replay) {
+        Log log = logs.get(range.partition());
+        if (log.replay != replay) {
+            if (!hasStopped()) {
+                throw new IllegalStateException("The group has members");
+            }
+            log.replay = replay;
+            log.until = log.committed;
+            log.generation++;
+            if (range.from() < log.committed) {
+                log.committed = (int) range.from();
+                log.eventTime = NONE;
+                log.lastDated = NONE;
+            }
+        }
+    }
+
+    long remaining(Rewinds.Range range) {
+        return Math.max(0, range.until() - logs.get(range.partition()).committed);
     }
 
     public void pause(int partition, boolean paused) {
@@ -113,7 +171,7 @@ public final class FakeTopic implements Progress {
 
     /** Appends them again under their first ids. */
     public void replayDeadLetters() {
-        deadLetters.forEach(letter -> append(letter.partition(), letter.id(), letter.value()));
+        deadLetters.forEach(letter -> append(letter.partition(), letter.id(), letter.first(), letter.value()));
         deadLetters.clear();
         causes.clear();
     }
@@ -126,7 +184,7 @@ public final class FakeTopic implements Progress {
         return logs.stream().mapToInt(log -> log.records.size() - log.committed).sum();
     }
 
-    private void wake() {
+    void wake() {
         consumers.forEach(consumer -> consumer.intake.wake());
     }
 
@@ -162,9 +220,21 @@ public final class FakeTopic implements Progress {
         private final Map<Log, Assignment> assigned = new HashMap<>();
         private Intake<Read> intake;
         private long committedAt;
+        private Replay.Gate gate = Replay.Gate.OPEN;
 
         Consumer(Cluster.Replica replica) {
             this.replica = replica;
+        }
+
+        @Override
+        public void obey(Replay.Gate given) {
+            gate = given;
+        }
+
+        @Override
+        public long replayOf(Read read) {
+            Log log = logs.get(read.record().partition());
+            return read.record().offset() < log.until ? log.replay : Replay.NO_ID;
         }
 
         @Override
@@ -181,19 +251,30 @@ public final class FakeTopic implements Progress {
             // In order, so that the first partition is read to its end before the second is begun.
             for (Log log : down ? List.<Log>of() : logs) {
                 Assignment assignment = assignmentOf(log);
-                while (assignment != null && !log.paused && assignment.next < log.records.size() && intake.room() > 0) {
+                while (assignment != null
+                        && !log.paused
+                        && gate.isOpen()
+                        && assignment.next < log.records.size()
+                        && intake.room() > 0) {
                     Entry record = log.records.get(assignment.next++);
                     intake.emit(new Read(record, assignment), record.value());
                 }
                 if (assignment != null && commits) {
                     commit(log, assignment);
                 }
+                if (assignment != null && !gate.isOpen() && log.committed == assignment.next) {
+                    give(logs.indexOf(log), null);
+                }
             }
-            return lag() == 0 ? Scheduler.NEVER : TimeUnit.MILLISECONDS.toNanos(COMMIT_MILLIS);
+            return lag() == 0 && !cluster.isResetting()
+                    ? Scheduler.NEVER
+                    : TimeUnit.MILLISECONDS.toNanos(COMMIT_MILLIS);
         }
 
         private Assignment assignmentOf(Log log) {
-            log.owner = log.owner == null || !log.owner.isAlive() ? replica : log.owner;
+            if ((log.owner == null || !log.owner.isAlive()) && gate.admits(log.replay)) {
+                log.owner = replica;
+            }
             Assignment old = assigned.get(log);
             if (old != null && (log.owner != replica || old.generation != log.generation)) {
                 intake.revoke(read -> read.assignment() == old);
@@ -239,7 +320,7 @@ public final class FakeTopic implements Progress {
         @Override
         public Origin origin(Read read, long sequence) {
             return new Origin(
-                    name, name, read.record().partition(), read.record().offset());
+                    name, name, read.record().partition(), read.record().first());
         }
 
         @Override

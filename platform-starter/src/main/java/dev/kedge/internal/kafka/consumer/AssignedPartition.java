@@ -3,6 +3,7 @@ package dev.kedge.internal.kafka.consumer;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.BrokerStatus;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -26,6 +27,7 @@ final class AssignedPartition {
     final OffsetTracker open;
 
     final long start;
+    final Rewound rewound;
 
     /** The spout's thread writes these four. */
     private volatile CommitPosition reached;
@@ -55,6 +57,7 @@ final class AssignedPartition {
             Map<String, String> fields) {
         this.topic = topic;
         this.fields = Map.copyOf(fields);
+        this.rewound = Rewound.of(fields.get(Rewound.FIELD));
         this.fetchedEpoch = start.leaderEpoch();
         this.partition = partition;
         this.replays = replays;
@@ -66,7 +69,12 @@ final class AssignedPartition {
 
     /** A new assignment of the same log. For the poll thread, as is all down to {@link #end}. */
     AssignedPartition successorAt(CommitPosition from) {
-        return new AssignedPartition(partition, from, replays, topic, fields);
+        // Offsets past a truncation are those of new records, which are for every branch.
+        Map<String, String> kept = new HashMap<>(fields);
+        kept.computeIfPresent(
+                Rewound.FIELD,
+                (name, field) -> new Rewound(rewound.replay(), Math.min(rewound.until(), from.offset())).toField());
+        return new AssignedPartition(partition, from, replays, topic, kept);
     }
 
     TopicIdentity topic() {

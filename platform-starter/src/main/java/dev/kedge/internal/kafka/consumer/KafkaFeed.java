@@ -5,6 +5,7 @@ import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
@@ -27,6 +28,9 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
     interface Poller {
 
         void start(Intake<?> intake);
+
+        /** Comes before {@link #start}. */
+        default void obey(Replay.Gate gate) {}
 
         /** Returns after the last commit, or after a few seconds. */
         void stop();
@@ -71,6 +75,16 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
         this.poller = poller;
         this.unpacking = unpacking;
         this.deadLetters = deadLetters;
+    }
+
+    @Override
+    public void obey(Replay.Gate gate) {
+        poller.obey(gate);
+    }
+
+    @Override
+    public long replayOf(KafkaMessage message) {
+        return message.assignment.rewound.replayOf(message.offset);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
@@ -46,6 +47,7 @@ public final class PollLoop implements KafkaFeed.Poller {
     private final LongAdder lostOffsets;
     private final AssignedPartitions assignments = new AssignedPartitions();
     private volatile @Nullable Thread thread;
+    private volatile Replay.Gate gate = Replay.Gate.OPEN;
     private volatile boolean stopping;
     private Duration backoff = FIRST_BACKOFF;
     private long connectedAt;
@@ -71,6 +73,15 @@ public final class PollLoop implements KafkaFeed.Poller {
 
     public AssignedPartitions assignments() {
         return assignments;
+    }
+
+    @Override
+    public void obey(Replay.Gate given) {
+        gate = given;
+    }
+
+    private boolean mayRead() {
+        return guard.isOpen() && gate.isOpen();
     }
 
     @Override
@@ -103,7 +114,7 @@ public final class PollLoop implements KafkaFeed.Poller {
         // Knowing at once whether there is a replay topic saves a second rebalance.
         monitor.awaitFirst(FIRST_SNAPSHOT, () -> stopping);
         while (!stopping) {
-            if (!guard.isOpen()) {
+            if (!mayRead()) {
                 // It stays out of the group, whose offsets can be rewound only while it is empty.
                 assignments.await(() -> stopping, IDLE);
                 continue;
@@ -163,7 +174,7 @@ public final class PollLoop implements KafkaFeed.Poller {
 
     private void pollUntilStopped(Membership membership, Positions positions, ReadAhead readAhead) {
         long followed = 0;
-        while (!stopping && guard.isOpen()) {
+        while (!stopping && mayRead()) {
             TopicSnapshot snapshot = monitor.lastAnswer();
             if (snapshot != null && snapshot.askedAt() != followed) {
                 positions.follow(snapshot);
@@ -172,7 +183,7 @@ public final class PollLoop implements KafkaFeed.Poller {
             boolean polling = true;
             try {
                 polling = membership.subscribeAndCommit(snapshot);
-                positions.seekNewPartitions();
+                positions.seekNewPartitions(gate);
             } catch (RetriableException e) {
                 // The monitor reports a broker that does not answer. The group must be polled meanwhile.
             }

@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka.consumer;
 
+import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.CommitGuard;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -89,7 +91,7 @@ public final class Positions {
      * Makes assignments of newly assigned partitions, as far as they exist. If the broker does not answer, it throws and can
      * be called again.
      */
-    void seekNewPartitions() {
+    void seekNewPartitions(Replay.Gate gate) {
         if (unplaced.isEmpty()) {
             return;
         }
@@ -97,6 +99,12 @@ public final class Positions {
         Map<TopicPartition, OffsetAndMetadata> commits =
                 subscription.groupId() == null ? Map.of() : consumer.committed(unplaced, PATIENCE);
         commits.values().forEach(commit -> GuardedGroups.tokenOf(commit).ifPresent(guard::expect));
+        if (!commits.values().stream()
+                .filter(Objects::nonNull)
+                .allMatch(commit ->
+                        gate.admits(Rewound.of(CommitPosition.of(commit)).replay()))) {
+            return;
+        }
         Map<String, TopicDescription> topics = describe(unplaced);
         String cluster = subscription.groupId() == null ? "" : catalog.cluster();
         List<AssignedPartition> placed = new ArrayList<>();
@@ -105,6 +113,7 @@ public final class Positions {
             startsIn(topic, commits, cluster).forEach((partition, start) -> {
                 Map<String, String> fields = new HashMap<>(Map.of(CLUSTER, cluster));
                 start.number(OffsetReset.FIELD).ifPresent(scope -> fields.put(OffsetReset.FIELD, scope.toString()));
+                fields.computeIfAbsent(Rewound.FIELD, start::field);
                 AssignedPartition assignment =
                         new AssignedPartition(partition, start, isReplay(partition), identity, fields);
                 OffsetAndMetadata commit = commits.get(partition);
@@ -151,7 +160,7 @@ public final class Positions {
         }
         if (!cluster.equals(stored.field(CLUSTER))) {
             // A mirror has translated the offset, and copied the metadata as it was.
-            return stored.movedTo(commit);
+            return stored.movedTo(commit).with(Rewound.FIELD, null);
         }
         LOG.warn(
                 "'{}' reads {} from its start, because the group's offset {} is from an earlier topic of that name",

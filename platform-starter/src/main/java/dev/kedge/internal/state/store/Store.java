@@ -17,6 +17,9 @@ public interface Store {
     /** The watermark of a bolt that has none yet. */
     long NO_WATERMARK = Long.MIN_VALUE;
 
+    /** The watermark of rows that a reset has replaced. Nothing may be done on the strength of them. */
+    long RETIRED = Long.MAX_VALUE;
+
     /** Starts to watch for rollbacks, before any bolt uses the store. Empty for a store that a restart empties. */
     default Optional<WriteHistory> watch(WriteHistory.Scope scope) {
         return Optional.empty();

@@ -1,0 +1,188 @@
+package dev.kedge.internal.assembly;
+
+import dev.kedge.internal.engine.Engine;
+import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.kafka.consumer.GroupRewinds;
+import dev.kedge.internal.kafka.hop.HopPlan;
+import dev.kedge.internal.spi.InTransit;
+import dev.kedge.internal.spi.Resets;
+import dev.kedge.internal.spi.Rewinds;
+import dev.kedge.internal.spi.StoreStatus;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.state.Branch;
+import dev.kedge.internal.state.Generations;
+import dev.kedge.internal.state.ResetSteps;
+import dev.kedge.internal.state.ResetWatch;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.Windows;
+import dev.kedge.internal.window.StatefulBolt;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.BeanFactory;
+
+/** Resets of stateful bolts, and the replays that fill them again. */
+public final class ResetFeature implements Feature, Resets, Troubles, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ResetFeature.class);
+
+    private final StateFeature state;
+    private final BeanFactory beans;
+    private volatile @Nullable ResetWatch watch;
+
+    public ResetFeature(StateFeature state, BeanFactory beans) {
+        this.state = state;
+        this.beans = beans;
+    }
+
+    @Override
+    public void attach(Engine engine, TopologyDefinition definition) {
+        state.storage().ifPresent(storage -> {
+            ResetWatch started = new ResetWatch(storage, change -> assembly().restartAround(change));
+            started.start();
+            watch = started;
+        });
+    }
+
+    @Override
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        ResetWatch known = watch;
+        if (known == null) {
+            return earlier;
+        }
+        Storage storage = state.storage().orElseThrow();
+        Map<String, Windows> windows = new HashMap<>();
+        state.bolts().forEach(bolt -> windows.computeIfAbsent(bolt.name(), name -> bolt.windows()));
+        known.stepWith(new ResetSteps(
+                storage,
+                rewinds(),
+                beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
+                windows));
+        run.onClose(() -> known.stepWith(null));
+        Branch stateful = new Branch(
+                storage.topology(),
+                state.bolts().stream()
+                        .map(bolt -> bolt.component().storedName())
+                        .toList());
+        Replay replay = replayOf(storage, run);
+        return new ForwardingTaskFactory(earlier) {
+            @Override
+            public OfSpout<?> spout(Component spout, int task) {
+                OfSpout<?> parts = super.spout(spout, task);
+                if (spout.kind() == Component.Kind.SPOUT && stateful.leadsTo(spout.name())) {
+                    parts.feed().obey(known.gateOf(spout.name()));
+                }
+                return parts;
+            }
+
+            @Override
+            public Replay replay() {
+                return replay;
+            }
+        };
+    }
+
+    /** An edge that crosses replicas is skipped on its near side. */
+    private static Replay replayOf(Storage storage, RunContext run) {
+        Generations generations = storage.generations();
+        Topology declared = storage.topology();
+        Branch branch = new Branch(declared, generations.bolts());
+        Map<String, String> receivers = new HashMap<>();
+        new HopPlan(run.definition().settings().name(), declared)
+                .hops()
+                .forEach(hop -> receivers.put(hop.sink(), hop.bolt()));
+        Set<Edge> skipped = new HashSet<>();
+        for (Edge edge : run.engine().topology().edges()) {
+            if (declared.find(edge.source()).isPresent()
+                    && !branch.takes(edge.source(), receivers.getOrDefault(edge.target(), edge.target()))) {
+                skipped.add(edge);
+            }
+        }
+        return new Replay(generations.replay(), skipped);
+    }
+
+    private Rewinds rewinds() {
+        return beans.getBeanProvider(Rewinds.class)
+                .getIfAvailable(() -> new GroupRewinds(
+                        () -> beans.getBean(Kafka.class).connections().readingAdmin(),
+                        spout -> beans.getBean(KafkaFeature.class).subscriptions().stream()
+                                .filter(each -> each.spout().equals(spout))
+                                .findFirst()
+                                .orElseThrow()));
+    }
+
+    private Assembly assembly() {
+        return beans.getBean(Assembly.class);
+    }
+
+    @Override
+    public List<String> bolts() {
+        return state.bolts().stream().map(StatefulBolt::name).toList();
+    }
+
+    @Override
+    public Preview preview(Instant since, List<String> bolts) {
+        return plan(since, bolts, false);
+    }
+
+    @Override
+    public Preview start(Instant since, List<String> bolts) {
+        return plan(since, bolts, true);
+    }
+
+    private Preview plan(Instant asked, List<String> bolts, boolean order) {
+        ResetRules rules = new ResetRules(assembly().definition().declarations(), state.bolts(), bolts);
+        Storage storage = state.storage().orElseThrow();
+        long now = storage.scheduler().currentTimeMillis();
+        if (asked.isAfter(Instant.ofEpochMilli(now))) {
+            throw new IllegalArgumentException("A replay cannot begin in the future, at " + asked);
+        }
+        Instant since = asked.isBefore(Instant.EPOCH) ? Instant.EPOCH : asked;
+        ResetWatch known = Optional.ofNullable(watch).orElseThrow();
+        if (!assembly().isRunning()) {
+            throw new IllegalStateException("A reset needs a topology that is running");
+        }
+        Generations generations = known.requireNone();
+        if (storage.store().schemaVersion() == 1) {
+            throw new IllegalStateException("A reset needs version 2 of Kedge's tables, which the first release cannot"
+                    + " open. Run classpath:dev/kedge/state/schema-2.sql, or set kedge.state.upgrade-schema=true");
+        }
+        Preview preview = rules.preview(since, now, generations, rewinds());
+        if (order) {
+            known.order(generations, since.toEpochMilli(), rules.storedNames());
+            LOG.warn("A reset with a replay since {} has been ordered: {}", since, preview);
+        }
+        return preview;
+    }
+
+    @Override
+    public Optional<Status> status() {
+        return Optional.ofNullable(watch).flatMap(ResetWatch::status);
+    }
+
+    @Override
+    public List<String> troubles() {
+        ResetWatch known = watch;
+        // After a rollback all work on the store fails, which would bury the trouble that says why.
+        return known == null
+                        || beans.getBeanProvider(StoreStatus.class).stream().anyMatch(StoreStatus::hasRolledBack)
+                ? List.of()
+                : known.troubles();
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(watch).ifPresent(ResetWatch::close);
+    }
+}

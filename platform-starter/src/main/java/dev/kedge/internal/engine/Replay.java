@@ -1,0 +1,36 @@
+package dev.kedge.internal.engine;
+
+import dev.kedge.internal.graph.Edge;
+import java.util.Set;
+
+/**
+ * Records that are read again for one branch of the graph.
+ *
+ * @param id greater than that of any earlier replay
+ * @param skipped the edges that their tuples do not take
+ */
+public record Replay(long id, Set<Edge> skipped) {
+    public static final long NO_ID = 0;
+    public static final Replay NONE = new Replay(NO_ID, Set.of());
+
+    /** Tells a spout's feed when its position is being moved. No method blocks, and any thread may call. */
+    public interface Gate {
+        Gate OPEN = new Gate() {
+            @Override
+            public boolean isOpen() {
+                return true;
+            }
+
+            @Override
+            public boolean admits(long replay) {
+                return true;
+            }
+        };
+
+        /** While it is not, the feed finishes what is open, commits it, and lets go of its partitions. */
+        boolean isOpen();
+
+        /** Whether this run may read a partition that was last rewound for that replay. Ask again if not. */
+        boolean admits(long replay);
+    }
+}

@@ -1,0 +1,166 @@
+package dev.kedge.internal.state;
+
+import static dev.kedge.internal.state.Shop.order;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
+
+import dev.kedge.Bolt;
+import dev.kedge.Idempotent;
+import dev.kedge.Input;
+import dev.kedge.Letter;
+import dev.kedge.NonRetryableException;
+import dev.kedge.Origin;
+import dev.kedge.Publish;
+import dev.kedge.State;
+import dev.kedge.Tuple;
+import dev.kedge.internal.spi.Reruns;
+import dev.kedge.internal.state.Accounts.Outside;
+import dev.kedge.internal.state.Shop.Order;
+import dev.kedge.internal.state.Shop.Orders;
+import dev.kedge.internal.state.store.Namespace;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Calling a mended {@code @Idempotent} bolt again for a dead letter. */
+class RerunTest {
+    private final Outside outside = new Outside();
+
+    @RegisterExtension
+    final Cluster cluster = new Cluster().with(Outside.class, outside);
+
+    private final FakeTopic orders = cluster.topic("orders");
+    private Cluster.Replica shop;
+
+    @Bolt("price")
+    @Publish(topic = "priced")
+    record Price(Outside outside) {
+        @Idempotent("orderId")
+        @Input(from = "orders")
+        Order price(Order order) {
+            outside.charged.add(order.orderId());
+            return new Order(order.orderId(), order.merchantId(), outside.factor * order.amount(), order.time());
+        }
+    }
+
+    @Bolt("bill")
+    @Publish(topic = "bills")
+    static class Bill {
+        @Idempotent
+        @Input(from = "price")
+        long bill(Order order) {
+            if (order.amount() < 0) {
+                throw new NonRetryableException("The amount is negative");
+            }
+            return order.amount();
+        }
+    }
+
+    @Bolt("total")
+    static class Total {
+        @Input(from = "price", groupBy = "merchantId")
+        void add(Order order, State<Long> total) {
+            total.set(total.orElse(0L) + order.amount());
+        }
+    }
+
+    @Bolt("audit")
+    static class Audit {
+        @Idempotent("orderId")
+        @Input(from = "price")
+        void note(Order order) {}
+    }
+
+    private void runWithTheBug(Class<?>... beans) {
+        outside.factor = -1;
+        shop = cluster.start(beans);
+        orders.send(order("A", "m", 100));
+        cluster.runFor(2);
+        assertThat(orders.deadLetters()).hasSize(1);
+        outside.factor = 1;
+    }
+
+    private void replayRunningAgain(String... bolts) {
+        Letter letter = mock(Letter.class);
+        when(letter.origin()).thenReturn(new Origin("orders", "orders", 0, 0));
+        when(letter.recordId()).thenReturn("orders:0:0:0");
+        shop.bean(Reruns.class).prepare("orders", List.of(bolts)).accept(letter);
+        orders.replayDeadLetters();
+        cluster.runFor(2);
+    }
+
+    @Test
+    void itIsCalledOnceMoreAndItsNewEmitsHaveTheOldIdsFromThenOn() {
+        runWithTheBug(Orders.class, Price.class, Bill.class);
+
+        replayRunningAgain("price");
+        orders.send(order("A", "m", 5));
+        orders.rewind();
+        shop.restart();
+        cluster.runFor(2);
+
+        assertThat(outside.charged).containsExactly("A", "A");
+        assertThat(cluster.published("bills", Long.class)).containsOnly(100L);
+        assertThat(cluster.published("priced", Order.class))
+                .map(Order::amount)
+                .containsExactly(-100L, 100L, 100L, 100L);
+        assertThat(cluster.published("priced").stream().map(Tuple::id).distinct())
+                .hasSize(1);
+        assertThat(orders.deadLetters()).isEmpty();
+    }
+
+    @Test
+    void eachLetterGivesOneMoreCall() {
+        runWithTheBug(Orders.class, Price.class, Bill.class);
+        outside.factor = -2;
+        replayRunningAgain("price");
+        orders.replayDeadLetters();
+        cluster.runFor(2);
+        assertThat(outside.charged).hasSize(2);
+
+        outside.factor = 1;
+        replayRunningAgain("price");
+
+        assertThat(outside.charged).hasSize(3);
+        assertThat(cluster.published("bills", Long.class)).containsExactly(100L);
+    }
+
+    @Test
+    void stateIsNeverRunAgainAndNeitherIsWhatItHasApplied() {
+        runWithTheBug(Orders.class, Price.class, Bill.class, Total.class);
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> replayRunningAgain("total"))
+                .withMessageContaining("has State");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> replayRunningAgain("price"))
+                .withMessageContaining("'total' has applied");
+        assertThat(outside.charged).hasSize(1);
+    }
+
+    @Test
+    void aBusinessKeyBelowThatHasTheOldEmitSaysSo() {
+        runWithTheBug(Orders.class, Price.class, Bill.class, Audit.class);
+
+        replayRunningAgain("price");
+
+        assertThat(orders.deadLetters())
+                .singleElement()
+                .asString()
+                .contains("'audit' has applied what it first emitted");
+    }
+
+    @Test
+    void theGoldenPermission() {
+        runWithTheBug(Orders.class, Price.class, Bill.class);
+        replayRunningAgain("price");
+
+        assertThat(cluster.store.rowsOf(
+                        new Namespace("shop/", Namespace.Kind.PARKED), "{\"list\":[\"__rerun\",\"orders:0:0\"]}"))
+                .map(row -> row.id() + " " + row.value())
+                .containsExactly("b3ada8a3-953c-ebc4-5c73-2e6e401dfee1 {\"version\":1,\"bolts\":{\"price\":1893456002000}}");
+    }
+}
