@@ -20,6 +20,9 @@ public record Baggage(
 
     public static final Baggage NONE = new Baggage(Map.of(), null);
 
+    /** The annotation that stands for the replay in a hop record. This is a stored format. */
+    private static final String REPLAY = "\0replay";
+
     public Baggage(Map<String, String> annotations, @Nullable Object trace) {
         this(annotations, trace, null);
     }
@@ -30,6 +33,20 @@ public record Baggage(
 
     public Baggage inReplay(long id) {
         return id == replay ? this : new Baggage(annotations, trace, probe, id);
+    }
+
+    /** What a hop record carries of it, beside the trace. */
+    public Map<String, String> relayed() {
+        return replay == Replay.NO_ID ? annotations : with(Map.of(REPLAY, Long.toString(replay))).annotations;
+    }
+
+    public static Baggage ofRelayed(Map<String, String> relayed) {
+        if (!relayed.containsKey(REPLAY)) {
+            return new Baggage(relayed, null);
+        }
+        Map<String, String> annotations = new LinkedHashMap<>(relayed);
+        long replay = Long.parseLong(annotations.remove(REPLAY));
+        return new Baggage(Collections.unmodifiableMap(annotations), null, null, replay);
     }
 
     /** With more annotations, which win over those of the same name. */
