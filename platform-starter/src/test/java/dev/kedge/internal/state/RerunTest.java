@@ -161,6 +161,7 @@ class RerunTest {
         assertThat(cluster.store.rowsOf(
                         new Namespace("shop/", Namespace.Kind.PARKED), "{\"list\":[\"__rerun\",\"orders:0:0\"]}"))
                 .map(row -> row.id() + " " + row.value())
-                .containsExactly("b3ada8a3-953c-ebc4-5c73-2e6e401dfee1 {\"version\":1,\"bolts\":{\"price\":1893456002000}}");
+                .containsExactly(
+                        "b3ada8a3-953c-ebc4-5c73-2e6e401dfee1 {\"version\":1,\"bolts\":{\"price\":1893456002000}}");
     }
 }
