@@ -65,21 +65,23 @@ public final class Rollbacks implements StoreStatus {
                         .anyMatch(each -> each.name().equals(hop.spout())))
                 .distinct()
                 .toList();
-        List<Namespace> resent = bolts.stream()
+        List<StatefulBolt> resent = bolts.stream()
                 .filter(bolt -> bolt.closer() != null
                         && hops.stream()
                                 .flatMap(hop -> hop.edges().stream())
                                 .anyMatch(edge ->
                                         declared.namesAbove(edge.source()).contains(bolt.name())))
-                .map(bolt -> storage.namespace(
-                        bolt.name(), bolt.windows() == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE))
                 .toList();
         Duration shortest = Duration.ofMillis(
                 bolts.stream().mapToLong(StatefulBolt::shortestRetention).min().orElse(0));
         WriteHistory.Scope scope = new WriteHistory.Scope(
                 storage.application(),
-                names.stream().map(storage::nameOf).toList(),
-                resent,
+                // A reset gives a bolt's rows another name.
+                () -> names.stream().map(storage::nameOf).toList(),
+                () -> resent.stream()
+                        .map(bolt -> storage.namespace(
+                                bolt.name(), bolt.windows() == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE))
+                        .toList(),
                 storage.scheduler()::currentTimeMillis);
         watched = storage.store()
                 .watch(scope)

@@ -33,6 +33,7 @@ record StartCheck(
             Map<TopicPartition, OffsetAndMetadata> earlier, @Nullable String formerName, Duration retention) {
         List<TopicPartition> behind = earlier.keySet().stream()
                 .filter(each -> !commits.containsKey(each) || offsetIn(commits, each) < offsetIn(earlier, each))
+                .filter(each -> !isReplayed(commits.get(each)))
                 .toList();
         if (behind.isEmpty()) {
             return List.of();
@@ -87,6 +88,11 @@ record StartCheck(
                             .formatted(spout.spout(), skipped, spout.groupId()));
         }
         return sentences;
+    }
+
+    private static boolean isReplayed(@Nullable OffsetAndMetadata commit) {
+        return commit != null
+                && commit.offset() < Rewound.of(CommitPosition.of(commit)).until();
     }
 
     private static boolean isSameLog(@Nullable TopicDescription topic, @Nullable OffsetAndMetadata commit) {

@@ -42,7 +42,7 @@ final class HopFeed implements Feed<KafkaMessage> {
         message.attach(frame);
         BaggageHeaders.carry(message.record().headers(), call);
         if (!frame.annotations().isEmpty()) {
-            call.carry(new Baggage(frame.annotations(), null));
+            call.carry(Baggage.ofRelayed(frame.annotations()));
         }
         call.keyEmitsBy(frame.key());
         call.emit(frame.input(), frame.payload());

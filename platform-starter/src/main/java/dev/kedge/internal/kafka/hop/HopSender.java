@@ -50,7 +50,7 @@ final class HopSender implements Sink {
                 tuple.sourceTask(),
                 eventTimeOf(tuple),
                 tuple.origins(),
-                baggage.annotations(),
+                baggage.relayed(),
                 // FIELDS finds the key in the payload again, and State on a GLOBAL edge has none.
                 global && !edge.stateful() ? tuple.canonicalKey() : null,
                 tuple.payload()));

@@ -54,7 +54,7 @@ final class JdbcWriteHistory implements WriteHistory {
 
     /** Keeps those of the delivered rows that may have to be sent again. Their version is the time of delivery. */
     void keepSent(Collection<UUID> rows) {
-        for (Namespace namespace : scope.resent()) {
+        for (Namespace namespace : scope.resent().get()) {
             for (List<UUID> ids : SqlArrays.slices(rows)) {
                 jdbc.update(
                         "update kedge_value set kind = ?, version = ? where id = any(?) and bolt = ?",
@@ -102,7 +102,7 @@ final class JdbcWriteHistory implements WriteHistory {
             saved = checkpoint;
         }
         savedAsOf = takenAt;
-        for (Namespace namespace : scope.resent()) {
+        for (Namespace namespace : scope.resent().get()) {
             int purged;
             do {
                 purged = transact(dialect -> purgeSent(namespace, takenAt - Progress.CLOCK_SKEW_MILLIS), any -> false);
@@ -157,7 +157,7 @@ final class JdbcWriteHistory implements WriteHistory {
     @Override
     public boolean isEmpty() {
         return database.transact(
-                dialect -> scope.bolts().stream().noneMatch(bolt -> marks.hasAny(bolt) || hasValues(bolt)));
+                dialect -> scope.bolts().get().stream().noneMatch(bolt -> marks.hasAny(bolt) || hasValues(bolt)));
     }
 
     private boolean hasValues(String bolt) {
@@ -174,8 +174,8 @@ final class JdbcWriteHistory implements WriteHistory {
     public void resumeFromCheckpoint(String incident) {
         sequences.resolve(incident, () -> {
             // The records are uncommitted again, so their marks must stay, however old the backup is.
-            scope.bolts().forEach(bolt -> jdbc.update("delete from kedge_settled where bolt = ?", bolt));
-            for (Namespace namespace : scope.resent()) {
+            scope.bolts().get().forEach(bolt -> jdbc.update("delete from kedge_settled where bolt = ?", bolt));
+            for (Namespace namespace : scope.resent().get()) {
                 jdbc.update(
                         "update kedge_value set kind = ? where bolt = ? and kind = ?",
                         namespace.kind().column(),

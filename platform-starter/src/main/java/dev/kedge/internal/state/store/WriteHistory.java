@@ -1,8 +1,9 @@
 package dev.kedge.internal.state.store;
 
-import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * One application's writes to a store that can go back in time, as by a restore or a failover. A <em>token</em> stands
@@ -21,7 +22,8 @@ public interface WriteHistory {
      * @param resent the namespaces of due rows whose results go through a hop to more state. Nothing else could make such
      *     a result again, so a delivered row is kept until a checkpoint covers it
      */
-    record Scope(String application, Collection<String> bolts, Collection<Namespace> resent, LongSupplier clock) {}
+    record Scope(
+            String application, Supplier<List<String>> bolts, Supplier<List<Namespace>> resent, LongSupplier clock) {}
 
     /** The offsets from which a replay would start, and when they were first seen to be these. */
     record Checkpoint(String offsets, long takenAt) {}

@@ -294,7 +294,7 @@ class WriteHistoryTest {
     }
 
     private WriteHistory.Scope scope(String application) {
-        return new WriteHistory.Scope(application, List.of(BOLT), List.of(), clock::get);
+        return new WriteHistory.Scope(application, () -> List.of(BOLT), List::of, clock::get);
     }
 
     private static void assertRefused(ThrowingCallable work) {
