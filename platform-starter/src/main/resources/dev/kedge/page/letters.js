@@ -1,13 +1,13 @@
 // The dead letters that wait, in all replicas.
 
 import { show } from './dialog.js';
-import { count, dateTime, h, plural, table } from './dom.js';
+import { count, dateTime, h, table } from './dom.js';
 import { field, input, select, timeInput } from './forms.js';
 import { labelOf, recordOf, simpleName, sum } from './model.js';
 import { operationButton } from './operations.js';
 import { Pager } from './pager.js';
 
-const pager = new Pager('/dead-letters');
+const pager = new Pager('/dead-letters', 'letters');
 
 const waitingIn = (spout) => spout.letters.waiting ?? 0;
 
@@ -34,9 +34,8 @@ function form(spouts, report) {
     h('button', { class: 'action' }, 'Find'));
 }
 
-function list({ letters, scanned, next }) {
-  const none = next ? `None of these ${plural(scanned, 'letter')} matches. Next looks at more.` : 'No such letter waits.';
-  return table(letters, none, [
+function list({ letters }) {
+  return table(letters, 'No such letter waits.', [
     ['Time', 'muted', (row) => dateTime(row.time)],
     ['Record', 'wrap', (row) => h('code', null, row.origin ? recordOf(row.origin) : '–')],
     ['Key', 'wrap', (row) => row.key && h('code', null, row.key)],

@@ -11,14 +11,17 @@ export class Pager {
   page;
 
   #path;
+  #rows;
   #error;
   #loading;
 
   /** The cursor of each page up to this one. */
   #trail = [];
 
-  constructor(path) {
+  /** `rows` names the list in the endpoint's answer. */
+  constructor(path, rows) {
     this.#path = path;
+    this.#rows = rows;
   }
 
   search(query) {
@@ -35,12 +38,26 @@ export class Pager {
     return this.query && this.#load(this.#trail);
   }
 
+  /** A search that has found nothing yet goes on, since one request looks at only so much. */
   async #load(trail) {
-    const request = read(this.#path, { ...this.query, after: trail.at(-1) }, PATIENCE_MILLIS);
-    this.#loading = request;
-    const [page, error] = await request.then((answer) => [answer], (failure) => [null, failure]);
-    if (this.#loading !== request) return;
-    [this.page, this.#error, this.#trail, this.#loading] = [page, error, trail, null];
+    const loading = { scanned: 0 };
+    this.#loading = loading;
+    let page = { next: trail.at(-1) };
+    let error;
+    try {
+      do {
+        page = await read(this.#path, { ...this.query, after: page.next }, PATIENCE_MILLIS);
+        loading.scanned += page.scanned ?? 0;
+      } while (page[this.#rows].length === 0 && page.next && this.#loading === loading);
+    } catch (failure) {
+      [page, error] = [null, failure];
+    }
+    if (this.#loading === loading) [this.page, this.#error, this.#trail, this.#loading] = [page, error, trail, null];
+  }
+
+  #status() {
+    if (!this.#loading) return this.page && `Page ${count(this.#trail.length)}`;
+    return this.#loading.scanned > 0 ? `Looked at ${count(this.#loading.scanned)}…` : 'Reading…';
   }
 
   /** A bar with the buttons that turn the page and any others, and then what `drawPage` makes of the page. */
@@ -49,7 +66,7 @@ export class Pager {
       h('button', { class: 'action', 'data-do': 'turn', 'data-direction': direction, disabled: !possible || this.#loading != null }, label);
     return [
       h('div', { class: 'buttons' }, buttons,
-        h('small', { role: 'status' }, this.#loading ? 'Reading…' : this.page && `Page ${count(this.#trail.length)}`),
+        h('small', { role: 'status' }, this.#status()),
         turn('previous', 'Previous', this.#trail.length > 1), turn('next', 'Next', this.page?.next)),
       this.page ? drawPage(this.page) : !this.#loading && this.#error && h('p', { class: 'empty bad' }, this.#error.message),
     ];

@@ -5,7 +5,7 @@ import { field, input, select } from './forms.js';
 import { operationButton } from './operations.js';
 import { Pager } from './pager.js';
 
-const pager = new Pager('/state');
+const pager = new Pager('/state', 'entries');
 
 const boltsOf = (scope) => scope.components.filter((each) => each.state);
 

@@ -105,6 +105,10 @@ final class LetterRequests {
         LongSummaryStatistics times;
         try (Stream<Letter> letters = operations.deadLetters(spout)) {
             times = letters.filter(filter)
+                    .limit(
+                            filter.ids().isEmpty()
+                                    ? Long.MAX_VALUE
+                                    : filter.ids().size())
                     .mapToLong(letter -> letter.time().toEpochMilli())
                     .summaryStatistics();
         }
