@@ -6,10 +6,13 @@ const ENDPOINT = location.origin + location.pathname.replace(/\/ui$/, '');
 const PATIENCE_MILLIS = 15_000;
 const DENIED = [401, 403];
 
+/** The application has said no, and why. After any other error, a write may have gone ahead. */
+export class Refusal extends Error {}
+
 async function answerOf(response) {
   const answer = await response.json().catch(() => null);
-  if (DENIED.includes(response.status)) throw new Error(`HTTP ${response.status}: the application's security denied the request`);
-  if (!response.ok) throw new Error(answer?.error ?? `HTTP ${response.status}`);
+  if (DENIED.includes(response.status)) throw new Refusal(`HTTP ${response.status}: the application's security denied the request`);
+  if (!response.ok) throw answer?.error ? new Refusal(answer.error) : new Error(`HTTP ${response.status}`);
   if (answer == null) throw new Error('the answer is not JSON; reload the page if you must sign in again');
   return answer;
 }

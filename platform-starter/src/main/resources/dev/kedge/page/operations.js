@@ -1,6 +1,6 @@
 // A write, from its preview to its result. Once it is confirmed it is shown above the graph, whatever else is opened.
 
-import { send } from './api.js';
+import { Refusal, send } from './api.js';
 import { close, show } from './dialog.js';
 import { duration, h, plural } from './dom.js';
 import { field, input, timeInput } from './forms.js';
@@ -90,8 +90,7 @@ export async function confirm() {
   try {
     job.answer = await send(job.operation, job.parameters);
   } catch (error) {
-    // Without an answer, the application may have gone on with it.
-    job.error = error instanceof TypeError ? `No answer (${error.message}). It may have been carried out.` : error.message;
+    job.error = error instanceof Refusal ? error.message : `No answer (${error.message}). It may have been carried out, or be under way.`;
   }
   job.underWay = false;
 }

@@ -96,7 +96,7 @@ final class LetterRequests {
         String spout = spoutOf(parameters);
         LetterFilter filter = LetterFilter.of(parameters, valuesShown);
         return new Write(
-                () -> preview(spout, filter, "discarded, and never replayed. This cannot be undone."),
+                () -> preview(spout, filter, "discarded for good. The topic keeps the records until they expire."),
                 () -> Map.of("spout", spout, "discarded", operations.discardDeadLetters(spout, filter)));
     }
 

@@ -84,7 +84,7 @@ final class StateRequests {
                 entries == 0
                         ? "'%s' holds nothing for the key %s.".formatted(bolt, Labels.ofValue(key))
                         : ("'%s' will lose what it holds for the key %s, in every replica: %s, with any timer."
-                                        + " The key's next tuple starts from nothing. This cannot be undone.")
+                                        + " The key's next tuple starts from nothing. This cannot be undone. Marks and stored emits stay for their retention.")
                                 .formatted(
                                         bolt,
                                         Labels.ofValue(key),

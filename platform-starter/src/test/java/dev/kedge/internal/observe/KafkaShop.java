@@ -38,6 +38,13 @@ final class KafkaShop {
 
     private final String database = PostgresServer.shared().newDatabase();
 
+    private final Class<?>[] more;
+
+    /** @param more components of a test's own */
+    KafkaShop(Class<?>... more) {
+        this.more = more;
+    }
+
     record Order(String merchant, long amount) {}
 
     @Spout(name = "orders", topics = "${kedge.name}-orders")
@@ -92,6 +99,7 @@ final class KafkaShop {
         return WebApp.start(
                 "servlet",
                 new SpringApplicationBuilder(Orders.class, Check.class, Total.class, Gmv.class, WebApp.Open.class)
+                        .sources(more)
                         .initializers(context -> context.getBeanFactory().registerSingleton("mended", mended)),
                 Stream.concat(
                                 Stream.of(

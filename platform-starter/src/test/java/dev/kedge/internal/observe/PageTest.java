@@ -238,6 +238,9 @@ class PageTest {
             browser.expect("dialog", "under way already");
             browser.click("[data-do='close']");
             browser.expect("h1", "last answered", "s ago");
+            assertThat(browser.text("#troubles"))
+                    .as("before any request has timed out")
+                    .contains("does not answer. Trying again");
             assertThat(browser.text("h1")).doesNotContain("running");
 
             proxy.release();

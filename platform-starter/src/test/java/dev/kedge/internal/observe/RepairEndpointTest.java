@@ -7,10 +7,18 @@ import static dev.kedge.internal.observe.KafkaShop.WRITABLE;
 import static dev.kedge.internal.observe.ObservedApp.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.Bolt;
+import dev.kedge.Idempotent;
+import dev.kedge.Input;
+import dev.kedge.NonRetryableException;
+import dev.kedge.internal.observe.KafkaShop.Order;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -27,7 +35,36 @@ class RepairEndpointTest {
 
     private static final String LETTERS = "/topology/dead-letters?spout=orders";
 
-    private final KafkaShop shop = new KafkaShop();
+    private final KafkaShop shop = new KafkaShop(Price.class, Bill.class);
+
+    /** Until it is mended, it gives one merchant a price that the bill refuses. */
+    @Bolt("price")
+    static class Price {
+        private final AtomicBoolean mended;
+
+        Price(AtomicBoolean mended) {
+            this.mended = mended;
+        }
+
+        @Input(from = "orders", groupBy = "merchant")
+        @Idempotent
+        Order price(Order order) {
+            return order.merchant().equals("unlucky") && !mended.get() ? new Order("unlucky", -order.amount()) : order;
+        }
+    }
+
+    @Bolt("bill")
+    static class Bill {
+        static final Queue<Order> BILLED = new ConcurrentLinkedQueue<>();
+
+        @Input(from = "price")
+        void bill(Order order) {
+            if (order.amount() < 0) {
+                throw new NonRetryableException("A negative price");
+            }
+            BILLED.add(order);
+        }
+    }
 
     private static JsonNode write(WebApp app, String operation, Map<String, ?> parameters) {
         String answer = app.post("/topology/" + operation, JsonMapper.shared().writeValueAsString(parameters))
@@ -113,6 +150,24 @@ class RepairEndpointTest {
     }
 
     @Test
+    void aMendedBoltIsRunAgainForItsLetter() {
+        try (WebApp app = shop.replica(WRITABLE)) {
+            shop.send("unlucky", 100);
+            soon().until(() -> keys(app, "&component=bill").size() == 1);
+            shop.mended.set(true);
+
+            assertRefused(app.post("/topology/replay?spout=orders&runAgain=total&dryRun=true", "{}"), "total");
+            assertThat(write(app, "replay", Map.of("spout", "orders", "runAgain", "price", "dryRun", true))
+                            .path("preview")
+                            .asString())
+                    .contains("1 dead letter", "called anew", "price");
+            assertThat(keys(app, "")).hasSize(1);
+            write(app, "replay", Map.of("spout", "orders", "runAgain", "price"));
+            soon().until(() -> Bill.BILLED.contains(new Order("unlucky", 100)));
+        }
+    }
+
+    @Test
     void stateIsListedInPagesAndOneKeyIsCleared(CapturedOutput log) {
         try (WebApp app = shop.replica(WRITABLE, SHOWN)) {
             List<String> merchants = List.of("ann", "bob", "secret");
@@ -124,6 +179,10 @@ class RepairEndpointTest {
             assertThat(app.json("/topology/state?bolt=total" + next(first)).path("entries"))
                     .hasSize(1);
             assertRefused(app.get("/topology/state?bolt=check"), "check");
+            assertRefused(app.post("/topology/reset?bolts=total", "{}"), "needs 'since'");
+            assertRefused(
+                    app.post("/topology/reset?bolts=total&since=2020-01-01T00:00:00Z&key=ann", "{}"),
+                    "no parameter 'key'");
             assertRefused(app.post("/topology/clear-state", "{\"bolt\":\"total\"}"), "'key' is missing");
 
             assertThat(write(app, "clear-state", Map.of("bolt", "total", "key", "secret", "dryRun", true))

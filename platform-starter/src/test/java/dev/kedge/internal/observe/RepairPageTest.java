@@ -128,6 +128,19 @@ class RepairPageTest {
             browser.operate("[data-operation='clear-state']", "'total' will lose what it holds");
             browser.expect(".sheet", "total holds nothing for this key");
 
+            browser.click("[data-operation='reset']");
+            browser.driver.executeScript("document.querySelector('dialog [name=since]').value = '2020-01-01T00:00:00'");
+            browser.click("dialog form button");
+            browser.expect(
+                    "dialog", "lose all their state, in every replica: total", "61 records", "called again", "check");
+            lookAtEachWidth("reset");
+            browser.click("[data-do='confirm']");
+            browser.expect("#notices", "Reset of total since 2020-01-01");
+            browser.expect("#notices", "It is done", "61 of 61 records");
+            soon().until(() ->
+                    operator.get("/topology/state?bolt=total&limit=100").body().contains("\"113\""));
+            lookAtEachWidth("reset-done");
+
             operator.post("/topology/pause", "{\"spout\":\"__due.gmv\"}");
             browser.expect("h1", "windows and timers of gmv paused");
             browser.expect(".node[data-component='gmv']", "paused");
@@ -135,6 +148,8 @@ class RepairPageTest {
             browser.open(viewer.actuator() + "/topology/ui");
             browser.expect("#summary", "Dead letters waiting49");
             browser.expect("h1", "running");
+            browser.click(".node[data-component='total']");
+            browser.expect("#scope", "reset at", "done");
         }
     }
 
