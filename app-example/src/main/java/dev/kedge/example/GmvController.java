@@ -19,4 +19,10 @@ class GmvController {
     ResponseEntity<Gmv> latest(@RequestParam String merchantId) {
         return ResponseEntity.of(store.get(LatestGmvBolt.NAME, merchantId, Gmv.class));
     }
+
+    /** Found only with {@code shop.count-records=true}. */
+    @GetMapping("/gmv/records")
+    ResponseEntity<Long> records(@RequestParam String merchantId) {
+        return ResponseEntity.of(store.get(RecordCountBolt.NAME, merchantId, Long.class));
+    }
 }

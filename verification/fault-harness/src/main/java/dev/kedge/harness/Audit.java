@@ -1,5 +1,8 @@
 package dev.kedge.harness;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -83,6 +86,22 @@ public final class Audit {
             });
         }
         shop.note("State is exact");
+        return this;
+    }
+
+    /** G10 and G12 for state with no business key, which needs {@code shop.count-records}: each record counts once. */
+    public Audit recordsCountOnce(BootProcess replica) {
+        Map<String, Long> counts = Stream.of(Event.ORDERS, Event.REFUNDS)
+                .flatMap(topic -> topics.readValues(topic).stream()
+                        .map(json -> Outputs.event(topic, JsonMapper.shared().readTree(json))))
+                .filter(Event::isValid)
+                .collect(Collectors.groupingBy(Event::merchantId, Collectors.counting()));
+        assertThat(counts).isNotEmpty();
+        counts.forEach((merchant, count) -> shop.waiting("the records of " + merchant + " to be counted")
+                .untilAsserted(() -> assertThat(replica.get("/gmv/records?merchantId=" + URLEncoder.encode(merchant, UTF_8))
+                                .body())
+                        .isEqualTo(count.toString())));
+        shop.note("Each record counts once");
         return this;
     }
 

@@ -48,6 +48,7 @@ public final class Chaos {
                     // An outage of Kafka holds up the input, and a partition that went idle would rightly have late
                     // events.
                     .withoutIdleTimeout()
+                    .with("shop.count-records", "true")
                     // Short enough for most outages to cause a rebalance, and long enough for a busy machine.
                     .with("spring.kafka.consumer.properties.session.timeout.ms", "20000");
             new Chaos(shop, postgres).run(length);
@@ -99,6 +100,7 @@ public final class Chaos {
                 .nothingIsLost()
                 .windowsAreExact()
                 .stateIsExact(injector.replicas().get(0))
+                .recordsCountOnce(injector.replicas().get(0))
                 .repeats();
         recovery.awaitHealth(injector.replicas());
         shop.note("Every replica is healthy");
