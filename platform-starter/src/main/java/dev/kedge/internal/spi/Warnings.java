@@ -24,6 +24,11 @@ public final class Warnings implements Troubles {
         }
     }
 
+    /** For the few that an operation can mend while the application runs. */
+    public void withdraw(String warning) {
+        given.remove(warning);
+    }
+
     @Override
     public List<String> troubles() {
         return List.copyOf(given);
