@@ -1,6 +1,7 @@
 package dev.kedge.autoconfigure;
 
 import java.time.Duration;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -32,6 +33,7 @@ record StateProperties(
      * @param upgradeSchema Whether Kedge runs classpath:dev/kedge/state/schema-2.sql on tables that are at version 1.
      *     The first release cannot use them afterwards.
      * @param rollback What to do about a store that has gone back in time.
+     * @param changes What to do about changes of the topology that start-up has warned of.
      */
     record State(
             @DefaultValue("jdbc") StoreType store,
@@ -39,7 +41,8 @@ record StateProperties(
             @DefaultValue("50ms") Duration linger,
             @DefaultValue("true") boolean initializeSchema,
             @DefaultValue("false") boolean upgradeSchema,
-            @DefaultValue Rollback rollback) {
+            @DefaultValue Rollback rollback,
+            @DefaultValue Changes changes) {
 
         State {
             Ranges.positive("retention", retention);
@@ -64,6 +67,15 @@ record StateProperties(
             }
         }
     }
+
+    /**
+     * Each takes ids that the log and health give, and has no effect on any other change.
+     *
+     * @param accept The changes that need no more warning.
+     * @param drop The orphaned state that Kedge deletes. Set it only when no replica that uses that state is running.
+     */
+    record Changes(
+            @DefaultValue Set<String> accept, @DefaultValue Set<String> drop) {}
 
     enum StoreType {
         /** The application's database: PostgreSQL, or H2 in a file. */

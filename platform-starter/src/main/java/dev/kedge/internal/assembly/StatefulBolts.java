@@ -77,10 +77,7 @@ final class StatefulBolts {
 
     private StatefulBolt.Closer closer(Declaration bolt, Operation method) {
         ResolvableType taken = method.signature().typeOf(Takes.PAYLOAD).orElseThrow();
-        Type state = guarded(bolt).stream()
-                .flatMap(handler -> stateType(handler).stream())
-                .findFirst()
-                .orElseThrow();
+        Type state = stateType(bolt).orElseThrow();
         return new StatefulBolt.Closer(Types.resolved(taken.getGeneric(0)), state, once(bolt, method));
     }
 
@@ -90,11 +87,19 @@ final class StatefulBolts {
                 idempotency == null ? retention : Objects.requireNonNullElse(idempotency.retention(), retention);
         return new DedupRules(
                 storedName(bolt, method, storage.topology()),
-                stateType(method).map(type -> storage.values(bolt.name(), type)).orElse(null),
+                stateType(method)
+                        .map(type -> storage.values(bolt.name(), type).asState())
+                        .orElse(null),
                 idempotency != null,
                 idempotency == null ? List.of() : idempotency.fields(),
                 Math.max(1, Times.millis(kept)),
                 transactions.of(bolt, method));
+    }
+
+    static Optional<Type> stateType(Declaration bolt) {
+        return guarded(bolt).stream()
+                .flatMap(handler -> stateType(handler).stream())
+                .findFirst();
     }
 
     private static Optional<Type> stateType(Operation method) {

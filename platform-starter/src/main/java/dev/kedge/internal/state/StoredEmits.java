@@ -5,6 +5,7 @@ import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
 import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.LostFields;
 import dev.kedge.internal.codec.json.StoredJson;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
@@ -40,6 +41,7 @@ final class StoredEmits {
     private final JsonCodec codec;
     private final Component bolt;
     private final boolean behindMerge;
+    private final LostFields lostFields;
     private final Map<Type, StoredJson<Object>> byType = new ConcurrentHashMap<>();
 
     /**
@@ -100,6 +102,7 @@ final class StoredEmits {
         this.behindMerge = behindMerge;
         this.codec = codec;
         this.bolt = bolt;
+        this.lostFields = codec.lostFields("A stored emit of '" + bolt.name() + "'");
     }
 
     /** Whether the path of a keyed call's input is stored with its emits. */
@@ -155,7 +158,7 @@ final class StoredEmits {
     }
 
     /**
-     * Emits it all again, in order, so that each tuple has the id that it had. A stream that is gone has no readers.
+     * Emits it all again, in order, so that each tuple has the id that it had. What was emitted on a stream that is gone is left out, with a warning.
      *
      * @param sameTuple false if the call's input may be a replay or another tuple. It is then taken for a replay unless
      *     its records show otherwise, since sending twice is better than losing
@@ -182,13 +185,19 @@ final class StoredEmits {
                                 entry.unanchored() == null,
                                 Objects.requireNonNullElse(entry.task(), EmitOptions.ANY_TASK),
                                 Objects.requireNonNullElse(entry.annotations(), Map.of())));
+            } else {
+                codec.warnings()
+                        .add(
+                                ("A record came again that '%s' had applied, but what it emitted then on the stream '%s' was not"
+                                                + " sent again, because it no longer has that stream. If the stream was renamed, its readers may lack those tuples.")
+                                        .formatted(bolt.name(), entry.stream()));
             }
         }
     }
 
     private Object value(Entry entry, Stream stream) {
         try {
-            return json(typeOf(entry, stream)).read(entry.json());
+            return json(typeOf(entry, stream)).read(entry.json(), lostFields);
         } catch (UndecodableException | ClassNotFoundException e) {
             throw new NonRetryableException(
                     "'%s' has handled this record before, but what it emitted on stream '%s' cannot be read: %s"

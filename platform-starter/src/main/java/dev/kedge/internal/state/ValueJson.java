@@ -3,9 +3,11 @@ package dev.kedge.internal.state;
 import dev.kedge.NonRetryableException;
 import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.LostFields;
 import dev.kedge.internal.codec.json.StoredJson;
 import java.lang.reflect.Type;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ public final class ValueJson {
     private final String owner;
     private final String subject;
     private final StoredJson<Object> json;
+    private final LostFields lostFields;
+    private final boolean isState;
     private final Set<Class<?>> readBack = ConcurrentHashMap.newKeySet();
 
     /** Set once a value of an immutable type has come back from its JSON equal. */
@@ -29,9 +33,29 @@ public final class ValueJson {
 
     /** @param owner the name of the bolt, or the name that objects are parked under */
     ValueJson(JsonCodec codec, String owner, Type type) {
+        this(owner, codec.stored(type), codec.lostFields("The stored State of '" + owner + "'"), false);
+    }
+
+    private ValueJson(String owner, StoredJson<Object> json, LostFields lostFields, boolean isState) {
         this.owner = owner;
-        this.json = codec.stored(type);
+        this.json = json;
+        this.lostFields = lostFields;
+        this.isState = isState;
         this.subject = "A value of '" + owner + "'";
+    }
+
+    /** For the bolt's own calls, which lose what their type does not read. Another reader may ask for just a part. */
+    public ValueJson asState() {
+        return new ValueJson(owner, json, lostFields, true);
+    }
+
+    public LostFields lostFields() {
+        return lostFields;
+    }
+
+    /** {@code <class>.<name>} for each name that the type's classes read or ignore. */
+    public SortedSet<String> fields() {
+        return json.fields();
     }
 
     /** Logs what the declared type shows. Health hears of it only once a value really changes. */
@@ -86,7 +110,7 @@ public final class ValueJson {
      */
     public Object read(String value, Supplier<String> key) {
         try {
-            return json.read(value);
+            return isState ? json.read(value, lostFields) : json.read(value);
         } catch (UndecodableException e) {
             throw new NonRetryableException(
                     "The stored value of '%s' for the key %s cannot be read, and was left as it is: %s"

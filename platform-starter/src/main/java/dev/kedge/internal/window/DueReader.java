@@ -49,7 +49,7 @@ final class DueReader {
         this.storedName = bolt.component().storedName();
         this.windowed = bolt.windows() != null;
         this.keys = storage.keys();
-        this.values = storage.values(bolt.name(), closer.valueType());
+        this.values = storage.values(bolt.name(), closer.valueType()).asState();
         this.mapper = mapper;
         this.keyType = mapper.constructType(closer.keyType());
     }

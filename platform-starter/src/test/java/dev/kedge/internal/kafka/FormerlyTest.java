@@ -2,11 +2,13 @@ package dev.kedge.internal.kafka;
 
 import static dev.kedge.internal.kafka.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kedge.Bolt;
 import dev.kedge.Expired;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
+import dev.kedge.InvalidTopologyException;
 import dev.kedge.NonRetryableException;
 import dev.kedge.OnExpire;
 import dev.kedge.Origin;
@@ -18,6 +20,7 @@ import dev.kedge.StateStore;
 import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
+import dev.kedge.autoconfigure.KedgeChangeAutoConfiguration;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.testbed.PostgresServer;
@@ -34,6 +37,7 @@ import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 
 /** A release that renames every component, on a real broker and PostgreSQL. */
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
@@ -114,6 +118,17 @@ class FormerlyTest extends WithHops {
         }
     }
 
+    @ImportAutoConfiguration(KedgeChangeAutoConfiguration.class)
+    static class Comparing {}
+
+    @Spout(name = "${spout}", formerly = "${formerly:}", topics = "${in}")
+    static class Texts {
+        @Read
+        String read(String text) {
+            return text;
+        }
+    }
+
     @BeforeEach
     void shareADatabase() {
         app.partitions(2)
@@ -128,7 +143,14 @@ class FormerlyTest extends WithHops {
         app.with("spout=in" + suffix);
         Stream.of("total", "minute", "report", "audit").forEach(name -> app.with(name + "=" + name + suffix));
         return app.start(
-                probe, RollbackTest.Pool.class, Sales.class, Total.class, Minute.class, Report.class, Audit.class);
+                probe,
+                Comparing.class,
+                RollbackTest.Pool.class,
+                Sales.class,
+                Total.class,
+                Minute.class,
+                Report.class,
+                Audit.class);
     }
 
     private static Optional<Long> total(Replica replica, String bolt, String shop) {
@@ -223,6 +245,30 @@ class FormerlyTest extends WithHops {
                 .hasSize(2);
         assertClientsEndWith(app.group, "-kedge-in-0");
         assertClientsEndWith(hop("total"), "-kedge-__hop.total-0");
+    }
+
+    @Test
+    void startUpStopsIfASpoutHasOffsetsUnderBothNames() {
+        app.send(0, "a");
+        for (String name : List.of("in", "orders")) {
+            try (Replica replica = app.with("spout=" + name).start(Comparing.class, Texts.class)) {
+                replica.awaitPartitions(2);
+                eventually().until(() -> app.topics.lag(app.name + "." + name, app.in) == 0);
+            }
+        }
+        app.with("formerly=in");
+
+        assertThatThrownBy(() -> app.start(Comparing.class, Texts.class))
+                .rootCause()
+                .isInstanceOf(InvalidTopologyException.class)
+                .hasMessageContaining(
+                        "'orders' was formerly 'in', but the group '" + app.name + ".orders' has offsets too");
+
+        AdminCalls.await(app.topics
+                .admin()
+                .deleteConsumerGroups(List.of(app.name + ".orders"))
+                .all());
+        app.start(Comparing.class, Texts.class).awaitPartitions(2);
     }
 
     /** Replicas count each other by these. */

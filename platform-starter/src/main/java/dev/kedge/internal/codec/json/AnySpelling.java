@@ -76,7 +76,8 @@ final class AnySpelling extends ValueDeserializerModifier {
                 || (ignorals != null && ignorals.getIgnoreUnknown())
                 || config.getProblemHandlers().next() != null;
         String root = bean.getBeanClass().getSimpleName();
-        return new Renaming(deserializer, names, root, hidesUnknown, !sharesObject);
+        return new Renaming(
+                deserializer, names, FieldNames.ignoredBy(bean.get(), config), root, hidesUnknown, !sharesObject);
     }
 
     private static void addNames(
@@ -130,6 +131,7 @@ final class AnySpelling extends ValueDeserializerModifier {
     private final class Renaming extends DelegatingDeserializer {
 
         private final Map<String, Names> names;
+        private final Set<String> ignored;
         private final String root;
         private final boolean hidesUnknown;
 
@@ -139,11 +141,13 @@ final class AnySpelling extends ValueDeserializerModifier {
         Renaming(
                 ValueDeserializer<?> bean,
                 Map<String, Names> names,
+                Set<String> ignored,
                 String root,
                 boolean hidesUnknown,
                 boolean exclusive) {
             super(bean);
             this.names = names;
+            this.ignored = ignored;
             this.root = root;
             this.hidesUnknown = hidesUnknown;
             this.exclusive = exclusive;
@@ -151,7 +155,7 @@ final class AnySpelling extends ValueDeserializerModifier {
 
         @Override
         protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> bean) {
-            return new Renaming(bean, names, root, hidesUnknown, exclusive);
+            return new Renaming(bean, names, ignored, root, hidesUnknown, exclusive);
         }
 
         /** The enclosing object has renamed its members. */
@@ -188,7 +192,11 @@ final class AnySpelling extends ValueDeserializerModifier {
                 members.nextToken();
                 return deserialize(members, context);
             }
-            if (exclusive
+            if (context.getAttribute(UnreadFields.class) instanceof UnreadFields unread) {
+                present.stream()
+                        .filter(each -> isUnread(each, present))
+                        .forEach(each -> unread.add(handledType(), each));
+            } else if (exclusive
                     && !present.isEmpty()
                     && !names.isEmpty()
                     && present.stream().noneMatch(names::containsKey)) {
@@ -197,6 +205,14 @@ final class AnySpelling extends ValueDeserializerModifier {
                         .formatted(handledType().getName()));
             }
             return super.deserialize(renamed(members, present, context), context);
+        }
+
+        /** Under a naming strategy a value holds a property twice, and one of its names is enough. */
+        private boolean isUnread(String name, Set<String> present) {
+            return !names.containsKey(name)
+                    && ignored.stream().noneMatch(other -> LostFields.isSameName(other, name))
+                    && present.stream()
+                            .noneMatch(other -> names.containsKey(other) && LostFields.isSameName(other, name));
         }
 
         private JsonParser renamed(JsonParser members, Set<String> stored, DeserializationContext context) {

@@ -6,6 +6,7 @@ import java.lang.reflect.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -32,6 +33,7 @@ public final class JsonCodec {
     private final StoredMappers stored;
     private final Warnings warnings;
     private final ObjectWriter writer;
+    private final Map<String, LostFields> lostFields = new ConcurrentHashMap<>();
 
     /** For records, or where warnings about stored values are only to be logged. */
     public JsonCodec(JsonMapper application) {
@@ -85,6 +87,15 @@ public final class JsonCodec {
      */
     public <T> StoredJson<T> stored(Type type) {
         return new StoredJson<>(stored, type, warnings);
+    }
+
+    /** @param subject names the values in a warning. All who give the same one share what is found */
+    public LostFields lostFields(String subject) {
+        return lostFields.computeIfAbsent(subject, any -> new LostFields(subject, warnings));
+    }
+
+    public Warnings warnings() {
+        return warnings;
     }
 
     /** Writes the parts of keys that rows' ids hold as JSON. */

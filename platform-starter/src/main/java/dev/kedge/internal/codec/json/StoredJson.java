@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -19,6 +21,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * Stored values of one type, as ASCII JSON. A field that the type has lost is ignored, and one that it has gained is
@@ -177,11 +180,37 @@ public final class StoredJson<T> {
      *
      * @throws UndecodableException if it does not fit the type
      */
-    @SuppressWarnings("unchecked")
     public T read(String json) {
+        return read(json, UnaryOperator.identity());
+    }
+
+    /** The same, and notes the fields that hold data and that the type has lost. */
+    public T read(String json, LostFields lost) {
+        UnreadFields unread = new UnreadFields(lost);
+        T value = read(json, plain -> plain.withAttribute(UnreadFields.class, unread));
+        unread.judge(() -> reader.readTree(json), () -> rewritten(value));
+        return value;
+    }
+
+    /** A value may be unfit to write for want of the very field that it has lost. */
+    private JsonNode rewritten(T value) {
+        try {
+            return reader.readTree(write(value));
+        } catch (NonRetryableException e) {
+            return MissingNode.getInstance();
+        }
+    }
+
+    /** {@code <class>.<name>} for each name that the type's classes read or ignore. */
+    public SortedSet<String> fields() {
+        return FieldNames.of(type, mappers.named().deserializationConfig());
+    }
+
+    @SuppressWarnings("unchecked")
+    private T read(String json, UnaryOperator<ObjectReader> adapted) {
         @Nullable Object value;
         try {
-            value = parse(json);
+            value = parse(json, adapted);
         } catch (JacksonException e) {
             throw PayloadReader.undecodable(type, e);
         }
@@ -192,14 +221,14 @@ public final class StoredJson<T> {
         return (T) value;
     }
 
-    private @Nullable Object parse(String json) {
+    private @Nullable Object parse(String json, UnaryOperator<ObjectReader> adapted) {
         if (!otherNames) {
             try {
-                return strictReader.readValue(json);
+                return adapted.apply(strictReader).readValue(json);
             } catch (JacksonException e) {
                 otherNames = true;
             }
         }
-        return reader.readValue(json);
+        return adapted.apply(reader).readValue(json);
     }
 }

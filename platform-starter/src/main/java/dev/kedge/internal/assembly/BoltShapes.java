@@ -1,0 +1,145 @@
+package dev.kedge.internal.assembly;
+
+import dev.kedge.Grouping;
+import dev.kedge.internal.binding.Declaration;
+import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.KafkaInput;
+import dev.kedge.internal.binding.Operation;
+import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.graph.Stream;
+import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.state.Times;
+import dev.kedge.internal.state.change.BoltShape;
+import java.lang.reflect.RecordComponent;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.springframework.util.ClassUtils;
+
+/** Reads the shapes of stateful bolts from their declarations. The words that describe keys are a stored format. */
+final class BoltShapes {
+
+    private static final List<String> NO_KEY = List.of("nothing");
+    private static final Set<Class<?>> WHOLE =
+            Set.of(Long.class, Integer.class, Short.class, Byte.class, BigInteger.class);
+
+    private final Declarations declarations;
+    private final Topology topology;
+    private final Duration retention;
+
+    /** The keys of what each bolt emits. */
+    private final Map<String, List<String>> passedOn = new HashMap<>();
+
+    BoltShapes(Declarations declarations, Duration retention) {
+        this.declarations = declarations;
+        this.topology = declarations.topology();
+        this.retention = retention;
+        for (Component bolt : topology.upstreamFirst()) {
+            List<String> keys = topology.inputsOf(bolt.name()).stream()
+                    .flatMap(edge -> keysOn(edge).stream())
+                    .distinct()
+                    .sorted()
+                    .toList();
+            passedOn.put(bolt.name(), keys.isEmpty() ? NO_KEY : keys);
+        }
+    }
+
+    /** @param fields those of its state's classes */
+    BoltShape of(Declaration bolt, SortedSet<String> fields) {
+        SortedMap<String, BoltShape.Input> inputs = new TreeMap<>();
+        long longest = 0;
+        for (Operation handler : StatefulBolts.guarded(bolt)) {
+            Operation.Idempotency idempotency = handler.idempotency();
+            List<String> businessKey = idempotency == null ? List.of() : idempotency.fields();
+            longest = Math.max(
+                    longest,
+                    Times.millis(Objects.requireNonNullElse(
+                            idempotency == null ? null : idempotency.retention(), retention)));
+            for (Edge edge : handler.edges()) {
+                inputs.put(
+                        topology.storedNameOf(edge.source()) + ':' + edge.stream(),
+                        new BoltShape.Input(
+                                edge.stateful() ? keysOn(edge) : List.of(),
+                                businessKey.isEmpty() ? null : StatefulBolts.storedName(bolt, handler, topology),
+                                businessKey.isEmpty() ? null : describe(topology.streamOf(edge), businessKey)));
+            }
+        }
+        Declaration.Windowing windowing = bolt.windowing();
+        // A late tuple's mark does not name the stream.
+        SortedSet<String> streams = topology.outputsOf(bolt.name()).stream()
+                .map(Edge::stream)
+                .filter(name -> windowing == null || !name.equals(windowing.lateStream()))
+                .collect(Collectors.toCollection(TreeSet::new));
+        return new BoltShape(
+                windowing == null
+                        ? null
+                        : new BoltShape.Window(Times.millis(windowing.size()), Times.millis(windowing.slide())),
+                inputs,
+                streams,
+                fields,
+                longest);
+    }
+
+    /** As the engine's partitioner gives a tuple its key. */
+    private List<String> keysOn(Edge edge) {
+        Grouping grouping = edge.grouping();
+        if (grouping == Grouping.SHUFFLE
+                || grouping == Grouping.LOCAL_OR_SHUFFLE
+                || (grouping == Grouping.GLOBAL && edge.stateful())) {
+            return NO_KEY;
+        }
+        Stream stream = topology.streamOf(edge);
+        if (!edge.groupBy().isEmpty()) {
+            return List.of(describe(stream, edge.groupBy()));
+        }
+        String spoutKey = topology.component(edge.source()).keyField();
+        if (spoutKey != null && stream.fields().find(spoutKey).isPresent()) {
+            return List.of(describe(stream, List.of(spoutKey)));
+        }
+        KafkaInput kafka = declarations.get(edge.source()).kafka();
+        if (kafka == null) {
+            return passedOn.getOrDefault(edge.source(), NO_KEY);
+        }
+        Class<?> deserializer = kafka.keyDeserializer();
+        return List.of(
+                deserializer == null || deserializer == StringDeserializer.class
+                        ? "the Kafka key"
+                        : "the Kafka key (" + deserializer.getSimpleName() + ")");
+    }
+
+    private static String describe(Stream stream, List<String> fields) {
+        return fields.stream()
+                .map(name -> name + " (" + describe(stream.fields().get(name).type(), 0) + ")")
+                .collect(Collectors.joining(" and "));
+    }
+
+    /** Types whose values give the same rows have the same description. */
+    private static String describe(Class<?> declared, int depth) {
+        Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(declared);
+        if (CharSequence.class.isAssignableFrom(type)) {
+            return "text";
+        }
+        if (WHOLE.contains(type)) {
+            return "whole number";
+        }
+        if (type.isRecord() && depth < 3) {
+            return Arrays.stream(type.getRecordComponents())
+                    .map(RecordComponent::getType)
+                    .map(part -> describe(part, depth + 1))
+                    .collect(Collectors.joining(", ", "record of [", "]"));
+        }
+        return type.isEnum() ? "enum" : type.getSimpleName();
+    }
+}

@@ -1,0 +1,161 @@
+package dev.kedge.internal.assembly;
+
+import dev.kedge.InvalidTopologyException;
+import dev.kedge.internal.binding.Declaration;
+import dev.kedge.internal.binding.KafkaInput;
+import dev.kedge.internal.engine.TaskFactory;
+import dev.kedge.internal.graph.Component;
+import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.kafka.consumer.AbandonedGroups;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.spi.TroubleLog;
+import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.state.RetriedJob;
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.change.ChangeCheck;
+import dev.kedge.internal.state.change.WatchedBolt;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+
+/**
+ * Compares each start with what earlier releases left in the store and on the broker. It opens before state does, so
+ * that it sees the store as they left it. What does not answer in time is compared later, and then a finding that would
+ * have stopped start-up is a trouble.
+ */
+public final class ChangeFeature implements Feature, Troubles {
+
+    public static final int ORDER = STATE - 1;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration CLOSING = Duration.ofSeconds(2);
+
+    private final ChangeCheck.Decisions decisions;
+    private final Duration retention;
+    private final BeanFactory beans;
+    private volatile @Nullable TroubleLog running;
+
+    public ChangeFeature(ChangeCheck.Decisions decisions, Duration retention, BeanFactory beans) {
+        this.decisions = decisions;
+        this.retention = retention;
+        this.beans = beans;
+    }
+
+    @Override
+    public TaskFactory open(TaskFactory earlier, RunContext run) {
+        TroubleLog troubles = new TroubleLog();
+        running = troubles;
+        run.onClose(() -> running = null);
+        List<BooleanSupplier> tried = new ArrayList<>();
+        List<Supplier<List<String>>> conflicts = new ArrayList<>();
+        StateFeature state = beans.getBeanProvider(StateFeature.class).getIfAvailable();
+        Storage storage = state == null ? null : state.storage().orElse(null);
+        if (state != null
+                && storage != null
+                && beans.getBeanProvider(Feature.class).stream().noneMatch(Feature::isSlice)) {
+            ChangeCheck check = new ChangeCheck(storage, bolts(run.definition(), storage, state), decisions, troubles);
+            tried.add(start(
+                    "kedge-changes",
+                    new RetriedJob("compare the topology with the state store", troubles, check),
+                    run));
+            conflicts.add(check::conflicts);
+        }
+        AbandonedGroups groups = abandonedGroups(run.definition(), troubles);
+        if (groups != null) {
+            tried.add(start("kedge-former-groups", groups, run));
+            conflicts.add(groups::conflicts);
+        }
+        run.definition().scheduler().await(() -> tried.stream().allMatch(BooleanSupplier::getAsBoolean), PATIENCE);
+        List<String> problems =
+                conflicts.stream().flatMap(each -> each.get().stream()).toList();
+        if (!problems.isEmpty()) {
+            throw new InvalidTopologyException(problems);
+        }
+        return earlier;
+    }
+
+    private List<WatchedBolt> bolts(TopologyDefinition definition, Storage storage, Commits commits) {
+        BoltShapes shapes = new BoltShapes(definition.declarations(), retention);
+        List<WatchedBolt> bolts = new ArrayList<>();
+        for (Declaration bolt : definition.declarations().components()) {
+            if (!StatefulBolts.guarded(bolt).isEmpty()) {
+                ValueJson values = StatefulBolts.stateType(bolt)
+                        .map(type -> storage.values(bolt.name(), type).asState())
+                        .orElse(null);
+                Commits.Totals totals = Objects.requireNonNull(commits.byBolt().get(bolt.name()));
+                bolts.add(new WatchedBolt(
+                        bolt.component(),
+                        shapes.of(bolt, values == null ? new TreeSet<>() : values.fields()),
+                        values,
+                        StatefulBolts.closer(bolt).isPresent(),
+                        () -> totals.tuples().sum() > 0));
+            }
+        }
+        return bolts;
+    }
+
+    /** Null unless a spout has been renamed whose group goes by its name. */
+    private @Nullable AbandonedGroups abandonedGroups(TopologyDefinition definition, TroubleLog troubles) {
+        KafkaFeature spouts = beans.getBeanProvider(KafkaFeature.class).getIfAvailable();
+        List<AbandonedGroups.Renamed> renamed = new ArrayList<>();
+        for (Declaration spout : definition.declarations().components()) {
+            KafkaInput input = spout.kafka();
+            String group = definition.settings().name() + "." + spout.name();
+            if (spouts != null
+                    && input != null
+                    && input.groupId() == null
+                    && spout.component().isRenamed()
+                    && spout.component().kind() == Component.Kind.SPOUT
+                    && spouts.subscriptions().stream().noneMatch(each -> group.equals(each.groupId()))) {
+                renamed.add(new AbandonedGroups.Renamed(spout.component(), group, input.topics()));
+            }
+        }
+        return renamed.isEmpty()
+                ? null
+                : new AbandonedGroups(beans.getBean(Kafka.class).connections()::readingAdmin, renamed, troubles);
+    }
+
+    /** Runs a job until the run ends. The result says whether it has had its first turn. */
+    private static BooleanSupplier start(String thread, Scheduler.Job job, RunContext run) {
+        Scheduler scheduler = run.definition().scheduler();
+        AtomicBoolean tried = new AtomicBoolean();
+        Scheduler.Worker worker = scheduler.worker(thread, new Scheduler.Job() {
+            @Override
+            public long runOnce() {
+                long delay = job.runOnce();
+                tried.set(true);
+                return delay;
+            }
+
+            @Override
+            public void finish() {
+                job.finish();
+            }
+        });
+        run.onClose(() -> {
+            worker.stop();
+            if (!scheduler.await(worker::hasEnded, CLOSING)) {
+                worker.interrupt();
+            }
+        });
+        worker.start();
+        return tried::get;
+    }
+
+    @Override
+    public List<String> troubles() {
+        TroubleLog current = running;
+        // After a rollback all work on the store fails, which would bury the trouble that says why.
+        boolean rolledBack = beans.getBeanProvider(Rollbacks.class).stream().anyMatch(Rollbacks::hasRolledBack);
+        return current == null || rolledBack ? List.of() : current.troubles();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.kedge.internal.codec.json;
+
+import dev.kedge.internal.spi.Warnings;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The fields that hold data in one owner's stored values and that their classes no longer have, each as {@code
+ * <class>.<name>}. Thread-safe.
+ */
+public final class LostFields {
+
+    private static final int MOST = 10;
+
+    private final String subject;
+    private final Warnings warnings;
+    private final Set<String> lost = ConcurrentHashMap.newKeySet();
+
+    /** Fields that a class does not read but does write, such as a computed one. */
+    private final Set<String> harmless = ConcurrentHashMap.newKeySet();
+
+    LostFields(String subject, Warnings warnings) {
+        this.subject = subject;
+        this.warnings = warnings;
+    }
+
+    /** Whether two names differ only as naming strategies make them. */
+    public static boolean isSameName(String one, String other) {
+        return letters(one).equals(letters(other));
+    }
+
+    private static String letters(String name) {
+        return name.replaceAll("[-_.]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Warns of it, once. */
+    public void add(String field) {
+        if (lost.size() < MOST && lost.add(field)) {
+            int dot = field.indexOf('.');
+            warnings.add(
+                    ("%1$s has data in the field '%2$s', which %3$s no longer has. It is read without that data, which is then lost."
+                                    + " If the field was renamed, give the new one @JsonAlias(\"%2$s\")."
+                                    + " To do without the data, give the class @JsonIgnoreProperties(\"%2$s\").")
+                            .formatted(subject, field.substring(dot + 1), field.substring(0, dot)));
+        }
+    }
+
+    public Set<String> all() {
+        return Set.copyOf(lost);
+    }
+
+    void addHarmless(String field) {
+        harmless.add(field);
+    }
+
+    /** Whether there is nothing more to learn of it. The names may be data, so only so many are judged. */
+    boolean isJudged(String field) {
+        return lost.contains(field) || harmless.contains(field) || lost.size() >= MOST || harmless.size() >= 100 * MOST;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.kedge.internal.state.change;
+
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.change.BoltHistory.Remains;
+import dev.kedge.internal.state.change.BoltHistory.Use;
+import dev.kedge.internal.state.change.BoltShape.Window;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.Store;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one bolt with its history, and brings that up to date. No release is the old or the new one here, since two
+ * may run side by side and either may be the one that stays. While the history has several shapes, each replica keeps
+ * noting what its own has left, and warns of what the others have. Confined to one thread at a time.
+ */
+final class BoltCheck {
+
+    /** A shape that was seen this lately may still be running. */
+    private static final long RUNNING = Duration.ofMinutes(1).toMillis();
+
+    private final WatchedBolt bolt;
+    private final BoltShape own;
+    private final Storage storage;
+    private final Store store;
+    private final Namespace namespace;
+    private final Set<String> accepted;
+    private boolean announced;
+    private @Nullable Boolean sampledAll;
+
+    record Result(BoltHistory history, List<Notice> notices) {}
+
+    /** The bolt's part of the store at one moment. */
+    private record Held(long time, long watermark, boolean values, boolean marks, OpenPanes panes) {}
+
+    BoltCheck(WatchedBolt bolt, Storage storage, Set<String> accepted) {
+        this.bolt = bolt;
+        this.own = bolt.shape();
+        this.storage = storage;
+        this.store = storage.store();
+        this.namespace =
+                storage.namespace(bolt.name(), own.window() == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
+        this.accepted = accepted;
+    }
+
+    String storedName() {
+        return bolt.component().storedName();
+    }
+
+    boolean hasWritten() {
+        return bolt.hasWritten().getAsBoolean();
+    }
+
+    /** The history that a check gave is stored, so the other replicas know that this shape has started. */
+    void stored() {
+        announced = true;
+    }
+
+    Result check(BoltHistory history) {
+        List<Use> alone = List.of(new Use(own, null));
+        if (announced && history.uses().equals(alone)) {
+            return new Result(new BoltHistory(alone, lostFields(history, true)), List.of());
+        }
+        Held held = look();
+        List<Use> uses = noted(history.uses(), held);
+        if (sampledAll == null
+                && (history.uses().isEmpty()
+                        || uses.stream()
+                                .anyMatch(use ->
+                                        !own.fields().containsAll(use.shape().fields())))) {
+            ValueJson values = bolt.values();
+            sampledAll = values == null || StateFields.sample(store, namespace, values);
+        }
+        SortedSet<String> lost = lostFields(history, false);
+        ShapeChange.Present present = new ShapeChange.Present(
+                held.time(), held.watermark(), held.values(), !Boolean.FALSE.equals(sampledAll), lost);
+        List<Notice> notices = new ArrayList<>();
+        List<Use> kept = new ArrayList<>();
+        for (Use use : uses) {
+            Remains left = Objects.requireNonNull(use.left());
+            List<Notice> open = ShapeChange.of(bolt, use.shape(), left, present).stream()
+                    .filter(notice -> !accepted.contains(notice.id()))
+                    .toList();
+            notices.addAll(open);
+            if (use.shape().equals(own) || !open.isEmpty() || held.time() - left.at() < RUNNING) {
+                kept.add(use);
+            }
+        }
+        return new Result(new BoltHistory(kept.size() == 1 ? alone : kept, lost), notices);
+    }
+
+    private Held look() {
+        // The watermark is read last, so that it covers a pane that is sent and deleted meanwhile.
+        OpenPanes panes = own.window() == null ? new OpenPanes(Set.of()) : OpenPanes.read(store, namespace);
+        return new Held(
+                storage.scheduler().currentTimeMillis(),
+                store.watermark(namespace.bolt()),
+                store.hasRows(namespace),
+                store.hasMarks(namespace.bolt()),
+                panes);
+    }
+
+    /** The uses, with this replica's among them, and with what each has left. */
+    private List<Use> noted(List<Use> known, Held held) {
+        List<Use> uses = new ArrayList<>();
+        for (Use use : known) {
+            // The shape that started last may have been killed since it last noted what it left.
+            boolean superseded = !announced && use.equals(known.get(known.size() - 1));
+            boolean current =
+                    use.shape().equals(own) || use.left() == null || superseded || hasUnrecordedPanes(use, held);
+            uses.add(current ? renewed(use, held) : use);
+        }
+        Use mine =
+                uses.stream().filter(use -> use.shape().equals(own)).findFirst().orElse(null);
+        if (mine == null || !announced) {
+            uses.remove(mine);
+            uses.add(mine == null ? renewed(new Use(own, known.isEmpty() ? null : nothing(held)), held) : mine);
+        }
+        // The first release recorded no shape, but its panes show the size of its windows.
+        List<Window> windows = uses.stream()
+                .map(use -> use.shape().window())
+                .filter(Objects::nonNull)
+                .toList();
+        held.panes()
+                .sizesApartFrom(windows)
+                .forEach(size -> uses.add(0, renewed(new Use(own.with(new Window(size, 0)), null), held)));
+        return uses;
+    }
+
+    /** Whether a replica of the first release may still be filling windows of this shape. */
+    private boolean hasUnrecordedPanes(Use use, Held held) {
+        Window window = use.shape().window();
+        Remains left = use.left();
+        return window != null
+                && window.slide() == 0
+                && left != null
+                && window.size()
+                        != Objects.requireNonNullElse(own.window(), window).size()
+                && held.panes().lastEnd(window) > left.counted();
+    }
+
+    /** A shape that has applied no tuple has left nothing, so to try one and go back at once is no change. */
+    private Use renewed(Use use, Held held) {
+        Remains before = use.left();
+        boolean wrote = before == null || before.isAny() || (use.shape().equals(own) && hasWritten());
+        if (!wrote) {
+            return new Use(use.shape(), nothing(held));
+        }
+        Window window = use.shape().window();
+        long counted = window == null
+                ? Store.NO_WATERMARK
+                : Math.max(held.watermark(), held.panes().lastEnd(window));
+        return new Use(use.shape(), new Remains(held.time(), held.values(), held.marks(), counted));
+    }
+
+    private static Remains nothing(Held held) {
+        return new Remains(held.time(), false, false, Store.NO_WATERMARK);
+    }
+
+    /**
+     * Shares what the replicas have found, since the data is gone once a value has been written again.
+     *
+     * @param alone whether no other shape runs, which might lack a field that this one has
+     */
+    private SortedSet<String> lostFields(BoltHistory history, boolean alone) {
+        SortedSet<String> lost = new TreeSet<>(history.lostFields());
+        ValueJson values = bolt.values();
+        if (values != null) {
+            lost.stream()
+                    .filter(field -> StateFields.lacks(own.fields(), field))
+                    .forEach(values.lostFields()::add);
+            lost.addAll(values.lostFields().all());
+        }
+        if (alone) {
+            lost.removeIf(field -> !StateFields.lacks(own.fields(), field));
+        }
+        return lost;
+    }
+}

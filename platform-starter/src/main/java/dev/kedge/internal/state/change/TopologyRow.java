@@ -1,0 +1,68 @@
+package dev.kedge.internal.state.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * The row in which the store remembers the topology. Replicas overwrite each other, and each puts back at its next
+ * check what it misses of its own. docs/stored-formats.md gives the layout.
+ */
+final class TopologyRow {
+
+    private static final Logger LOG = LoggerFactory.getLogger(TopologyRow.class);
+    private static final String NAME = "__topology";
+    private static final int VERSION = 1;
+
+    /** Not the application's mapper, whose naming strategy must not change a stored format. */
+    private static final JsonMapper MAPPER =
+            JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
+    private final Storage storage;
+    private final Namespace namespace;
+    private final UUID id;
+
+    /** @param bolts by their stored names */
+    record Content(int version, SortedMap<String, BoltHistory> bolts) {}
+
+    TopologyRow(Storage storage) {
+        this.storage = storage;
+        this.namespace = storage.namespace("", Namespace.Kind.PARKED);
+        this.id = UUID.nameUUIDFromBytes((namespace.bolt() + NAME).getBytes(UTF_8));
+    }
+
+    /** Empty if a later release has written it, and so it must be left alone. */
+    Optional<SortedMap<String, BoltHistory>> read() {
+        String json = storage.store().find(id).map(StateRow::value).orElse(null);
+        try {
+            JsonNode tree = MAPPER.readTree(json == null ? "{}" : json);
+            if (tree.path("version").asInt(VERSION) > VERSION) {
+                return Optional.empty();
+            }
+            return Optional.of(
+                    tree.hasNonNull("bolts")
+                            ? MAPPER.treeToValue(tree, Content.class).bolts()
+                            : new TreeMap<>());
+        } catch (JacksonException e) {
+            LOG.warn("The store's record of the topology is damaged, and is begun anew: {}", e.getOriginalMessage());
+            return Optional.of(new TreeMap<>());
+        }
+    }
+
+    void write(SortedMap<String, BoltHistory> bolts) {
+        String json = MAPPER.writeValueAsString(new Content(VERSION, bolts));
+        storage.store().put(namespace, new StateRow(id, 0, "{\"list\":[\"" + NAME + "\"]}", json, 0, StateRow.NEVER));
+    }
+}
