@@ -124,7 +124,15 @@ final class Layout {
                 running.inputsOf(bolt.name()).stream().anyMatch(edge -> NEED_THEIR_TASKS.contains(edge.grouping()));
         int tasks = fixed ? bolt.parallelism() : 1 + dice.below(3);
         return new Component(
-                bolt.name(), bolt.kind(), bolt.where(), tasks, dice.pick(1, 3), bolt.streams(), null, null);
+                bolt.name(),
+                bolt.storedName(),
+                bolt.kind(),
+                bolt.where(),
+                tasks,
+                dice.pick(1, 3),
+                bolt.streams(),
+                null,
+                null);
     }
 
     @Override

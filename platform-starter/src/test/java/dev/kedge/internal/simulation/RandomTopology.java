@@ -49,6 +49,7 @@ final class RandomTopology {
         nodes.add(node);
         components.add(new Component(
                 name,
+                storedName(name),
                 node.has(Node.Trait.BROADCAST) ? Component.Kind.BROADCAST_SPOUT : Component.Kind.SPOUT,
                 name,
                 node.tasks(),
@@ -56,6 +57,11 @@ final class RandomTopology {
                 STREAMS.subList(0, 1),
                 node.has(Node.Trait.KEYED) ? "key" : null,
                 "time"));
+    }
+
+    /** Every other component has been renamed, so that whatever takes one of its names for the other goes wrong. */
+    private static String storedName(String name) {
+        return name.hashCode() % 2 == 0 ? "former-" + name : name;
     }
 
     private record Input(Node sender, int stream) {}
@@ -83,6 +89,7 @@ final class RandomTopology {
                         ? Component.sink(name, name, node.tasks())
                         : new Component(
                                 name,
+                                storedName(name),
                                 Component.Kind.BOLT,
                                 name,
                                 node.tasks(),
