@@ -134,16 +134,18 @@ public final class ChangeCheck implements Scheduler.Job {
             return true;
         }
         SortedMap<String, BoltHistory> after = new TreeMap<>(before);
+        Map<String, String> found = new HashMap<>();
         boolean alone = true;
         for (BoltCheck bolt : bolts) {
             BoltCheck.Result result = bolt.check(before.getOrDefault(bolt.storedName(), BoltHistory.NONE));
             after.put(bolt.storedName(), result.history());
-            result.notices().forEach(notice -> notices.put(notice.id(), notice.text()));
+            result.notices().forEach(notice -> found.put(notice.id(), notice.text()));
             alone &= result.history().uses().size() == 1;
         }
-        if (!after.equals(before)) {
-            row.write(after);
+        if (!after.equals(before) && !row.replace(after)) {
+            return compareShapes(notices);
         }
+        notices.putAll(found);
         bolts.forEach(BoltCheck::stored);
         return alone;
     }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
@@ -16,14 +17,12 @@ import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * The row in which the store remembers the topology. Replicas overwrite each other, and each puts back at its next
- * check what it misses of its own. docs/stored-formats.md gives the layout.
- */
+/** The row in which the store remembers the topology. docs/stored-formats.md gives the layout. One thread at a time. */
 final class TopologyRow {
 
     private static final Logger LOG = LoggerFactory.getLogger(TopologyRow.class);
     private static final String NAME = "__topology";
+    private static final String KEY = "{\"list\":[\"" + NAME + "\"]}";
     private static final int VERSION = 1;
 
     /** Not the application's mapper, whose naming strategy must not change a stored format. */
@@ -33,6 +32,9 @@ final class TopologyRow {
     private final Storage storage;
     private final Namespace namespace;
     private final UUID id;
+
+    /** As it was last read. */
+    private @Nullable StateRow row;
 
     /** @param bolts by their stored names */
     record Content(int version, SortedMap<String, BoltHistory> bolts) {}
@@ -45,7 +47,8 @@ final class TopologyRow {
 
     /** Empty if a later release has written it, and so it must be left alone. */
     Optional<SortedMap<String, BoltHistory>> read() {
-        String json = storage.store().find(id).map(StateRow::value).orElse(null);
+        row = storage.store().find(id).orElse(null);
+        String json = row == null ? null : row.value();
         try {
             JsonNode tree = MAPPER.readTree(json == null ? "{}" : json);
             if (tree.path("version").asInt(VERSION) > VERSION) {
@@ -61,8 +64,14 @@ final class TopologyRow {
         }
     }
 
-    void write(SortedMap<String, BoltHistory> bolts) {
+    /** False if another replica has written it since it was read. */
+    boolean replace(SortedMap<String, BoltHistory> bolts) {
+        Long version = row == null ? null : row.version();
         String json = MAPPER.writeValueAsString(new Content(VERSION, bolts));
-        storage.store().put(namespace, new StateRow(id, 0, "{\"list\":[\"" + NAME + "\"]}", json, 0, StateRow.NEVER));
+        return storage.store()
+                .replace(
+                        namespace,
+                        version,
+                        new StateRow(id, version == null ? 0 : version + 1, KEY, json, 0, StateRow.NEVER));
     }
 }

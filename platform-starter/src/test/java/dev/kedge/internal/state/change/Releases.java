@@ -77,8 +77,9 @@ abstract class Releases {
     }
 
     StateRow record() {
-        return cluster.store
-                .rows(new Namespace("shop/", Namespace.Kind.PARKED), null, 1)
-                .get(0);
+        return cluster.store.rows(new Namespace("shop/", Namespace.Kind.PARKED), null, 100).stream()
+                .filter(row -> row.key().contains("__topology"))
+                .findFirst()
+                .orElseThrow();
     }
 }

@@ -15,6 +15,7 @@ import dev.kedge.internal.state.Cluster.Replica;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,16 +103,14 @@ class ShapeChangeTest extends Releases {
     @Test
     void anUnchangedTopologySaysNothingAndWritesNothing() {
         runWithAnOrder(Account.class, Mail.class);
-        cluster.fault = (replica, call) -> {
-            assertThat(call.getMethod().getName()).isNotEqualTo("put");
-            return call.proceed();
-        };
+        StateRow before = record();
 
         Replica second = start(Account.class, Mail.class);
         order(1);
         cluster.runFor(60);
 
         assertThat(troubles(second)).isEmpty();
+        assertThat(record()).isEqualTo(before);
     }
 
     @Test
@@ -281,6 +280,23 @@ class ShapeChangeTest extends Releases {
                 new StateRow(sound.id(), 0, sound.key(), "{\"version\":1,\"bolts\":{\"account\":{}}}", 0, sound.due()));
         cluster.runFor(6);
         assertThat(troubles(second)).isEmpty();
-        assertThat(record()).isEqualTo(sound);
+        assertThat(record().value()).isEqualTo(sound.value());
+    }
+
+    @Test
+    void aReplicaThatLosesTheRaceForTheRecordComparesAgain() {
+        runWithAnOrder(Account.class);
+        StateRow byMerchant = record();
+        cluster.store.delete(List.of(byMerchant.id()));
+        cluster.fault = (replica, call) -> {
+            if (call.getMethod().getName().equals("replace")
+                    && cluster.store.find(byMerchant.id()).isEmpty()) {
+                cluster.store.put(new Namespace("shop/", Namespace.Kind.PARKED), byMerchant);
+            }
+            return call.proceed();
+        };
+        cluster.with("key=orderId");
+
+        assertThat(troubles(start(Account.class))).singleElement().asString().contains("has been keyed by merchantId");
     }
 }
