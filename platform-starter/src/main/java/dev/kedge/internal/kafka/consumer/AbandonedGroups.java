@@ -25,7 +25,7 @@ public final class AbandonedGroups implements Scheduler.Job {
     private final TroubleLog troubles;
     private volatile List<String> conflicts = List.of();
 
-    /** @param group the one that it would have without a former name */
+    /** A spout, and the group that it would have without a former name. */
     public record Renamed(Component spout, String group, List<String> topics) {}
 
     public AbandonedGroups(Supplier<Admin> admin, List<Renamed> spouts, TroubleLog troubles) {
