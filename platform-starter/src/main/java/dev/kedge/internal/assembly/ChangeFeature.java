@@ -19,8 +19,10 @@ import dev.kedge.internal.state.change.WatchedBolt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -42,6 +44,9 @@ public final class ChangeFeature implements Feature, Troubles {
     private final ChangeCheck.Decisions decisions;
     private final Duration retention;
     private final BeanFactory beans;
+    /** By bolt, the name that its rows had in the last run. */
+    private final Map<String, String> rowNames = new ConcurrentHashMap<>();
+
     private volatile @Nullable TroubleLog running;
 
     public ChangeFeature(ChangeCheck.Decisions decisions, Duration retention, BeanFactory beans) {
@@ -91,6 +96,11 @@ public final class ChangeFeature implements Feature, Troubles {
                 ValueJson values = StatefulBolts.stateType(bolt)
                         .map(type -> storage.values(bolt.name(), type).asState())
                         .orElse(null);
+                String rows = storage.nameOf(bolt.name());
+                boolean wasReset = !rows.equals(Objects.requireNonNullElse(rowNames.put(bolt.name(), rows), rows));
+                if (wasReset && values != null) {
+                    values.lostFields().forget();
+                }
                 Commits.Totals totals = Objects.requireNonNull(commits.byBolt().get(bolt.name()));
                 bolts.add(new WatchedBolt(
                         bolt.component(),

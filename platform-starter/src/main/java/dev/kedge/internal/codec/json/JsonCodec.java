@@ -89,7 +89,7 @@ public final class JsonCodec {
         return new StoredJson<>(stored, type, warnings);
     }
 
-    /** @param subject names the values in a warning. All who give the same one share what is found */
+    /** The subject names the values in a warning. All who give the same one share what is found. */
     public LostFields lostFields(String subject) {
         return lostFields.computeIfAbsent(subject, any -> new LostFields(subject, warnings));
     }

@@ -37,13 +37,21 @@ public final class LostFields {
     /** Warns of it, once. */
     public void add(String field) {
         if (lost.size() < MOST && lost.add(field)) {
-            int dot = field.indexOf('.');
-            warnings.add(
-                    ("%1$s has data in the field '%2$s', which %3$s no longer has. It is read without that data, which is then lost."
-                                    + " If the field was renamed, give the new one @JsonAlias(\"%2$s\")."
-                                    + " To do without the data, give the class @JsonIgnoreProperties(\"%2$s\").")
-                            .formatted(subject, field.substring(dot + 1), field.substring(0, dot)));
+            warnings.add(warningOf(field));
         }
+    }
+
+    private String warningOf(String field) {
+        int dot = field.indexOf('.');
+        return ("%1$s has data in the field '%2$s', which %3$s no longer has. It is read without that data, which is then"
+                        + " lost. If the field was renamed, give the new one @JsonAlias(\"%2$s\"). To do without the data, give"
+                        + " the class @JsonIgnoreProperties(\"%2$s\").")
+                .formatted(subject, field.substring(dot + 1), field.substring(0, dot));
+    }
+
+    /** For when the values that held the data have been deleted. */
+    public void forget() {
+        lost.clear();
     }
 
     public Set<String> all() {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ final class BoltCheck {
     private final Store store;
     private final Namespace namespace;
     private final Set<String> accepted;
+    private final int generation;
     private boolean announced;
     private @Nullable Boolean sampledAll;
 
@@ -48,10 +50,20 @@ final class BoltCheck {
         this.namespace =
                 storage.namespace(bolt.name(), own.window() == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
         this.accepted = accepted;
+        this.generation =
+                storage.generations().of(bolt.component().storedName()).number();
     }
 
-    String storedName() {
-        return bolt.component().storedName();
+    /** Its history has this name, and so begins anew with a reset. */
+    String rowName() {
+        return RowNames.of(bolt.component().storedName(), generation);
+    }
+
+    /** Those of the generations before. */
+    List<String> earlierRowNames() {
+        return IntStream.range(0, generation)
+                .mapToObj(number -> RowNames.of(bolt.component().storedName(), number))
+                .toList();
     }
 
     boolean hasWritten() {

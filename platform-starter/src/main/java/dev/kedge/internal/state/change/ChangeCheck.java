@@ -137,8 +137,9 @@ public final class ChangeCheck implements Scheduler.Job {
         Map<String, String> found = new HashMap<>();
         boolean alone = true;
         for (BoltCheck bolt : bolts) {
-            BoltCheck.Result result = bolt.check(before.getOrDefault(bolt.storedName(), BoltHistory.NONE));
-            after.put(bolt.storedName(), result.history());
+            BoltCheck.Result result = bolt.check(before.getOrDefault(bolt.rowName(), BoltHistory.NONE));
+            after.put(bolt.rowName(), result.history());
+            bolt.earlierRowNames().forEach(after::remove);
             result.notices().forEach(notice -> found.put(notice.id(), notice.text()));
             alone &= result.history().uses().size() == 1;
         }

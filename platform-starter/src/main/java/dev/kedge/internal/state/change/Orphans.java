@@ -50,6 +50,8 @@ final class Orphans {
         return store.bolts(prefix).stream()
                 .map(name -> name.substring(prefix.length()))
                 .filter(name -> !name.isEmpty() && !name.startsWith(Component.INTERNAL_PREFIX))
+                .map(RowNames::storedNameOf)
+                .distinct()
                 .toList();
     }
 
@@ -97,7 +99,7 @@ final class Orphans {
                 .filter(kind -> kind != Kind.SENT && store.hasRows(namespace(name, kind)))
                 .map(kind -> describe(namespace(name, kind)))
                 .collect(Collectors.toCollection(ArrayList::new));
-        if (held.isEmpty() && withMarks && store.hasMarks(prefix + name)) {
+        if (held.isEmpty() && withMarks && store.hasMarks(rowsOf(name))) {
             held.add("the marks of applied tuples and business keys");
         }
         return held;
@@ -139,11 +141,16 @@ final class Orphans {
             deleted += store.deleteDue(namespace(orphan.storedName(), kind), StateRow.NEVER, DROP_STEP);
         }
         if (deleted < DROP_STEP && orphan.withMarks()) {
-            store.dropMarks(prefix + orphan.storedName(), DROP_STEP);
+            store.dropMarks(rowsOf(orphan.storedName()), DROP_STEP);
         }
     }
 
     private Namespace namespace(String storedName, Kind kind) {
-        return new Namespace(prefix + storedName, kind);
+        return new Namespace(rowsOf(storedName), kind);
+    }
+
+    /** Rows of earlier generations are a reset's to delete. */
+    private String rowsOf(String storedName) {
+        return prefix + RowNames.inForce(storage, storedName);
     }
 }

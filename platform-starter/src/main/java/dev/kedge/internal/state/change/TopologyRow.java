@@ -36,7 +36,7 @@ final class TopologyRow {
     /** As it was last read. */
     private @Nullable StateRow row;
 
-    /** @param bolts by their stored names */
+    /** @param bolts by their {@link RowNames} */
     record Content(int version, SortedMap<String, BoltHistory> bolts) {}
 
     TopologyRow(Storage storage) {

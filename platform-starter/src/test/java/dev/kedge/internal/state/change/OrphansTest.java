@@ -243,4 +243,25 @@ class OrphansTest extends Releases {
 
         assertThat(troubles(second)).singleElement().asString().contains("orphaned state");
     }
+
+    @Test
+    void aResetLeavesNoOrphanAndWhatItFilledIsFoundAfterARename() {
+        Replica first = start(Timed.class);
+        order(0, 1);
+        reset(first, "account");
+        stop(first);
+        Replica second = start(Timed.class);
+        assertThat(troubles(second)).isEmpty();
+        stop(second);
+
+        cluster.with("name=balance");
+        Replica third = start(Timed.class);
+        assertThat(troubles(third)).singleElement().asString().contains("values with pending timers of 'account',");
+        assertThat(cluster.store.hasMarks("shop/account@1")).isTrue();
+
+        cluster.with(setting("drop", troubles(third).get(0)));
+        start(Timed.class);
+        cluster.runFor(1);
+        assertThat(cluster.store.hasMarks("shop/account@1")).isFalse();
+    }
 }

@@ -1,6 +1,7 @@
 package dev.kedge.internal.state.change;
 
 import dev.kedge.StateStore;
+import dev.kedge.TopologyOperations;
 import dev.kedge.autoconfigure.KedgeChangeAutoConfiguration;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.ChangeFeature;
@@ -10,6 +11,7 @@ import dev.kedge.internal.state.Cluster.Replica;
 import dev.kedge.internal.state.Shop;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -53,6 +55,12 @@ abstract class Releases {
                             Cluster.START.minusSeconds(3_600).plusSeconds(second)));
         }
         cluster.runFor(2);
+    }
+
+    /** Empties the bolt, and replays all records to it. */
+    void reset(Replica replica, String bolt) {
+        replica.bean(TopologyOperations.class).resetAndReplay(Instant.EPOCH, bolt);
+        cluster.runFor(30);
     }
 
     static List<String> troubles(Replica replica) {

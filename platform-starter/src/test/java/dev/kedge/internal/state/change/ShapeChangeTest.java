@@ -299,4 +299,17 @@ class ShapeChangeTest extends Releases {
 
         assertThat(troubles(start(Account.class))).singleElement().asString().contains("has been keyed by merchantId");
     }
+
+    @Test
+    void aResetEndsTheWarningOfAnotherKey() {
+        runWithAnOrder(Account.class);
+        cluster.with("key=orderId");
+        Replica second = start(Account.class);
+        assertThat(troubles(second)).hasSize(1);
+
+        reset(second, "account");
+
+        assertThat(troubles(second)).isEmpty();
+        assertThat(record().value()).contains("\"account@1\"").doesNotContain("merchantId");
+    }
 }

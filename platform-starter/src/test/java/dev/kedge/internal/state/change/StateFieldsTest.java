@@ -115,4 +115,18 @@ class StateFieldsTest extends Releases {
                 .asString()
                 .contains("has lost the fields [Account.note]", "@JsonAlias");
     }
+
+    @Test
+    void aResetEndsTheWarning() {
+        Replica first = start(First.Adder.class);
+        order(0, 1, 2);
+        stop(first);
+        Replica second = start(Renamed.Adder.class);
+        assertThat(troubles(second)).hasSize(1);
+
+        reset(second, "account");
+
+        assertThat(state(second, "account", Renamed.Account.class)).contains(new Renamed.Account(300));
+        assertThat(troubles(start(Renamed.Adder.class))).isEmpty();
+    }
 }
