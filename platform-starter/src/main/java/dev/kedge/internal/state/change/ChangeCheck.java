@@ -11,7 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +125,7 @@ public final class ChangeCheck implements Scheduler.Job {
 
     /** Says whether each bolt has only one shape. */
     private boolean compareShapes(Map<String, String> notices) {
-        SortedMap<String, BoltHistory> before = row.read().orElse(null);
+        NavigableMap<String, BoltHistory> before = row.read().orElse(null);
         if (before == null) {
             notices.put(
                     "version",
@@ -133,7 +133,7 @@ public final class ChangeCheck implements Scheduler.Job {
                             + " tell whether keys, windows or streams have changed.");
             return true;
         }
-        SortedMap<String, BoltHistory> after = new TreeMap<>(before);
+        NavigableMap<String, BoltHistory> after = new TreeMap<>(before);
         Map<String, String> found = new HashMap<>();
         boolean alone = true;
         for (BoltCheck bolt : bolts) {

@@ -6,7 +6,7 @@ import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ final class TopologyRow {
     private @Nullable StateRow row;
 
     /** @param bolts by their {@link RowNames} */
-    record Content(int version, SortedMap<String, BoltHistory> bolts) {}
+    record Content(int version, NavigableMap<String, BoltHistory> bolts) {}
 
     TopologyRow(Storage storage) {
         this.storage = storage;
@@ -46,7 +46,7 @@ final class TopologyRow {
     }
 
     /** Empty if a later release has written it, and so it must be left alone. */
-    Optional<SortedMap<String, BoltHistory>> read() {
+    Optional<NavigableMap<String, BoltHistory>> read() {
         row = storage.store().find(id).orElse(null);
         String json = row == null ? null : row.value();
         try {
@@ -65,7 +65,7 @@ final class TopologyRow {
     }
 
     /** False if another replica has written it since it was read. */
-    boolean replace(SortedMap<String, BoltHistory> bolts) {
+    boolean replace(NavigableMap<String, BoltHistory> bolts) {
         Long version = row == null ? null : row.version();
         String json = MAPPER.writeValueAsString(new Content(VERSION, bolts));
         return storage.store()
