@@ -1,16 +1,19 @@
 package dev.kedge.internal.state.change;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.kedge.StateStore;
-import dev.kedge.TopologyOperations;
 import dev.kedge.autoconfigure.KedgeChangeAutoConfiguration;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.ChangeFeature;
+import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.Cluster.Replica;
 import dev.kedge.internal.state.Shop;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -59,8 +62,11 @@ abstract class Releases {
 
     /** Empties the bolt, and replays all records to it. */
     void reset(Replica replica, String bolt) {
-        replica.bean(TopologyOperations.class).resetAndReplay(Instant.EPOCH, bolt);
-        cluster.runFor(30);
+        cluster.reset(replica, Instant.EPOCH, bolt);
+        Resets resets = replica.bean(Resets.class);
+        assertThat(cluster.clock.await(
+                        () -> resets.status().orElseThrow().phase().equals("done"), Duration.ofMinutes(2)))
+                .isTrue();
     }
 
     static List<String> troubles(Replica replica) {
