@@ -39,13 +39,18 @@ groups:
         annotations:
           summary: "Tuples from {{ $labels.source }}/{{ $labels.stream }} keep timing out in {{ $labels.component }}"
 
+      # Every replica reports the same number, or NaN while it does not know it. Where none knows it, as for a Source or
+      # without the right to read the letters, those of the last 15 minutes stand in.
       - alert: KedgeDeadLetters
         expr: |
-          sum by (namespace, job, spout) (increase(kedge_trees_total{job!="", outcome="dead_lettered"}[15m])) > 0
+          (
+            max by (namespace, job, spout) (max_over_time(kedge_dead_letters_waiting{job!=""}[2m]) >= 0)
+            or sum by (namespace, job, spout) (increase(kedge_trees_total{job!="", outcome="dead_lettered"}[15m]))
+          ) > 0
         labels:
           severity: warning
         annotations:
-          summary: '{{ $labels.spout }} dead-lettered about {{ $value | printf "%.0f" }} records in 15 minutes'
+          summary: '{{ $labels.spout }} has about {{ $value | printf "%.0f" }} dead letters to look at'
 
       - alert: KedgeCommitStuck
         expr: |

@@ -102,9 +102,34 @@ tests:
       - {alertname: KedgeTuplesTimingOut, eval_time: 7m, exp_alerts: []}
       - {alertname: KedgeTuplesTimingOut, eval_time: 14m, exp_alerts: []}
 
-  - name: three records are dead-lettered, once
+  - name: five letters wait through a restart, until they are replayed
     interval: 1m
     input_series:
+      - series: 'kedge_dead_letters_waiting{namespace="prod", job="prod/shop", instance="a", spout="orders"}'
+        values: 0x4 5x24 NaN 5x9 0x9
+      - series: 'kedge_dead_letters_waiting{namespace="prod", job="prod/shop", instance="b", spout="orders"}'
+        values: 0x4 5x14 NaN+0x29
+      - series: 'kedge_trees_total{namespace="prod", job="prod/shop", instance="a", spout="orders", outcome="dead_lettered"}'
+        values: 0x4 4x24 0x8 1x11
+    alert_rule_test:
+      - {alertname: KedgeDeadLetters, eval_time: 4m, exp_alerts: []}
+      - alertname: KedgeDeadLetters
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, spout: orders, severity: warning}
+            exp_annotations: {summary: "orders has about 5 dead letters to look at"}
+      - alertname: KedgeDeadLetters
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, spout: orders, severity: warning}
+            exp_annotations: {summary: "orders has about 5 dead letters to look at"}
+      - {alertname: KedgeDeadLetters, eval_time: 44m, exp_alerts: []}
+
+  - name: three records are dead-lettered, once, where letters cannot be counted
+    interval: 1m
+    input_series:
+      - series: 'kedge_dead_letters_waiting{namespace="prod", job="prod/shop", instance="a", spout="orders"}'
+        values: NaN+0x50
       - series: 'kedge_trees_total{namespace="prod", job="prod/shop", instance="a", spout="orders", outcome="dead_lettered"}'
         values: 0+0x19 3+0x30
     alert_rule_test:
@@ -113,7 +138,7 @@ tests:
         eval_time: 21m
         exp_alerts:
           - exp_labels: {namespace: prod, job: prod/shop, spout: orders, severity: warning}
-            exp_annotations: {summary: "orders dead-lettered about 3 records in 15 minutes"}
+            exp_annotations: {summary: "orders has about 3 dead letters to look at"}
       - {alertname: KedgeDeadLetters, eval_time: 40m, exp_alerts: []}
 
   - name: a restart resets the count of old dead letters

@@ -11,6 +11,18 @@ tests:
         values: 0+60x5
       - series: 'kedge_trees_total{job="prod/shop", instance="a", spout="__hop.gmv", outcome="acked"}'
         values: 0+5940x5
+      - series: 'kedge_dead_letters_waiting{job="prod/shop", instance="a", spout="orders"}'
+        values: 7x5
+      - series: 'kedge_dead_letters_waiting{job="prod/shop", instance="b", spout="orders"}'
+        values: 7x5
+      - series: 'kedge_state_cache_hits_total{job="prod/shop", instance="a", component="etl"}'
+        values: 0+540x5
+      - series: 'kedge_state_cache_misses_total{job="prod/shop", instance="a", component="etl"}'
+        values: 0x5
+      - series: 'kedge_state_cache_hits_total{job="prod/shop", instance="b", component="etl"}'
+        values: 0x5
+      - series: 'kedge_state_cache_misses_total{job="prod/shop", instance="b", component="etl"}'
+        values: 0+60x5
       - series: 'kedge_acker_pending{job="prod/shop", instance="a", spout="orders"}'
         values: 30x5
       - series: 'kedge_acker_pending{job="prod/shop", instance="a", spout="refunds"}'
@@ -78,6 +90,12 @@ tests:
       - dashboard: kedge-overview
         panel: Dead letters
         exp_samples: [{labels: '{}', value: 240}]
+      - dashboard: kedge-overview
+        panel: Dead letters waiting
+        exp_samples: [{labels: '{spout="orders"}', value: 7}]
+      - dashboard: kedge-component
+        panel: Cache hit rate
+        exp_samples: [{labels: '{}', value: 0.9}]
       - dashboard: kedge-overview
         panel: Open trees
         exp_samples: [{labels: '{spout="orders"}', value: 42}, {labels: '{spout="refunds"}', value: 0}]

@@ -44,7 +44,7 @@ public interface Letter {
     @Nullable
     String error();
 
-    /** That failure's stack trace, cut to about 8,000 characters. Null if the letter has none. */
+    /** That failure's stack trace, cut to a few thousand characters. Null if the letter has none. */
     @Nullable
     String stackTrace();
 

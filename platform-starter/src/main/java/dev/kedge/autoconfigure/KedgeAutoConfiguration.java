@@ -4,15 +4,20 @@ import dev.kedge.Bolt;
 import dev.kedge.Spout;
 import dev.kedge.TopologyOperations;
 import dev.kedge.internal.assembly.Assembly;
+import dev.kedge.internal.assembly.DueLetterFeature;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.LetterFeature;
+import dev.kedge.internal.assembly.ObserveFeature;
 import dev.kedge.internal.assembly.Operations;
 import dev.kedge.internal.assembly.Settings;
+import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.assembly.TopologyLifecycle;
 import dev.kedge.internal.binding.TaskScope;
+import dev.kedge.internal.observe.LetterGauges;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.scheduler.ThreadScheduler;
 import dev.kedge.internal.spi.Warnings;
+import io.micrometer.core.instrument.MeterRegistry;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
@@ -22,16 +27,19 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the application's {@link Spout} and {@link Bolt} beans as a topology. Without any, it does nothing. */
 @AutoConfiguration
@@ -98,6 +106,12 @@ public final class KedgeAutoConfiguration {
     }
 
     @Bean
+    @Order(Feature.STATE + 1)
+    DueLetterFeature kedgeDueLetters(ObjectProvider<StateFeature> state, ObjectProvider<JsonMapper> mapper) {
+        return new DueLetterFeature(state::getIfAvailable, () -> mapper.getIfUnique(JsonMapper::shared));
+    }
+
+    @Bean
     @Order(Feature.LETTERS)
     LetterFeature kedgeLetters(ObjectProvider<Assembly> assembly) {
         return new LetterFeature(assembly::getObject);
@@ -106,6 +120,16 @@ public final class KedgeAutoConfiguration {
     @Bean
     TopologyOperations topologyOperations(Assembly assembly, LetterFeature letters, BeanFactory beans) {
         return new Operations(assembly, letters, beans);
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterRegistry.class)
+    static final class LetterMeters {
+
+        @Bean
+        ObserveFeature.Reporter kedgeLetterMeters(LetterFeature letters, ObjectProvider<MeterRegistry> registries) {
+            return observer -> registries.ifUnique(registry -> LetterGauges.register(letters, registry));
+        }
     }
 
     static final class OnComponents extends AnyNestedCondition {

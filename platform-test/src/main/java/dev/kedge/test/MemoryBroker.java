@@ -22,8 +22,10 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.kafka.Codecs;
+import dev.kedge.internal.kafka.consumer.RecordDecoder;
 import dev.kedge.internal.kafka.consumer.RecordReader;
 import dev.kedge.internal.spi.DeadLetterPublisher;
+import dev.kedge.internal.spi.LetterStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,12 +35,14 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Stands in for Kafka and for sources: one partition for each spout, sinks that only serialize, and dead letters. */
 final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
@@ -47,7 +51,7 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
     private final Inspector inspector;
     private final List<Sent> log = new ArrayList<>();
     private final List<DeadLetter> deadLetters = new ArrayList<>();
-    private final List<Sent> unreplayed = new ArrayList<>();
+    private final Map<String, MemoryLetters> waiting = new HashMap<>();
     private final Map<String, SentFeed> feeds = new HashMap<>();
 
     MemoryBroker(Codecs codecs, Inspector inspector) {
@@ -117,13 +121,20 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
     }
 
     @Override
-    public long replayDeadLetters(String spout) {
-        List<Sent> letters = unreplayed.stream()
-                .filter(sent -> sent.origin().spout().equals(spout))
-                .toList();
-        unreplayed.removeAll(letters);
-        letters.forEach(this::deliver);
-        return letters.size();
+    public Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
+        return definition.declarations().find(spout).map(declared -> {
+            MemoryLetters letters =
+                    new MemoryLetters(spout, decoderOf(declared, definition), definition.scheduler(), this::deliver);
+            waiting.put(spout, letters);
+            return letters;
+        });
+    }
+
+    private Supplier<RecordDecoder> decoderOf(Declaration spout, TopologyDefinition definition) {
+        return SingletonSupplier.of(() -> {
+            KafkaInput kafka = Objects.requireNonNull(spout.kafka());
+            return new RecordDecoder(KafkaFeature.takes(kafka), codecs, definition.retry(spout.name(), kafka.read()));
+        })::obtain;
     }
 
     List<DeadLetter> deadLetters() {
@@ -156,7 +167,7 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
                 SentFeed feed = new SentFeed((sent, failure) -> {
-                    unreplayed.add(sent);
+                    Objects.requireNonNull(waiting.get(spout.name())).add(sent, failure);
                     return park(sent.key(), sent.value(), failure);
                 });
                 if (task == 0) {

@@ -17,6 +17,10 @@ record Sent(
         long timestamp,
         @Nullable ConsumerRecord<byte[], byte[]> record) {
 
+    String id() {
+        return origin.spout() + ':' + origin.offset();
+    }
+
     @Nullable
     Object canonicalKey() {
         return key == null ? null : Keys.canonical(key);

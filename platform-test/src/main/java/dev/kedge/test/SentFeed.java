@@ -56,7 +56,7 @@ final class SentFeed implements Feed<Sent> {
 
     @Override
     public String id(Sent sent) {
-        return sent.origin().spout() + ':' + sent.origin().offset();
+        return sent.id();
     }
 
     @Override

@@ -46,7 +46,10 @@ public interface TestTopology {
      */
     <T> List<T> emitted(String component, String stream, Class<T> type);
 
-    /** The dead letters so far, in order. */
+    /**
+     * All dead letters so far, in order, with their exceptions. Those that still wait are listed, replayed and discarded
+     * through the {@link dev.kedge.TopologyOperations} bean, as in production.
+     */
     List<DeadLetter> deadLetters();
 
     /** The number of open trees. */

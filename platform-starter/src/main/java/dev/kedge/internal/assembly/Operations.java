@@ -82,11 +82,6 @@ public final class Operations implements TopologyOperations {
 
     @Override
     public long replayDeadLetters(String spout) {
-        if (letters.storeOf(spout).isEmpty()) {
-            return assembly.features().stream()
-                    .mapToLong(feature -> feature.replayDeadLetters(spout))
-                    .sum();
-        }
         return write(spout, "replay of all dead letters", LetterStore::replayAll);
     }
 

@@ -16,7 +16,6 @@ import dev.kedge.internal.kafka.deadletter.ReplayGuard;
 import dev.kedge.internal.kafka.deadletter.ReplayRoute;
 import dev.kedge.internal.kafka.deadletter.Replays;
 import dev.kedge.internal.kafka.deadletter.SpoutLetterReader;
-import dev.kedge.internal.kafka.hop.HopDeadLetters;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.BrokerStatus;
@@ -190,11 +189,6 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, AutoClose
 
     public LetterStore lettersOf(Subscription subscription, ReplayRoute route, LetterReader reader) {
         return replays.lettersOf(subscription, route, reader);
-    }
-
-    public long replayDeadLetters(Subscription hop, ReplayRoute route) {
-        return lettersOf(hop, route, HopDeadLetters.unreadOf(hop.topics().get(0)))
-                .replayAll();
     }
 
     @Override

@@ -216,6 +216,12 @@ public final class TopologyMeters {
                 totals.commitNanos()::sum);
         counter("kedge.state.commit.tuples", "Tuples in those commits", tags, totals.tuples()::sum);
         counter("kedge.state.commit.values", "Values that those commits wrote or deleted", tags, totals.values()::sum);
+        counter("kedge.state.cache.hits", "Values that were found in the bolt's cache", tags, totals.cacheHits()::sum);
+        counter(
+                "kedge.state.cache.misses",
+                "Values that were not, and were asked of the store",
+                tags,
+                totals.cacheMisses()::sum);
     }
 
     private void ofBroker(BrokerStatus broker) {

@@ -8,6 +8,7 @@ import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
@@ -22,6 +23,8 @@ final class DueFeed implements Feed<Due> {
     private final Queue<Due> ready = new ConcurrentLinkedQueue<>();
     private final Queue<Ended> ended = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Intake<Due> intake;
+    private volatile BiFunction<Due, Failure, CompletionStage<?>> beforeDeadLetter =
+            (due, failure) -> CompletableFuture.completedStage(null);
 
     private record Ended(UUID row, boolean deadLettered) {}
 
@@ -29,6 +32,11 @@ final class DueFeed implements Feed<Due> {
         this.spout = spout;
         this.deadLetters = deadLetters;
         this.wakeSender = wakeSender;
+    }
+
+    /** A letter is written only once that stage has completed. */
+    void beforeDeadLetters(BiFunction<Due, Failure, CompletionStage<?>> action) {
+        beforeDeadLetter = action;
     }
 
     /** For the sender's thread. */
@@ -70,7 +78,7 @@ final class DueFeed implements Feed<Due> {
 
     @Override
     public CompletionStage<?> deadLetter(Due due, Failure failure) {
-        return deadLetters.apply(due, failure);
+        return beforeDeadLetter.apply(due, failure).thenCompose(done -> deadLetters.apply(due, failure));
     }
 
     @Override

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.Bolt;
 import dev.kedge.Input;
+import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
 import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.State;
+import dev.kedge.TopologyOperations;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.testbed.KafkaBroker;
@@ -40,6 +42,9 @@ class MetricsReferenceTest {
     static final class In {
         @Read
         String read(String value) {
+            if (value.equals("bad")) {
+                throw new NonRetryableException("Not a word");
+            }
             return value;
         }
     }
@@ -91,6 +96,13 @@ class MetricsReferenceTest {
         return metrics;
     }
 
+    private static void awaitWaiting(PrometheusMeterRegistry registry, double letters) {
+        soon().untilAsserted(() -> assertThat(Scrape.parse(registry.scrape()).select("kedge_dead_letters_waiting"))
+                .extracting(sample -> Map.entry(sample.labels().get("spout"), sample.value()))
+                .containsExactlyInAnyOrder(
+                        Map.entry("in", letters), Map.entry("__hop.count", 0.0), Map.entry("__due.count", 0.0)));
+    }
+
     @Test
     void beforeAnyRecordEveryDocumentedMetricAndNoOtherIsThereAndAHopCountsItsEdgeOnce() {
         Topics topics = KafkaBroker.shared().topics();
@@ -125,13 +137,19 @@ class MetricsReferenceTest {
                                         "kedge_state_commit_seconds_count",
                                         "kedge_state_commit_seconds_sum",
                                         "kedge_state_commit_tuples_total",
-                                        "kedge_state_commit_values_total"))
+                                        "kedge_state_commit_values_total",
+                                        "kedge_state_cache_misses_total"))
                                 .allSatisfy(metric -> assertThat(scrape.sum(metric, "component", "count"))
                                         .as(metric)
                                         .isPositive());
                         assertThat(scrape.sum("kedge_watermark_lag_seconds", "component", "count"))
                                 .isBetween(0.0, 600.0);
                     });
+
+                    topics.send(in, "key", "bad");
+                    awaitWaiting(registry, 1);
+                    context.getBean(TopologyOperations.class).discardDeadLetters("in", letter -> true);
+                    awaitWaiting(registry, 0);
                 });
     }
 }

@@ -65,12 +65,13 @@ final class Replay {
         }
         for (Extent extent : extents) {
             reportExpired(extent);
-            if (!extent.isEmpty()) {
+            // An empty partition gets an offset too, which spares its first letter a search of the replay topic.
+            if (!extent.isEmpty() || !commits.containsKey(extent.partition())) {
                 unfinished.put(extent.partition(), new PartitionReplay(call, extent));
             }
         }
         dropFinished();
-        if (unfinished.isEmpty()) {
+        if (extents.stream().allMatch(extent -> extent.isEmpty() || !unfinished.containsKey(extent.partition()))) {
             return;
         }
         List<String> topics = unfinished.keySet().stream()

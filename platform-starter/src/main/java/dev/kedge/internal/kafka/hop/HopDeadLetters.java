@@ -9,7 +9,6 @@ import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
-import dev.kedge.internal.kafka.deadletter.LetterReader;
 import dev.kedge.internal.kafka.deadletter.ReplayRoute;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.spi.DeadLetterPublisher.Letter;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The dead letters of a hop's reading end. A letter is the tuple as JSON, for people, with the hop's record in two headers,
  * for a replay. A record that cannot be read, or has no room beside its JSON, is its own letter.
  */
-public final class HopDeadLetters {
+final class HopDeadLetters {
 
     private static final String KEY = "kedge-hop-key";
     static final String FRAME = "kedge-hop-frame";
@@ -87,13 +86,6 @@ public final class HopDeadLetters {
                 subscription,
                 new ReplayRoute(List.of(kafka.letterTopicOf(hop.bolt())), topic, producer, this::recordOf),
                 new HopLetterReader(hop, codec));
-    }
-
-    /** A reader for a replay of all letters, which decodes none. */
-    public static LetterReader unreadOf(String topic) {
-        return new HopLetterReader(new Hop("", topic, List.of(), List.of()), () -> {
-            throw new IllegalStateException("A replay of all letters decodes none");
-        });
     }
 
     /** The hop's record that a letter was. Null for damaged bytes. */
