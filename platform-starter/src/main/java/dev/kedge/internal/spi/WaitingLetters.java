@@ -30,6 +30,8 @@ public interface WaitingLetters {
     Page page(String spout, @Nullable String after, Predicate<Letter> filter, int limit, int scanLimit);
 
     /**
+     * Some of the letters that wait.
+     *
      * @param scanned how many waiting letters the filter was asked about
      * @param next null when nothing is left to look at. A page may be short, or empty, and still have one
      */

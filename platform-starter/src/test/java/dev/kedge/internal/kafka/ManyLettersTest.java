@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 class ManyLettersTest extends OnABroker {
 
     private static final Logger LOG = LoggerFactory.getLogger(ManyLettersTest.class);
-    private static final int LETTERS = Integer.getInteger("letters", 20_000);
+    private static final long LETTERS = Long.getLong("letters", 20_000);
     private static final String OFFSET = "kafka_dlt-original-offset";
 
     private static <T> T timed(String what, Supplier<T> operation) {
@@ -111,6 +111,6 @@ class ManyLettersTest extends OnABroker {
         }
         assertThat(timed("A replay of the rest", () -> operations.replayDeadLetters("in")))
                 .isEqualTo(LETTERS / 10 * 8);
-        assertThat(app.topics.endOffsets(app.group + "-replay")).containsEntry(0, LETTERS / 10 * 9L);
+        assertThat(app.topics.endOffsets(app.group + "-replay")).containsEntry(0, LETTERS / 10 * 9);
     }
 }

@@ -51,7 +51,7 @@ public final class RecordDecoder {
         return key.decoder() instanceof Codecs.ForeignDecoder || value.decoder() instanceof Codecs.ForeignDecoder;
     }
 
-    /** @param headers the record's, or a copy for the deserializer to change */
+    /** The headers are the record's, or a copy for the deserializer to change. */
     public @Nullable Object key(ConsumerRecord<byte[], byte[]> record, Headers headers) {
         return decode(key, record, headers, record.key());
     }
