@@ -51,6 +51,7 @@ public final class LostFields {
 
     /** For when the values that held the data have been deleted. */
     public void forget() {
+        lost.forEach(field -> warnings.withdraw(warningOf(field)));
         lost.clear();
     }
 

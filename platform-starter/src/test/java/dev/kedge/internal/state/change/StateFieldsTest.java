@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("SameNameButDifferent") // They are releases of one class.
 class StateFieldsTest extends Releases {
 
     static final class First {
@@ -127,6 +128,7 @@ class StateFieldsTest extends Releases {
         reset(second, "account");
 
         assertThat(state(second, "account", Renamed.Account.class)).contains(new Renamed.Account(300));
+        assertThat(troubles(second)).isEmpty();
         assertThat(troubles(start(Renamed.Adder.class))).isEmpty();
     }
 }
