@@ -55,6 +55,9 @@ class OrphansTest extends Releases {
         }
     }
 
+    @Bolt(name = "balance", formerly = "account")
+    static class Balance extends Timed {}
+
     @Bolt("account")
     @Windowed(size = "1h")
     @Publish(topic = "hourly")
@@ -127,9 +130,8 @@ class OrphansTest extends Releases {
         Replica first = start(Timed.class);
         order(0, 1, 2);
         stop(first);
-        cluster.with("name=balance", "formerly=account");
 
-        Replica second = start(Timed.class);
+        Replica second = start(Balance.class);
         cluster.topic("orders").send(new Order("late", "other", 1, Cluster.START));
         cluster.runFor(3);
 

@@ -77,7 +77,17 @@ class ShapeChangeTest extends Releases {
     @Publish(topic = "sent")
     static class Post {
         @Input(from = "orders")
-        @Idempotent(value = "orderId", name = "${keys:}", retention = "10m")
+        @Idempotent(value = "orderId", retention = "10m")
+        String post(Order order) {
+            return "second " + order.orderId();
+        }
+    }
+
+    @Bolt("mail")
+    @Publish(topic = "sent")
+    static class NamedPost {
+        @Input(from = "orders")
+        @Idempotent(value = "orderId", name = "send")
         String post(Order order) {
             return "second " + order.orderId();
         }
@@ -185,9 +195,8 @@ class ShapeChangeTest extends Releases {
     @Test
     void aRenamedIdempotentMethodKeepsItsKeysUnderItsEarlierName() {
         runWithAnOrder(Mail.class);
-        cluster.with("keys=send");
 
-        Replica second = start(Post.class);
+        Replica second = start(NamedPost.class);
         order(0, 1);
 
         assertThat(cluster.published("sent", String.class)).containsExactly("first o0", "second o1");
@@ -250,8 +259,7 @@ class ShapeChangeTest extends Releases {
                         UUID.fromString("31df6881-d900-3981-8595-6546d728d8e3"),
                         0,
                         "{\"list\":[\"__topology\"]}",
-                        """
-                {"version":1,"bolts":{"gmv":{"uses":[{"shape":%s,"left":null}],"lostFields":[]}}}""".formatted(shape.formatted(60_000)),
+                        "{\"version\":1,\"bolts\":{\"gmv\":{\"uses\":[{\"shape\":{\"window\":{\"size\":60000,\"slide\":60000},\"inputs\":{\"orders:default\":{\"keys\":[\"merchantId (text) and amount (whole number)\"],\"handler\":\"add\",\"businessKey\":\"orderId (text)\"}},\"streams\":[\"default\"],\"fields\":[\"Totals.sum\"],\"retention\":86400000},\"left\":null}],\"lostFields\":[]}}}",
                         0,
                         StateRow.NEVER));
 
