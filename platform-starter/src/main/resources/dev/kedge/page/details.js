@@ -35,7 +35,7 @@ function buttons({ component, components }) {
     components.filter((each) => each.trees?.paused)
       .map((spout) => operationButton('resume', { spout: spout.name }, own(spout) ? 'Resume' : `Resume ${labelOf(spout.name)}`)),
     component?.trees?.paused === false && operationButton('pause', { spout: component.name }),
-    component?.state?.resettable && operationButton('reset', { bolts: component.name }),
+    component?.resettable && operationButton('reset', { bolts: component.name }),
   ];
 }
 

@@ -1,7 +1,7 @@
 // A list that the endpoint gives in pages. It is read when asked for, and never polled.
 
 import { read } from './api.js';
-import { count, h } from './dom.js';
+import { clock, count, h } from './dom.js';
 
 const PATIENCE_MILLIS = 60_000;
 
@@ -14,6 +14,7 @@ export class Pager {
   #rows;
   #error;
   #loading;
+  #readAt;
 
   /** The cursor of each page up to this one. */
   #trail = [];
@@ -52,11 +53,16 @@ export class Pager {
     } catch (failure) {
       [page, error] = [null, failure];
     }
-    if (this.#loading === loading) [this.page, this.#error, this.#trail, this.#loading] = [page, error, trail, null];
+    if (this.#loading !== loading) return;
+    this.page = page;
+    this.#error = error;
+    this.#trail = trail;
+    this.#readAt = Date.now();
+    this.#loading = null;
   }
 
   #status() {
-    if (!this.#loading) return this.page && `Page ${count(this.#trail.length)}`;
+    if (!this.#loading) return this.page && `Page ${count(this.#trail.length)}, as of ${clock(this.#readAt)}`;
     return this.#loading.scanned > 0 ? `Looked at ${count(this.#loading.scanned)}…` : 'Reading…';
   }
 

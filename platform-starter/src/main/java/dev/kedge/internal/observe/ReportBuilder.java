@@ -34,6 +34,7 @@ final class ReportBuilder {
     private final RateHistory.Span longer;
     private final Map<String, TopologyReport.Letters> letters;
     private final Map<String, TopologyReport.State> state;
+    private final Optional<Resets> resets;
 
     ReportBuilder(TopologyObserver observer, boolean showValues) {
         this.observer = observer;
@@ -41,8 +42,10 @@ final class ReportBuilder {
         this.stats = observer.engine.stats();
         this.recent = observer.history.last(RateHistory.RECENT);
         this.longer = observer.history.last(RateHistory.LONGER);
-        this.letters = lettersOf(observer.around.repairs().letters());
-        this.state = stateOf(observer.around.repairs());
+        Repairs repairs = observer.around.repairs();
+        this.letters = lettersOf(repairs.letters());
+        this.state = stateOf(repairs.state());
+        this.resets = Optional.ofNullable(repairs.resets());
     }
 
     private static Map<String, TopologyReport.Letters> lettersOf(@Nullable WaitingLetters waiting) {
@@ -54,16 +57,11 @@ final class ReportBuilder {
                 .collect(Collectors.toMap(spout -> spout, spout -> new TopologyReport.Letters(counts.get(spout))));
     }
 
-    private static Map<String, TopologyReport.State> stateOf(Repairs repairs) {
-        List<StoredState.Bolt> bolts =
-                repairs.state() == null ? List.of() : repairs.state().bolts();
-        List<String> resettable =
-                repairs.resets() == null ? List.of() : repairs.resets().bolts();
+    private static Map<String, TopologyReport.State> stateOf(@Nullable StoredState stored) {
+        List<StoredState.Bolt> bolts = stored == null ? List.of() : stored.bolts();
         return bolts.stream()
                 .collect(Collectors.toMap(
-                        StoredState.Bolt::name,
-                        bolt -> new TopologyReport.State(
-                                bolt.keyFields(), bolt.windowed(), resettable.contains(bolt.name()))));
+                        StoredState.Bolt::name, bolt -> new TopologyReport.State(bolt.keyFields(), bolt.windowed())));
     }
 
     TopologyReport report(boolean writable) {
@@ -84,10 +82,7 @@ final class ReportBuilder {
                 observer.flows.stream().map(this::describe).toList(),
                 open.partitions(showValues),
                 open.stuck(showValues),
-                Optional.ofNullable(observer.around.repairs().resets())
-                        .flatMap(Resets::status)
-                        .map(ReportBuilder::describe)
-                        .orElse(null));
+                resets.flatMap(Resets::status).map(ReportBuilder::describe).orElse(null));
     }
 
     private static TopologyReport.Reset describe(Resets.Status reset) {
@@ -124,6 +119,7 @@ final class ReportBuilder {
                 component.isSpout() ? treesOf(name) : null,
                 letters.get(name),
                 state.get(name),
+                resets.filter(each -> each.bolts().contains(name)).isPresent(),
                 IntStream.range(0, component.streams().size())
                         .mapToObj(stream -> describe(component, stream))
                         .toList(),

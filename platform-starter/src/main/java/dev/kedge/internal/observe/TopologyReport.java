@@ -48,6 +48,7 @@ public record TopologyReport(
             @Nullable Trees trees,
             @Nullable Letters letters,
             @Nullable State state,
+            boolean resettable,
             List<Output> streams,
             List<Task> tasks) {}
 
@@ -73,7 +74,7 @@ public record TopologyReport(
     public record Letters(@Nullable Long waiting) {}
 
     /** That a bolt has state. */
-    public record State(List<String> keyFields, boolean windowed, boolean resettable) {}
+    public record State(List<String> keyFields, boolean windowed) {}
 
     /** As {@link dev.kedge.internal.spi.Resets.Status}. */
     public record Reset(
