@@ -20,6 +20,8 @@ final class LetterRequests {
     private static final int MOST_SCANNED = 100_000;
 
     /**
+     * The answer of {@code topology/dead-letters}.
+     *
      * @param scanned how many waiting letters were looked at
      * @param next the {@code after} of the next page. A page may be short, or empty, and still have one
      */

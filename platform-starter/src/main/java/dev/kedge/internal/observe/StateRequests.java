@@ -25,7 +25,7 @@ final class StateRequests {
             @Nullable String windowStart,
             @Nullable String due) {}
 
-    /** @param next the {@code after} of the next page, if there is one */
+    /** The answer of {@code topology/state}. {@code next} is the {@code after} of the next page, if there is one. */
     public record Page(List<Entry> entries, @Nullable String next) {}
 
     private final StoredState state;
