@@ -114,7 +114,7 @@ final class PartitionReplay {
                 flush();
             }
         }
-        if (!isFinished() && scanned - next >= Replay.WORTH_A_SEEK) {
+        if (!isFinished() && scanned - next >= ReplayCall.WORTH_A_SEEK) {
             call.consumer().seek(partition, scanned);
         }
     }
@@ -208,7 +208,7 @@ final class PartitionReplay {
                 call.connections().writer(call.route().to(), call.route().producer());
         Map<Long, CompletableFuture<RecordMetadata>> writes = new LinkedHashMap<>();
         copies.forEach((offset, copy) -> writes.put(
-                offset, writer.post(copy).orTimeout(Replay.LONGEST_STANDSTILL.toSeconds(), TimeUnit.SECONDS)));
+                offset, writer.post(copy).orTimeout(ReplayCall.LONGEST_STANDSTILL.toSeconds(), TimeUnit.SECONDS)));
         copies.clear();
         RuntimeException failure = null;
         for (Map.Entry<Long, CompletableFuture<RecordMetadata>> write : writes.entrySet()) {

@@ -80,7 +80,7 @@ final class TopicLetters implements LetterStore {
                 ReplayHistory history = historyOver(own);
                 Consumer<byte[], byte[]> consumer =
                         clients.replayConsumer(subscription, ReplayGroup.of(subscription))) {
-            return new Replay(new PartitionReplay.Call(
+            return new ReplayCall(new PartitionReplay.Call(
                             subscription, route, factory, selection, report, consumer, own, history, new LongAdder()))
                     .run();
         }

@@ -143,7 +143,7 @@ final class TopicScan implements LetterStore.Scan {
 
     private long skipWorked(Lane lane, long position) {
         long open = lane.worked.nextOpen(position);
-        if (open - position < Replay.WORTH_A_SEEK) {
+        if (open - position < ReplayCall.WORTH_A_SEEK) {
             return position;
         }
         consumer.seek(lane.extent.partition(), open);

@@ -87,6 +87,7 @@ final class WorkLog {
     private final Supplier<Consumer<byte[], byte[]>> browser;
     private final Connections connections;
     private @Nullable Extent extent;
+    private @Nullable Boolean visible;
 
     /** @param browser gives a consumer that may be assigned freely, and is not closed here */
     WorkLog(KafkaSettings settings, String group, Supplier<Consumer<byte[], byte[]>> browser, Connections connections) {
@@ -131,11 +132,14 @@ final class WorkLog {
 
     /** What the last entry of a partition says, for when the broker has forgotten the group. */
     Optional<Worked> latest(TopicPartition letters, Supplier<TopicIdentity> identity) {
+        if (!isVisible()) {
+            return Optional.empty();
+        }
         NavigableMap<Long, Entry> entries;
         try {
             entries = entriesOf(letters, extent());
         } catch (TopicAuthorizationException e) {
-            // An application without this right has never chosen among its letters.
+            // It may describe the topic but not read it, so it cannot have relied on it.
             return Optional.empty();
         }
         Map.Entry<Long, Entry> last = entries.lastEntry();
@@ -150,6 +154,14 @@ final class WorkLog {
                 named.isEmpty() ? ReplayPosition.at(position) : new ReplayPosition(position, chain, null, true),
                 named,
                 new OffsetSet()));
+    }
+
+    /** An application that never chooses needs no right to the topic, and the broker would log a question by name as denied. */
+    private boolean isVisible() {
+        if (visible == null) {
+            visible = browser.get().listTopics(Extent.ANSWER).containsKey(topic.name());
+        }
+        return visible;
     }
 
     /** Adds a chain's letters to the set, and returns the offset of its first entry. */

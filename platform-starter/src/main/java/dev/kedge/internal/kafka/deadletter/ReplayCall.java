@@ -19,7 +19,7 @@ import org.apache.kafka.common.errors.TimeoutException;
  * to one caller at a time, in whichever replica, and does each partition that it gets as a {@link PartitionReplay}.
  * Letters that arrive after the call began are left for the next.
  */
-final class Replay {
+final class ReplayCall {
 
     /** A seek throws away what has been fetched, so fewer records than this are read and dropped. */
     static final int WORTH_A_SEEK = 2_000;
@@ -38,7 +38,7 @@ final class Replay {
     private Map<TopicPartition, OffsetAndMetadata> commits = Map.of();
     private long movedAt;
 
-    Replay(PartitionReplay.Call call) {
+    ReplayCall(PartitionReplay.Call call) {
         this.call = call;
         this.consumer = call.consumer();
     }
