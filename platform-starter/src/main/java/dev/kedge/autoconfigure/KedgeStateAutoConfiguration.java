@@ -76,8 +76,8 @@ public final class KedgeStateAutoConfiguration {
     }
 
     @Bean
-    StateBrowser kedgeStateBrowser(StateFeature state) {
-        return new StateBrowser(state::storage, state::withState);
+    StateBrowser kedgeStateBrowser(StateFeature state, ResetFeature resets) {
+        return new StateBrowser(state::storage, resets::currentStorage, state::withState);
     }
 
     @Bean
@@ -120,7 +120,7 @@ public final class KedgeStateAutoConfiguration {
             Settings settings,
             Scheduler scheduler,
             ObjectProvider<Assembly> assembly,
-            StateFeature state,
+            ResetFeature resets,
             Warnings warnings) {
         Function<String, Optional<Declaration>> bolt = name -> assembly.getObject()
                 .definition()
@@ -131,7 +131,7 @@ public final class KedgeStateAutoConfiguration {
         Storage parked = new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler);
         return new StoredValues(
                 parked,
-                () -> state.storage().orElse(parked),
+                () -> resets.currentStorage().orElse(parked),
                 name -> bolt.apply(name).isPresent(),
                 name -> bolt.apply(name).map(Declaration::windowing).isPresent());
     }

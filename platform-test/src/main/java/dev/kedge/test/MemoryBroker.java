@@ -11,6 +11,7 @@ import dev.kedge.internal.assembly.TopologyDefinition;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Handler;
@@ -49,14 +50,14 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
 
     private final Codecs codecs;
     private final Inspector inspector;
-    private final List<Sent> log = new ArrayList<>();
+    private final SentLog log;
     private final List<DeadLetter> deadLetters = new ArrayList<>();
     private final Map<String, MemoryLetters> waiting = new HashMap<>();
-    private final Map<String, SentFeed> feeds = new HashMap<>();
 
-    MemoryBroker(Codecs codecs, Inspector inspector) {
+    MemoryBroker(Codecs codecs, Inspector inspector, SentLog log) {
         this.codecs = codecs;
         this.inspector = inspector;
+        this.log = log;
     }
 
     @Override
@@ -76,10 +77,14 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
         }
         Origin origin =
                 new Origin(spout.name(), kafka == null ? null : kafka.topics().get(0), 0, log.size());
-        Sent sent =
-                new Sent(origin, key, value, timestamp, kafka == null ? null : toRecord(origin, key, value, timestamp));
-        log.add(sent);
-        deliver(sent);
+        Sent sent = new Sent(
+                origin,
+                key,
+                value,
+                timestamp,
+                kafka == null ? null : toRecord(origin, key, value, timestamp),
+                BranchReplay.NO_ID);
+        log.append(sent);
     }
 
     private ConsumerRecord<byte[], byte[]> toRecord(
@@ -109,22 +114,11 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
                 : codecs.valueEncoder(null, Stream.of(topic, value.getClass())).encode(topic, headers, value);
     }
 
-    private void deliver(Sent sent) {
-        Objects.requireNonNull(feeds.get(sent.origin().spout())).add(sent);
-    }
-
-    void redeliver(Runnable afterEach) {
-        for (Sent sent : log) {
-            deliver(sent);
-            afterEach.run();
-        }
-    }
-
     @Override
     public Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
         return definition.declarations().find(spout).map(declared -> {
             MemoryLetters letters =
-                    new MemoryLetters(spout, decoderOf(declared, definition), definition.scheduler(), this::deliver);
+                    new MemoryLetters(spout, decoderOf(declared, definition), definition.scheduler(), log::deliver);
             waiting.put(spout, letters);
             return letters;
         });
@@ -171,7 +165,7 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
                     return park(sent.key(), sent.value(), failure);
                 });
                 if (task == 0) {
-                    feeds.put(spout.name(), feed);
+                    log.connect(spout.name(), spout.kind() == Component.Kind.BROADCAST_SPOUT, feed);
                 }
                 return new OfSpout<>(
                         feed,

@@ -48,8 +48,13 @@ final class SliceConfiguration {
     }
 
     @Bean
-    MemoryBroker kedgeMemoryBroker(Codecs codecs, Inspector inspector) {
-        return new MemoryBroker(codecs, inspector);
+    SentLog kedgeSentLog() {
+        return new SentLog();
+    }
+
+    @Bean
+    MemoryBroker kedgeMemoryBroker(Codecs codecs, Inspector inspector, SentLog log) {
+        return new MemoryBroker(codecs, inspector, log);
     }
 
     @Bean
@@ -58,7 +63,8 @@ final class SliceConfiguration {
     }
 
     @Bean
-    TestTopology testTopology(Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, Inspector inspector) {
-        return new VirtualTopology(assembly, scheduler, broker, inspector);
+    TestTopology testTopology(
+            Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, SentLog log, Inspector inspector) {
+        return new VirtualTopology(assembly, scheduler, broker, log, inspector);
     }
 }

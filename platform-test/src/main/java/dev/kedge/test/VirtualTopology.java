@@ -17,12 +17,15 @@ final class VirtualTopology implements TestTopology {
     private final Assembly assembly;
     private final VirtualScheduler scheduler;
     private final MemoryBroker broker;
+    private final SentLog log;
     private final Inspector inspector;
 
-    VirtualTopology(Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, Inspector inspector) {
+    VirtualTopology(
+            Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, SentLog log, Inspector inspector) {
         this.assembly = assembly;
         this.scheduler = scheduler;
         this.broker = broker;
+        this.log = log;
         this.inspector = inspector;
     }
 
@@ -43,7 +46,7 @@ final class VirtualTopology implements TestTopology {
         assembly.stop();
         assembly.start();
         // In the order in which they were sent, since one spout's records may depend on another's.
-        broker.redeliver(() -> advance(Duration.ZERO));
+        log.redeliver(() -> advance(Duration.ZERO));
     }
 
     @Override

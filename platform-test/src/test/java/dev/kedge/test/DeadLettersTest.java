@@ -116,8 +116,6 @@ class DeadLettersTest {
 
         operations.clearState("total", "shop");
         topology.send("orders", "shop", new Order("e", 2));
-        // The bolt's cache still has the old value, so its first attempt conflicts and is retried.
-        topology.advance(Duration.ofSeconds(1));
 
         assertThat(topology.emitted("total", "default", Long.class)).containsExactly(1L, 2L);
     }

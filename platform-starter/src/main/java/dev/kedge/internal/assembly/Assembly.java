@@ -33,6 +33,7 @@ public final class Assembly implements SmartInitializingSingleton {
     private final ObjectProvider<Feature> featureBeans;
     private volatile @Nullable Built built;
     private volatile @Nullable RunContext run;
+    private volatile boolean restarting;
 
     private record Built(TopologyDefinition definition, List<Feature> features, Engine engine) {}
 
@@ -117,6 +118,7 @@ public final class Assembly implements SmartInitializingSingleton {
         }
         RunContext next = new RunContext(definition(), engine(), scope);
         try {
+            features().forEach(feature -> feature.prepare(next));
             TaskFactory parts = new BeanTaskFactory(next, beans);
             for (Feature feature : features()) {
                 parts = feature.open(parts, next);
@@ -148,17 +150,21 @@ public final class Assembly implements SmartInitializingSingleton {
         LOG.info("Stopped the topology '{}'", settings.name());
     }
 
-    /** Drains the topology and starts it again, if it is running. The change is made while it is not. */
-    synchronized void restartAround(Runnable change) {
-        boolean running = isRunning();
-        stop();
-        change.run();
-        if (running) {
-            start();
+    /** Drains the topology and starts it again, if it is running. */
+    synchronized void restart() {
+        restarting = run != null;
+        try {
+            stop();
+            if (restarting) {
+                start();
+            }
+        } finally {
+            restarting = false;
         }
     }
 
+    /** True during a restart too, or Spring would not stop a topology that is about to run again. */
     public boolean isRunning() {
-        return run != null;
+        return restarting || run != null;
     }
 }

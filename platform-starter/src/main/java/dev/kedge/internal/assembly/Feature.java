@@ -37,6 +37,9 @@ public interface Feature {
     /** Called once, when the engine exists and before it first starts. */
     default void attach(Engine engine, TopologyDefinition definition) {}
 
+    /** Called at each start, before any feature is opened. */
+    default void prepare(RunContext run) {}
+
     /** Called at each start. Returns the parts for this run, which fall back on those of the earlier features. */
     default TaskFactory open(TaskFactory earlier, RunContext run) {
         return earlier;
@@ -45,10 +48,5 @@ public interface Feature {
     /** Where this feature keeps a spout's dead letters, if it does. Asked once for each spout, after {@link #attach}. */
     default Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
         return Optional.empty();
-    }
-
-    /** Sends the dead letters that this feature keeps for a spout through the topology again, and counts them. */
-    default long replayDeadLetters(String spout) {
-        return 0;
     }
 }

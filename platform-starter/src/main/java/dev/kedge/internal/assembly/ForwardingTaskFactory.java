@@ -1,7 +1,7 @@
 package dev.kedge.internal.assembly;
 
 import dev.kedge.CustomGrouping;
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
@@ -37,7 +37,7 @@ public class ForwardingTaskFactory implements TaskFactory {
     }
 
     @Override
-    public Replay replay() {
+    public BranchReplay replay() {
         return earlier.replay();
     }
 }

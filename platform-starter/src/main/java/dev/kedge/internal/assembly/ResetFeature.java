@@ -1,7 +1,7 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Engine;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 
 /** Resets of stateful bolts, and the replays that fill them again. */
-public final class ResetFeature implements Feature, Resets, Troubles, AutoCloseable {
+public final class ResetFeature implements Feature, Resets, Troubles {
     private static final Logger LOG = LoggerFactory.getLogger(ResetFeature.class);
 
     private final StateFeature state;
@@ -49,9 +49,23 @@ public final class ResetFeature implements Feature, Resets, Troubles, AutoClosea
     @Override
     public void attach(Engine engine, TopologyDefinition definition) {
         state.storage().ifPresent(storage -> {
-            ResetWatch started = new ResetWatch(storage, change -> assembly().restartAround(change));
-            started.start();
+            ResetWatch started = new ResetWatch(storage, () -> assembly().restart());
+            started.tryRefresh();
             watch = started;
+        });
+    }
+
+    /** With the generations that are in force, also while no run follows the resets. Empty if no bolt is stateful. */
+    public Optional<Storage> currentStorage() {
+        Optional.ofNullable(watch).ifPresent(ResetWatch::refresh);
+        return state.storage();
+    }
+
+    @Override
+    public void prepare(RunContext run) {
+        Optional.ofNullable(watch).ifPresent(known -> {
+            known.beginRun();
+            run.onClose(known::endRun);
         });
     }
 
@@ -64,18 +78,17 @@ public final class ResetFeature implements Feature, Resets, Troubles, AutoClosea
         Storage storage = state.storage().orElseThrow();
         Map<String, Windows> windows = new HashMap<>();
         state.bolts().forEach(bolt -> windows.computeIfAbsent(bolt.name(), name -> bolt.windows()));
-        known.stepWith(new ResetSteps(
+        known.follow(new ResetSteps(
                 storage,
                 rewinds(),
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
                 windows));
-        run.onClose(() -> known.stepWith(null));
         Branch stateful = new Branch(
                 storage.topology(),
                 state.bolts().stream()
                         .map(bolt -> bolt.component().storedName())
                         .toList());
-        Replay replay = replayOf(storage, run);
+        BranchReplay replay = replayOf(storage, run);
         return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
@@ -87,14 +100,14 @@ public final class ResetFeature implements Feature, Resets, Troubles, AutoClosea
             }
 
             @Override
-            public Replay replay() {
+            public BranchReplay replay() {
                 return replay;
             }
         };
     }
 
     /** An edge that crosses replicas is skipped on its near side. */
-    private static Replay replayOf(Storage storage, RunContext run) {
+    private static BranchReplay replayOf(Storage storage, RunContext run) {
         Generations generations = storage.generations();
         Topology declared = storage.topology();
         Branch branch = new Branch(declared, generations.bolts());
@@ -109,7 +122,7 @@ public final class ResetFeature implements Feature, Resets, Troubles, AutoClosea
                 skipped.add(edge);
             }
         }
-        return new Replay(generations.replay(), skipped);
+        return new BranchReplay(generations.replay(), skipped);
     }
 
     private Rewinds rewinds() {
@@ -179,10 +192,5 @@ public final class ResetFeature implements Feature, Resets, Troubles, AutoClosea
                         || beans.getBeanProvider(StoreStatus.class).stream().anyMatch(StoreStatus::hasRolledBack)
                 ? List.of()
                 : known.troubles();
-    }
-
-    @Override
-    public void close() {
-        Optional.ofNullable(watch).ifPresent(ResetWatch::close);
     }
 }

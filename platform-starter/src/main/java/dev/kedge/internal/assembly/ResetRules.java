@@ -1,6 +1,9 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.KafkaInput;
+import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
@@ -17,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what a reset would touch, and refuses one that could not give the bolts all their tuples again. */
 final class ResetRules {
@@ -88,14 +92,17 @@ final class ResetRules {
                 repeating,
                 declarations.publications().stream()
                         .filter(publication -> branch.follows(publication.edge().source()))
-                        .map(publication -> publication.topic())
+                        .map(Publication::topic)
                         .distinct()
                         .toList());
     }
 
     private void checkGraph() {
         for (Component spout : branch.spouts()) {
-            if (declarations.get(spout.name()).kafka() == null) {
+            KafkaInput input = declarations.get(spout.name()).kafka();
+            if (input != null) {
+                checkGroup(spout, input.groupId());
+            } else {
                 refusals.add(
                         "the Source '%s' feeds them, and its messages cannot be read again".formatted(spout.name()));
             }
@@ -114,6 +121,17 @@ final class ResetRules {
                             .anyMatch(rules -> !rules.businessKey().isEmpty())) {
                 refusals.add("'%s' is between them, and would skip the new results by their business keys. Name it too"
                         .formatted(name));
+            }
+        }
+    }
+
+    /** A group can be rewound only while it has no members. */
+    private void checkGroup(Component spout, @Nullable String group) {
+        for (Declaration other : declarations.components()) {
+            KafkaInput input = other.kafka();
+            if (group != null && input != null && group.equals(input.groupId()) && !branch.leadsTo(other.name())) {
+                refusals.add("'%s' shares its group with '%s', which would not stop. Give one a group of its own"
+                        .formatted(spout.name(), other.name()));
             }
         }
     }

@@ -26,7 +26,6 @@ import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -173,14 +172,6 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
     private static CompletableFuture<?> refuse(DeadLetterPublisher.Letter letter, Failure failure) {
         return CompletableFuture.failedFuture(
                 new IllegalStateException("Dead letters need Kafka, but its auto-configuration is excluded"));
-    }
-
-    @Override
-    public long replayDeadLetters(String spout) {
-        return bolts.stream()
-                .filter(bolt -> StatefulBolt.dueEdge(bolt.component()).source().equals(spout))
-                .mapToLong(bolt -> TimerServices.replayDeadLetters(Objects.requireNonNull(storage), bolt))
-                .sum();
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trace the tracing context, which the engine does not look into
  * @param probe set in the few trees that are sampled
- * @param replay the {@link Replay#id} for which its record is being read again, or {@link Replay#NO_ID}
+ * @param replay the {@link BranchReplay#id} for which its record is being read again, or {@link BranchReplay#NO_ID}
  */
 public record Baggage(
         Map<String, String> annotations,
@@ -28,7 +28,7 @@ public record Baggage(
     }
 
     Baggage(Map<String, String> annotations, @Nullable Object trace, @Nullable Probe probe) {
-        this(annotations, trace, probe, Replay.NO_ID);
+        this(annotations, trace, probe, BranchReplay.NO_ID);
     }
 
     public Baggage inReplay(long id) {
@@ -37,7 +37,7 @@ public record Baggage(
 
     /** What a hop record carries of it, beside the trace. */
     public Map<String, String> relayed() {
-        return replay == Replay.NO_ID ? annotations : with(Map.of(REPLAY, Long.toString(replay))).annotations;
+        return replay == BranchReplay.NO_ID ? annotations : with(Map.of(REPLAY, Long.toString(replay))).annotations;
     }
 
     public static Baggage ofRelayed(Map<String, String> relayed) {
@@ -61,7 +61,7 @@ public record Baggage(
 
     /** With the other's annotations, and its probe and replay if this has none. */
     Baggage joining(Baggage other) {
-        Baggage joined = with(other.annotations).inReplay(replay == Replay.NO_ID ? other.replay : replay);
+        Baggage joined = with(other.annotations).inReplay(replay == BranchReplay.NO_ID ? other.replay : replay);
         return probe == null && other.probe != null
                 ? new Baggage(joined.annotations, trace, other.probe, joined.replay)
                 : joined;

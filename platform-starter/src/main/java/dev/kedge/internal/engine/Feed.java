@@ -18,11 +18,11 @@ public interface Feed<M> {
     long NO_TIME = Long.MIN_VALUE;
 
     /** Called before {@link #open}, if state depends on the spout. */
-    default void obey(Replay.Gate gate) {}
+    default void obey(BranchReplay.Gate gate) {}
 
-    /** The {@link Replay#id} that the message is read again for, if it is. */
+    /** The {@link BranchReplay#id} that the message is read again for, if it is. */
     default long replayOf(M message) {
-        return Replay.NO_ID;
+        return BranchReplay.NO_ID;
     }
 
     /** Called once, before the task uses any other method. */

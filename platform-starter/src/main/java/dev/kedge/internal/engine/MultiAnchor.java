@@ -49,7 +49,7 @@ final class MultiAnchor implements Ancestor {
             key = Objects.equals(key, anchor.key) ? key : null;
             baggage = baggage.joining(anchor.baggage);
             // A record that is new must reach every branch.
-            replay = anchor.baggage.replay() == replay ? replay : Replay.NO_ID;
+            replay = anchor.baggage.replay() == replay ? replay : BranchReplay.NO_ID;
         }
         Object tracked = trees.isEmpty() ? null : trees.toArray(Tree[]::new);
         return Envelope.root(

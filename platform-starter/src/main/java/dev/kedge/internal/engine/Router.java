@@ -183,7 +183,7 @@ final class Router {
                 noteTime(emission, timeField);
             }
             for (Partitioner partitioner : byStream[emission.stream()]) {
-                if (emission.replay() == Replay.NO_ID || !skips(emission, partitioner.edge())) {
+                if (emission.replay() == BranchReplay.NO_ID || !skips(emission, partitioner.edge())) {
                     partitioner.route(emission, staging);
                 }
             }
@@ -194,7 +194,7 @@ final class Router {
     }
 
     private boolean skips(Emission emission, Edge edge) {
-        Replay replay = task.run().replay();
+        BranchReplay replay = task.run().replay();
         return emission.replay() == replay.id() && replay.skipped().contains(edge);
     }
 

@@ -13,18 +13,18 @@ final class RunState {
     private final Runnable sweepAll;
     private final Set<List<Object>> catchingUp = ConcurrentHashMap.newKeySet();
     private final Map<String, SpoutPressure> pressures = new ConcurrentHashMap<>();
-    private final Replay replay;
+    private final BranchReplay replay;
     private volatile boolean draining;
     private volatile boolean stopped;
 
-    RunState(Set<String> paused, Replay replay, Runnable wakeAll, Runnable sweepAll) {
+    RunState(Set<String> paused, BranchReplay replay, Runnable wakeAll, Runnable sweepAll) {
         this.paused = paused;
         this.replay = replay;
         this.wakeAll = wakeAll;
         this.sweepAll = sweepAll;
     }
 
-    Replay replay() {
+    BranchReplay replay() {
         return replay;
     }
 

@@ -22,8 +22,8 @@ public interface TaskFactory {
     TaskLimits limits(Component component);
 
     /** The last one, whose records may still be coming. */
-    default Replay replay() {
-        return Replay.NONE;
+    default BranchReplay replay() {
+        return BranchReplay.NONE;
     }
 
     /**

@@ -12,10 +12,10 @@ public interface StoredState {
     /** Those that have {@code State}. It never blocks. */
     List<Bolt> bolts();
 
-    /** @param key as {@link Entry#key} gives it, or as plain text or JSON; several fields are a JSON array */
+    /** All of a key, which is as {@link Entry#key} gives it, or plain text or JSON. Several fields are a JSON array. */
     List<Entry> lookUp(String bolt, String key);
 
-    /** @param after the {@link Page#next} of the page before, or null for the first */
+    /** The values or panes after a {@link Page#next}, or the first ones if that is null. */
     Page page(String bolt, @Nullable String after, int limit);
 
     /** Deletes what {@link #lookUp} finds, and says how many entries that was. */
@@ -24,7 +24,7 @@ public interface StoredState {
     /** As {@link dev.kedge.TopologyOperations}'s {@code clearState}. */
     int clearKey(String bolt, @Nullable Object key);
 
-    /** @param keyFields empty if the key has no named fields */
+    /** A bolt, whose key may have no named fields. */
     record Bolt(String name, List<String> keyFields, boolean windowed) {}
 
     /**
@@ -43,6 +43,6 @@ public interface StoredState {
             @Nullable Instant windowStart,
             @Nullable Instant due) {}
 
-    /** @param next null on the last page */
+    /** Some entries, and where the next begin unless these are the last. */
     record Page(List<Entry> entries, @Nullable String next) {}
 }

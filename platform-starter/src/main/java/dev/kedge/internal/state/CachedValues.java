@@ -20,11 +20,11 @@ final class CachedValues {
     private final ValueCache cache;
     private volatile long restsUntil;
 
-    CachedValues(Storage storage, String storedName, Commits.Totals totals) {
+    CachedValues(Storage storage, String bolt, Commits.Totals totals) {
         this.storage = storage;
-        this.bolt = storedName;
+        this.bolt = storage.nameOf(bolt);
         this.totals = totals;
-        this.cache = new ValueCache(storage.cacheBytes());
+        this.cache = storage.newCache(bolt);
         this.restsUntil = storage.scheduler().nanoTime();
     }
 

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.state.store.Store;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param byBolt by stored name, those that have ever been reset
  */
 public record Generations(long replay, List<String> bolts, Map<String, Generation> byBolt) {
-    public static final Generations FIRST = new Generations(Replay.NO_ID, List.of(), Map.of());
+    public static final Generations FIRST = new Generations(BranchReplay.NO_ID, List.of(), Map.of());
 
     public Generations {
         byBolt = new TreeMap<>(byBolt);

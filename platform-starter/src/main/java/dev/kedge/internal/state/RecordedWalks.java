@@ -75,8 +75,9 @@ final class RecordedWalks {
         return (last == null ? record() : last).routes();
     }
 
-    private synchronized Known record() {
-        Known last = known;
+    /** It takes no lock, so that a task that waits for the store is seen to. */
+    private Known record() {
+        Known last = null;
         while (last == null) {
             VersionedRow.Read<WalkHistory> stored = row.read();
             WalkHistory history = stored.value() == null ? WalkHistory.EMPTY : stored.value();

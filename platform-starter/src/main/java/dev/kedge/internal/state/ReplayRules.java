@@ -1,8 +1,8 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.NonRetryableException;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Delivery;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.graph.Topology;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -53,7 +53,7 @@ final class ReplayRules {
 
     /** Whether it was read again only for windows that began too early to be whole. It is not late. */
     boolean isTooEarly(Delivery tuple, RowRef lastWindow) {
-        return tuple.baggage().replay() != Replay.NO_ID && lastWindow.end() <= generation.closedUpTo();
+        return tuple.baggage().replay() != BranchReplay.NO_ID && lastWindow.end() <= generation.closedUpTo();
     }
 
     /** For a tuple that has no mark. */

@@ -84,9 +84,19 @@ final class RerunMarks {
     /** The mark that holds for a duplicate; or null if its handler is to be called again, under a second mark. */
     @Nullable
     Mark current(Mark first, StateCall attempt, Delivery tuple) {
+        if (attempt.reruns().isEmpty()) {
+            return first;
+        }
+        Mark latest = latest(first, attempt);
+        if (latest != null) {
+            refuseIfSuperseded(latest, attempt, tuple);
+        }
+        return latest;
+    }
+
+    private @Nullable Mark latest(Mark first, StateCall attempt) {
         Long permitted = attempt.reruns().get(storedName);
         if (permitted == null || attempt.rules.state() != null || !attempt.rules.idempotent()) {
-            refuseIfSuperseded(first, attempt, tuple);
             return first;
         }
         MarkId id = secondMark(attempt, permitted);

@@ -35,6 +35,7 @@ public final class ResetSteps {
     private final Rewinds rewinds;
     private final InTransit hops;
     private final Map<String, Windows> windows;
+    private final long begunAt;
     private @Nullable Cleared cleared;
     private volatile long remaining = Long.MAX_VALUE;
     private boolean deleting;
@@ -48,6 +49,7 @@ public final class ResetSteps {
         this.rewinds = rewinds;
         this.hops = hops;
         this.windows = windows;
+        this.begunAt = storage.scheduler().currentTimeMillis();
     }
 
     /** The reset in its next phase, or as it is if this one is not over. */
@@ -85,7 +87,7 @@ public final class ResetSteps {
 
     private Reset stop(Reset reset, Branch branch, long now) {
         remaining = Long.MAX_VALUE;
-        if (now - reset.changedAt() > LONGEST_STOP.toMillis()) {
+        if (now - Math.max(begunAt, reset.changedAt()) > LONGEST_STOP.toMillis()) {
             return reset.abandoned(
                     ("after %d minutes, a group of %s still had members or a hop still had tuples. Another application"
                                     + " or an older release of Kedge may read in that group, or a tuple may be stuck")

@@ -1,7 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.RetryLaterException;
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.TroubleLog;
@@ -10,20 +10,21 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One replica's view of the stored {@link Reset}, for as long as the application runs. It holds the spouts, has the
- * topology restarted when the generations change, and takes the reset's steps. Thread-safe.
+ * One replica's view of the stored {@link Reset}. During a run it holds the spouts, has the topology
+ * restarted when the generations change, and takes the reset's steps. Thread-safe.
  */
-public final class ResetWatch implements AutoCloseable {
+public final class ResetWatch {
     static final Duration IDLE_PERIOD = Duration.ofSeconds(2);
 
     private static final Logger LOG = LoggerFactory.getLogger(ResetWatch.class);
@@ -34,10 +35,10 @@ public final class ResetWatch implements AutoCloseable {
     private final Storage storage;
     private final Scheduler scheduler;
     private final VersionedRow<Reset> row;
-    private final Consumer<Runnable> restartAround;
+    private final Runnable restart;
     private final TroubleLog failures = new TroubleLog();
-    private final Scheduler.Worker worker;
-    private final Scheduler.Pool restarts;
+    private final Scheduler.Job job = new RetriedJob("follow resets", failures, this::step);
+    private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final AtomicBoolean restarting = new AtomicBoolean();
 
     /** The greatest replay that a commit has named. */
@@ -45,46 +46,80 @@ public final class ResetWatch implements AutoCloseable {
 
     private volatile @Nullable View view;
     private volatile @Nullable ResetSteps steps;
+    private volatile Scheduler.@Nullable Worker worker;
+    private volatile boolean inRun;
 
-    /** @param forgotten a replay that commits named before this was read, and that the store does not know */
+    /**
+     * The row as it was last read.
+     *
+     * @param branch null unless its spouts are held
+     * @param forgotten a replay that commits named before this was read, and that the store does not know
+     */
     private record View(@Nullable Reset reset, @Nullable Branch branch, long forgotten) {
         Generations generations() {
             return reset == null ? Generations.FIRST : reset.generations();
         }
     }
 
-    /** @param restartAround makes a change while the topology is stopped */
-    public ResetWatch(Storage storage, Consumer<Runnable> restartAround) {
+    /** Takes what stops the topology and starts it again. */
+    public ResetWatch(Storage storage, Runnable restart) {
         this.storage = storage;
         this.scheduler = storage.scheduler();
         this.row = new VersionedRow<>(storage, "__reset", "", Reset.class, Reset.VERSION);
-        this.restartAround = restartAround;
-        this.restarts = scheduler.pool("kedge-reset-restart");
-        this.worker = scheduler.worker("kedge-reset", new RetriedJob("follow resets", failures, this::follow));
+        this.restart = restart;
     }
 
-    /** Comes before the first run, which so needs no restart unless the store is down. */
-    public void start() {
+    /** Has the storage use the stored generations, unless a run is using it. */
+    public void refresh() {
+        if (!inRun) {
+            synchronized (this) {
+                if (!inRun) {
+                    read();
+                    storage.use(view().generations());
+                }
+            }
+        }
+    }
+
+    /** As {@link #refresh}, unless the store is down. A run that then has the wrong generations is restarted. */
+    public void tryRefresh() {
         try {
             if (storage.store().schemaVersion() > 0) {
-                read();
-                storage.use(view().generations());
+                refresh();
             }
         } catch (RetryLaterException e) {
-            LOG.debug("The last reset is not known yet", e);
+            LOG.debug("The last reset could not be read", e);
         }
-        worker.start();
     }
 
-    /** @param ofRun null when the run has ended */
-    public void stepWith(@Nullable ResetSteps ofRun) {
+    /** Fixes the generations for a run, until {@link #endRun}. */
+    public synchronized void beginRun() {
+        tryRefresh();
+        storage.use(view().generations());
+        inRun = true;
+    }
+
+    public void follow(ResetSteps ofRun) {
+        Scheduler.Worker started = scheduler.worker("kedge-reset", job);
         steps = ofRun;
-        worker.wake();
+        worker = started;
+        started.start();
+    }
+
+    public void endRun() {
+        steps = null;
+        listeners.clear();
+        inRun = false;
+        Optional.ofNullable(worker).ifPresent(Scheduler.Worker::stop);
+    }
+
+    private void wake() {
+        Optional.ofNullable(worker).ifPresent(Scheduler.Worker::wake);
     }
 
     private View view() {
         View last = view;
-        return last == null ? new View(null, null, Replay.NO_ID) : last;
+        return last == null ? new View(null, null, BranchReplay.NO_ID) : last;
     }
 
     private synchronized VersionedRow.Read<Reset> read() {
@@ -100,19 +135,22 @@ public final class ResetWatch implements AutoCloseable {
                     reset.reason() == null ? "" : ": " + reset.reason());
         }
         storage.keepMarks(reset != null && !reset.phase().isOver());
+        View last = view;
         view = new View(
                 reset,
                 reset == null || !reset.phase().holdsSpouts() ? null : new Branch(storage.topology(), reset.bolts()),
-                reset == null || reset.id() < asked ? asked : Replay.NO_ID);
+                reset == null || reset.id() < asked ? asked : BranchReplay.NO_ID);
+        if (last == null || !Objects.equals(last.reset(), reset)) {
+            listeners.forEach(Runnable::run);
+        }
         return stored;
     }
 
-    private synchronized long follow() {
+    private synchronized long step() {
         VersionedRow.Read<Reset> stored = read();
-        Generations wanted = view().generations();
-        if (!wanted.equals(storage.generations())) {
-            if (restarting.compareAndSet(false, true)) {
-                restarts.execute(() -> restartWith(wanted));
+        if (!view().generations().equals(storage.generations())) {
+            if (inRun && restarting.compareAndSet(false, true)) {
+                new Restart().worker.start();
             }
             return BUSY_PERIOD.toNanos();
         }
@@ -128,21 +166,38 @@ public final class ResetWatch implements AutoCloseable {
         return next.equals(reset) && !ofRun.canGoOn() ? BUSY_PERIOD.toNanos() : 0;
     }
 
-    private void restartWith(Generations wanted) {
-        try {
-            restartAround.accept(() -> storage.use(wanted));
-            failures.clear(restarting);
-        } catch (RuntimeException | Error e) {
-            failures.raiseWithTrace(restarting, "The topology could not be started again after a reset.", e);
-        } finally {
-            restarting.set(false);
-            worker.wake();
+    /** Its thread keeps the JVM alive between the two runs. */
+    private final class Restart implements Scheduler.Job {
+        final Scheduler.Worker worker = scheduler.worker("kedge-reset-restart", this);
+        private boolean begun;
+
+        @Override
+        public long runOnce() {
+            // On a virtual clock, the drain runs every job that is due.
+            if (!begun) {
+                begun = true;
+                try {
+                    restart.run();
+                    failures.clear(restarting);
+                } catch (RuntimeException | Error e) {
+                    failures.raiseWithTrace(restarting, "The topology could not be started again after a reset.", e);
+                } finally {
+                    restarting.set(false);
+                    worker.stop();
+                }
+            }
+            return Scheduler.NEVER;
+        }
+
+        @Override
+        public boolean needsPlatformThread() {
+            return true;
         }
     }
 
     /** Refuses while the last reset is under way, and says which generations are in force. */
     public synchronized Generations requireNone() {
-        follow();
+        step();
         Reset last = read().value();
         if (last != null && !last.phase().isOver()) {
             throw new IllegalStateException(
@@ -169,13 +224,13 @@ public final class ResetWatch implements AutoCloseable {
             throw new IllegalStateException("Another reset has just been ordered");
         }
         read();
-        worker.wake();
+        wake();
     }
 
     /** For a spout of the run that is being started. */
-    public Replay.Gate gateOf(String spout) {
+    public BranchReplay.Gate gateOf(String spout) {
         Generations ofRun = storage.generations();
-        return new Replay.Gate() {
+        return new BranchReplay.Gate() {
             @Override
             public boolean isOpen() {
                 View last = view;
@@ -185,9 +240,14 @@ public final class ResetWatch implements AutoCloseable {
             }
 
             @Override
+            public void whenChanged(Runnable action) {
+                listeners.add(action);
+            }
+
+            @Override
             public boolean admits(long replay) {
                 if (named.getAndAccumulate(replay, Math::max) < replay) {
-                    worker.wake();
+                    wake();
                 }
                 return isOpen() && replay <= Math.max(ofRun.replay(), view().forgotten());
             }
@@ -231,11 +291,5 @@ public final class ResetWatch implements AutoCloseable {
 
     private static String nameOf(Phase phase) {
         return phase.name().toLowerCase(Locale.ROOT);
-    }
-
-    @Override
-    public void close() {
-        worker.stop();
-        restarts.shutDown();
     }
 }

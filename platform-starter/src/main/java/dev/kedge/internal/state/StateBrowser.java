@@ -31,13 +31,19 @@ public final class StateBrowser implements StoredState {
     private static final List<Kind> BY_KEY = List.of(Kind.PANE, Kind.EXPIRED, Kind.DEAD, Kind.SENT);
 
     private final Supplier<Optional<Storage>> storage;
+    private final Runnable refresh;
     private final Supplier<Map<String, Boolean>> windowed;
 
     private record Found(Kind kind, StateRow row) {}
 
-    /** @param windowed the bolts that have state, and whether each is windowed */
-    public StateBrowser(Supplier<Optional<Storage>> storage, Supplier<Map<String, Boolean>> windowed) {
+    /**
+     * @param refresh makes sure that the storage names the rows that are in force
+     * @param windowed the bolts that have state, and whether each is windowed
+     */
+    public StateBrowser(
+            Supplier<Optional<Storage>> storage, Runnable refresh, Supplier<Map<String, Boolean>> windowed) {
         this.storage = storage;
+        this.refresh = refresh;
         this.windowed = windowed;
     }
 
@@ -52,6 +58,7 @@ public final class StateBrowser implements StoredState {
 
     @Override
     public List<Entry> lookUp(String bolt, String key) {
+        refresh.run();
         return read(bolt, key).stream()
                 .flatMap(each -> find(bolt, each).stream())
                 .map(found -> entry(bolt, found))
@@ -60,6 +67,7 @@ public final class StateBrowser implements StoredState {
 
     @Override
     public Page page(String bolt, @Nullable String after, int limit) {
+        refresh.run();
         if (limit < 1 || limit > LARGEST_PAGE) {
             throw new IllegalArgumentException("A page has 1 to " + LARGEST_PAGE + " entries, not " + limit);
         }
@@ -88,6 +96,7 @@ public final class StateBrowser implements StoredState {
 
     /** A value whose timer passes meanwhile gets another id, so it looks again if a row was missing. */
     private int erase(String bolt, List<Object> keys) {
+        refresh.run();
         int erased = 0;
         for (Object key : keys) {
             List<UUID> ids;
@@ -101,6 +110,7 @@ public final class StateBrowser implements StoredState {
                 erased += deleted;
             } while (deleted < ids.size());
         }
+        storage().clearCache(bolt);
         // The key may be what is to be forgotten.
         LOG.info("Cleared a key of '{}', which had {} values or panes", bolt, erased);
         return erased;

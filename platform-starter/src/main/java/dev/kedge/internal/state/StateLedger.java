@@ -98,7 +98,7 @@ public final class StateLedger implements Ledger {
         this.namespace = storage.namespace(bolt.name(), windows == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
         this.identities = new Identities(
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
-        this.cached = new CachedValues(storage, namespace.bolt(), totals);
+        this.cached = new CachedValues(storage, bolt.name(), totals);
         this.walks = new RecordedWalks(storage, bolt.name(), inputs.keySet(), upstream);
         this.replays = new ReplayRules(storage, bolt.name());
         this.reruns = new RerunMarks(

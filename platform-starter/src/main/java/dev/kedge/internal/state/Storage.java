@@ -9,6 +9,9 @@ import dev.kedge.internal.state.store.Store;
 import java.lang.reflect.Type;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** One application's part of a store, and the forms in which it keeps things there. Thread-safe. */
 public final class Storage {
@@ -24,6 +27,7 @@ public final class Storage {
     private final Topology topology;
     private volatile Generations generations = Generations.FIRST;
     private volatile boolean keepsMarks;
+    private final Map<String, ValueCache> caches = new ConcurrentHashMap<>();
 
     public Storage(Store store, String application, Topology topology, JsonCodec json, Scheduler scheduler) {
         this.store = store;
@@ -43,14 +47,20 @@ public final class Storage {
         return scheduler;
     }
 
-    /** Each stateful bolt's share of the heap for cached values. */
-    long cacheBytes() {
+    /** An empty cache for a run of the bolt, with its share of the heap. */
+    ValueCache newCache(String bolt) {
         long bolts = topology.edges().stream()
                 .filter(Edge::stateful)
                 .map(Edge::target)
                 .distinct()
                 .count();
-        return Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / Math.max(1, bolts);
+        ValueCache cache = new ValueCache(Runtime.getRuntime().maxMemory() / HEAP_DIVISOR / Math.max(1, bolts));
+        caches.put(bolt, cache);
+        return cache;
+    }
+
+    void clearCache(String bolt) {
+        Optional.ofNullable(caches.get(bolt)).ifPresent(ValueCache::clear);
     }
 
     /** As the application declared it. */

@@ -33,17 +33,6 @@ final class DueRows implements Progress {
         this.dead = storage.namespace(bolt.name(), Namespace.Kind.DEAD);
     }
 
-    /** Has the dead ones sent again, by whichever replica's turn it is, and says how many. */
-    long revive() {
-        long revived = 0;
-        List<StateRow> page = storage.store().due(dead, StateRow.NEVER - 1, null, PAGE);
-        while (!page.isEmpty()) {
-            revived += storage.store().move(page.stream().map(StateRow::id).toList(), closed);
-            page = storage.store().due(dead, StateRow.NEVER - 1, page.get(page.size() - 1), PAGE);
-        }
-        return revived;
-    }
-
     /** A row moves from open to closed, so it cannot slip between two reads in that order. */
     Store.Timing timing() {
         return storage.store().timing(open.bolt(), closed.equals(open) ? List.of(open) : List.of(open, closed));

@@ -291,11 +291,6 @@ public final class TimerServices implements AutoCloseable {
         return DueReader.checked(method);
     }
 
-    /** Has a bolt's dead-lettered panes or expired values sent again. No run need be under way. */
-    public static long replayDeadLetters(Storage storage, StatefulBolt bolt) {
-        return new DueRows(storage, bolt).revive();
-    }
-
     public long watermark(String bolt) {
         Watermark watermark = watermarks.get(bolt);
         return watermark == null ? Progress.NONE : watermark.stored();

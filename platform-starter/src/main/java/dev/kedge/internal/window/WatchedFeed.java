@@ -3,12 +3,12 @@ package dev.kedge.internal.window;
 import static dev.kedge.internal.engine.Progress.NONE;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.OpenMessages;
 import java.util.IdentityHashMap;
@@ -85,7 +85,7 @@ final class WatchedFeed<M> implements Feed<M> {
     }
 
     @Override
-    public void obey(Replay.Gate gate) {
+    public void obey(BranchReplay.Gate gate) {
         feed.obey(gate);
     }
 

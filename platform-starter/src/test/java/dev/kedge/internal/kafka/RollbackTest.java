@@ -9,6 +9,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.Bolt;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
+import dev.kedge.Letter;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -381,6 +383,35 @@ class RollbackTest extends WithHops {
         try (Replica replica = app.start(Pool.class, Sales.class, PickyTotal.class)) {
             assertThat(replica.operations().replayDeadLetters("__hop.total")).isEqualTo(3);
             eventually().until(() -> stored(replica, "total", "shop") == 3);
+            awaitDrained("total");
+        }
+        backups.restore(backup);
+        app.with("kedge.state.rollback.replay=" + incidentAtStart());
+
+        Replica replica = startTotal();
+        replica.awaitPartitions(3);
+
+        assertThat(replica.operations().replayDeadLetters("__hop.total")).isEqualTo(3);
+        eventually().until(() -> stored(replica, "total", "shop") == 3);
+    }
+
+    @Test
+    @Tag("slow")
+    void aHopsDeadLetterThatWasChosenSinceTheBackupWaitsAgainThoughTheGroupsOffsetHasNotMoved() {
+        app.with("mended=false");
+        String backup;
+        try (Replica replica = app.start(Pool.class, Sales.class, PickyTotal.class)) {
+            sell(0, 3);
+            awaitCheckpoint(3);
+            backup = backups.take();
+        }
+        app.with("mended=true");
+        try (Replica replica = app.start(Pool.class, Sales.class, PickyTotal.class);
+                Stream<Letter> letters = replica.operations().deadLetters("__hop.total")) {
+            assertThat(replica.operations()
+                            .replayDeadLetters("__hop.total", letters.toList().get(2)::equals))
+                    .isOne();
+            eventually().until(() -> stored(replica, "total", "shop") == 1);
             awaitDrained("total");
         }
         backups.restore(backup);

@@ -12,8 +12,8 @@ import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
+import dev.kedge.internal.window.DueLetters;
 import dev.kedge.internal.window.StatefulBolt;
-import dev.kedge.internal.window.TimerServices;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -156,7 +156,7 @@ final class Database {
     /** Says whether the bolt had dead-lettered panes or expired values. */
     boolean replayDeadLetters(Node node) {
         return earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
-                && TimerServices.replayDeadLetters(direct, describe(node, direct)) > 0;
+                && new DueLetters(direct, describe(node, direct), JsonMapper.shared()).replayAll() > 0;
     }
 
     /** When the first of the bolt's panes or timers is due that has yet to be delivered. */

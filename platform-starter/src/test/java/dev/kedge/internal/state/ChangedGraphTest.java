@@ -8,6 +8,8 @@ import dev.kedge.Emitter;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.NonRetryableException;
+import dev.kedge.Read;
+import dev.kedge.Spout;
 import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.internal.state.Shop.Order;
@@ -109,6 +111,22 @@ class ChangedGraphTest {
         }
     }
 
+    @Spout(name = "sales", topics = "orders")
+    static class Renamed {
+        @Read
+        Order read(Order order) {
+            return order;
+        }
+    }
+
+    @Bolt("total")
+    static class BehindRenamed {
+        @Input(from = "sales", groupBy = "merchantId")
+        void add(Order order, State<Long> total) {
+            Sums.add(order, total);
+        }
+    }
+
     private void deploy(Class<?>... bolts) {
         if (shop == null) {
             cluster.with(AtomicBoolean.class, broken);
@@ -154,6 +172,20 @@ class ChangedGraphTest {
         send("3");
         assertThat(totalAfterRewind()).isEqualTo(300);
         assertThat(orders.deadLetters()).isEmpty();
+    }
+
+    @Test
+    void aSpoutThatIsRenamedWithoutFormerlyIsKnownByItsRecords() {
+        deploy(Direct.class);
+        send("1");
+        shop.kill();
+
+        shop = cluster.start(Renamed.class, BehindRenamed.class);
+        cluster.topic("sales").sendAs("orders:0:0:0", order("1", "m", 100));
+        cluster.runFor(2);
+
+        assertThat(cluster.topic("sales").lag()).isZero();
+        assertThat(shop.bean(StateStore.class).get("total", "m", Long.class)).contains(100L);
     }
 
     @Test

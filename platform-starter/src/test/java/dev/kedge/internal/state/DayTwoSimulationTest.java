@@ -141,7 +141,7 @@ class DayTwoSimulationTest {
                         TotalOfRenamed.class);
     }
 
-    /** @param pace the most tenths of a second between two events */
+    /** The pace is the most tenths of a second between two events. */
     private void misbehave(int events, int pace) {
         Cluster.Replica frozen = null;
         for (int i = 0; i < events; i++) {
@@ -182,7 +182,7 @@ class DayTwoSimulationTest {
     private void send() {
         String id = "o" + sent.size();
         String merchant = MERCHANTS.get(random.nextInt(MERCHANTS.size()));
-        long amount = 1 + random.nextInt(1_000);
+        long amount = 1L + random.nextInt(1_000);
         sent.add(id);
         sums.merge(merchant, amount, Long::sum);
         orders.sendTo(random.nextInt(3), new Order(id, merchant, amount, cluster.now()));

@@ -3,12 +3,12 @@ package dev.kedge.internal.state;
 import static dev.kedge.internal.engine.Progress.NONE;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.FutureTimes;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Rewinds;
 import java.time.Instant;
@@ -108,7 +108,7 @@ public final class FakeTopic implements Progress {
             log.lastDated = NONE;
             log.future = FutureTimes.EMPTY;
             log.generation++;
-            log.replay = Replay.NO_ID;
+            log.replay = BranchReplay.NO_ID;
             log.until = 0;
         }
         wake();
@@ -220,21 +220,21 @@ public final class FakeTopic implements Progress {
         private final Map<Log, Assignment> assigned = new HashMap<>();
         private Intake<Read> intake;
         private long committedAt;
-        private Replay.Gate gate = Replay.Gate.OPEN;
+        private BranchReplay.Gate gate = BranchReplay.Gate.OPEN;
 
         Consumer(Cluster.Replica replica) {
             this.replica = replica;
         }
 
         @Override
-        public void obey(Replay.Gate given) {
+        public void obey(BranchReplay.Gate given) {
             gate = given;
         }
 
         @Override
         public long replayOf(Read read) {
             Log log = logs.get(read.record().partition());
-            return read.record().offset() < log.until ? log.replay : Replay.NO_ID;
+            return read.record().offset() < log.until ? log.replay : BranchReplay.NO_ID;
         }
 
         @Override

@@ -1,8 +1,5 @@
 package dev.kedge.harness;
 
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,7 +11,10 @@ import java.net.http.HttpResponse;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The guarantees, checked from outside against what a shop has published. Each check waits for the shop to finish. */
@@ -98,8 +98,9 @@ public final class Audit {
                 .collect(Collectors.groupingBy(Event::merchantId, Collectors.counting()));
         assertThat(counts).isNotEmpty();
         counts.forEach((merchant, count) -> shop.waiting("the records of " + merchant + " to be counted")
-                .untilAsserted(() -> assertThat(replica.get("/gmv/records?merchantId=" + URLEncoder.encode(merchant, UTF_8))
-                                .body())
+                .untilAsserted(() -> assertThat(
+                                replica.get("/gmv/records?merchantId=" + URLEncoder.encode(merchant, UTF_8))
+                                        .body())
                         .isEqualTo(count.toString())));
         shop.note("Each record counts once");
         return this;

@@ -1,11 +1,11 @@
 package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
@@ -30,7 +30,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
         void start(Intake<?> intake);
 
         /** Comes before {@link #start}. */
-        default void obey(Replay.Gate gate) {}
+        default void obey(BranchReplay.Gate gate) {}
 
         /** Returns after the last commit, or after a few seconds. */
         void stop();
@@ -78,7 +78,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
     }
 
     @Override
-    public void obey(Replay.Gate gate) {
+    public void obey(BranchReplay.Gate gate) {
         poller.obey(gate);
     }
 

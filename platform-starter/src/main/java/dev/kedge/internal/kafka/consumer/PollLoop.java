@@ -1,8 +1,8 @@
 package dev.kedge.internal.kafka.consumer;
 
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.engine.Replay;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.KafkaSettings;
 import dev.kedge.internal.kafka.Subscription;
@@ -47,7 +47,7 @@ public final class PollLoop implements KafkaFeed.Poller {
     private final LongAdder lostOffsets;
     private final AssignedPartitions assignments = new AssignedPartitions();
     private volatile @Nullable Thread thread;
-    private volatile Replay.Gate gate = Replay.Gate.OPEN;
+    private volatile BranchReplay.Gate gate = BranchReplay.Gate.OPEN;
     private volatile boolean stopping;
     private Duration backoff = FIRST_BACKOFF;
     private long connectedAt;
@@ -76,7 +76,7 @@ public final class PollLoop implements KafkaFeed.Poller {
     }
 
     @Override
-    public void obey(Replay.Gate given) {
+    public void obey(BranchReplay.Gate given) {
         gate = given;
     }
 

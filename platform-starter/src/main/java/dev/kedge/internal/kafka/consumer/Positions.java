@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.consumer;
 
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.CommitGuard;
@@ -91,7 +91,7 @@ public final class Positions {
      * Makes assignments of newly assigned partitions, as far as they exist. If the broker does not answer, it throws and can
      * be called again.
      */
-    void seekNewPartitions(Replay.Gate gate) {
+    void seekNewPartitions(BranchReplay.Gate gate) {
         if (unplaced.isEmpty()) {
             return;
         }

@@ -1,6 +1,6 @@
 package dev.kedge.internal.kafka.consumer;
 
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Rewound(long replay, long until) {
     static final String FIELD = "replay";
-    static final Rewound NEVER = new Rewound(Replay.NO_ID, 0);
+    static final Rewound NEVER = new Rewound(BranchReplay.NO_ID, 0);
 
     private static final Pattern FORM = Pattern.compile("(\\d{1,18}):(\\d{1,18})");
 
@@ -30,6 +30,6 @@ record Rewound(long replay, long until) {
     }
 
     long replayOf(long offset) {
-        return offset < until ? replay : Replay.NO_ID;
+        return offset < until ? replay : BranchReplay.NO_ID;
     }
 }

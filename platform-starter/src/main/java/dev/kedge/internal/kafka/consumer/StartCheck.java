@@ -27,7 +27,7 @@ record StartCheck(
     /**
      * A sentence for each way in which state will not be exact. A record's age is judged by its timestamp.
      *
-     * @param formerName the spout's at the earlier commits, if it was another. It is part of the ids that state knows
+     * @param formerName the spout's at the earlier commits, if it was another.
      */
     List<String> against(
             Map<TopicPartition, OffsetAndMetadata> earlier, @Nullable String formerName, Duration retention) {
@@ -72,8 +72,8 @@ record StartCheck(
         List<String> sentences = new ArrayList<>();
         if (!repeated.isEmpty() && formerName != null) {
             sentences.add(
-                    ("'%s' reads records of %s again that '%s' has read. A spout's name is part of its tuples' ids, so"
-                                    + " a bolt that had state then counts them twice, unless it has a business key. To rename a spout, set formerly.")
+                    ("'%s' reads records of %s again that '%s' has read. Name that as its formerly. Until then, state"
+                                    + " counts those twice whose marks have expired, or were written by Kedge's first release.")
                             .formatted(spout.spout(), repeated, formerName));
         } else if (!repeated.isEmpty()) {
             sentences.add(

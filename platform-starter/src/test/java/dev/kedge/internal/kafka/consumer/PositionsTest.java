@@ -2,7 +2,7 @@ package dev.kedge.internal.kafka.consumer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kedge.internal.engine.Replay;
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.CommitGuard;
 import java.util.List;
@@ -46,7 +46,7 @@ class PositionsTest {
         consumer.assign(List.of(PARTITION));
         consumer.commitSync(Map.of(PARTITION, new OffsetAndMetadata(42, metadata)));
         positions.assigned(List.of(PARTITION));
-        positions.seekNewPartitions(Replay.Gate.OPEN);
+        positions.seekNewPartitions(BranchReplay.Gate.OPEN);
         return assignments.current().get(PARTITION);
     }
 

@@ -9,9 +9,9 @@ import java.util.Set;
  * @param id greater than that of any earlier replay
  * @param skipped the edges that their tuples do not take
  */
-public record Replay(long id, Set<Edge> skipped) {
+public record BranchReplay(long id, Set<Edge> skipped) {
     public static final long NO_ID = 0;
-    public static final Replay NONE = new Replay(NO_ID, Set.of());
+    public static final BranchReplay NONE = new BranchReplay(NO_ID, Set.of());
 
     /** Tells a spout's feed when its position is being moved. No method blocks, and any thread may call. */
     public interface Gate {
@@ -32,5 +32,8 @@ public record Replay(long id, Set<Edge> skipped) {
 
         /** Whether this run may read a partition that was last rewound for that replay. Ask again if not. */
         boolean admits(long replay);
+
+        /** Has the action run whenever the gate may have opened, for a feed that does not poll. */
+        default void whenChanged(Runnable action) {}
     }
 }
