@@ -12,6 +12,7 @@ import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.StateBrowser;
@@ -71,8 +72,8 @@ public final class KedgeStateAutoConfiguration {
     }
 
     @Bean
-    RerunRules kedgeReruns(StateFeature state, ObjectProvider<Assembly> assembly) {
-        return new RerunRules(state, assembly::getObject);
+    RerunRules kedgeReruns(StateFeature state, ObjectProvider<Assembly> assembly, ObjectProvider<InTransit> hops) {
+        return new RerunRules(state, assembly::getObject, () -> hops.getIfAvailable(() -> InTransit.NONE));
     }
 
     @Bean

@@ -3,19 +3,23 @@ package dev.kedge.internal.assembly;
 import dev.kedge.Letter;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.Reruns;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.RerunPermits;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Decides which bolts may be run again for a spout's letters. */
-public record RerunRules(StateFeature state, Supplier<Assembly> assembly) implements Reruns {
+public record RerunRules(StateFeature state, Supplier<Assembly> assembly, Supplier<InTransit> hops) implements Reruns {
     /** How long a replayed letter may take to be processed. */
     private static final long MARGIN = Duration.ofDays(30).toMillis();
+
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     @Override
     public Consumer<Letter> prepare(String spout, List<String> bolts) {
@@ -38,7 +42,20 @@ public record RerunRules(StateFeature state, Supplier<Assembly> assembly) implem
                 .filter(name -> !bolts.contains(name)
                         && declared.namesAbove(name).stream().anyMatch(bolts::contains))
                 .toList();
+        below.forEach(this::awaitHops);
         return new RerunPermits(state.storage().orElseThrow(), bolts, below, retention + MARGIN);
+    }
+
+    /** An old emit that is still in a hop has left no mark to refuse its letter by. */
+    private void awaitHops(String bolt) {
+        CompletableFuture<Void> cleared = hops.get().cleared(bolt);
+        if (!assembly.get().definition().scheduler().await(cleared::isDone, PATIENCE)) {
+            cleared.cancel(false);
+            throw new IllegalStateException(
+                    ("A hop to '%s' has a backlog, which may hold what was first emitted. Try again"
+                                    + " when it has caught up")
+                            .formatted(bolt));
+        }
     }
 
     private StatefulBolt idempotent(String name) {

@@ -82,13 +82,14 @@ public final class ResetFeature implements Feature, Resets, Troubles {
                 storage,
                 rewinds(),
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
-                windows));
+                windows,
+                statefulNames()));
         Branch stateful = new Branch(
                 storage.topology(),
                 state.bolts().stream()
                         .map(bolt -> bolt.component().storedName())
                         .toList());
-        BranchReplay replay = replayOf(storage, run);
+        BranchReplay replay = replayOf(storage, run, known);
         return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
@@ -107,7 +108,7 @@ public final class ResetFeature implements Feature, Resets, Troubles {
     }
 
     /** An edge that crosses replicas is skipped on its near side. */
-    private static BranchReplay replayOf(Storage storage, RunContext run) {
+    private static BranchReplay replayOf(Storage storage, RunContext run, ResetWatch known) {
         Generations generations = storage.generations();
         Topology declared = storage.topology();
         Branch branch = new Branch(declared, generations.bolts());
@@ -122,7 +123,11 @@ public final class ResetFeature implements Feature, Resets, Troubles {
                 skipped.add(edge);
             }
         }
-        return new BranchReplay(generations.replay(), skipped);
+        Map<String, String> suffixes = new HashMap<>();
+        declared.components()
+                .forEach(each -> suffixes.put(
+                        each.name(), generations.of(each.storedName()).suffix()));
+        return new BranchReplay(generations.replay(), skipped, suffixes, known::isForgotten);
     }
 
     private Rewinds rewinds() {
@@ -133,6 +138,10 @@ public final class ResetFeature implements Feature, Resets, Troubles {
                                 .filter(each -> each.spout().equals(spout))
                                 .findFirst()
                                 .orElseThrow()));
+    }
+
+    private Set<String> statefulNames() {
+        return Set.copyOf(bolts());
     }
 
     private Assembly assembly() {
@@ -173,7 +182,7 @@ public final class ResetFeature implements Feature, Resets, Troubles {
         }
         Preview preview = rules.preview(since, now, generations, rewinds());
         if (order) {
-            known.order(generations, since.toEpochMilli(), rules.storedNames());
+            known.order(generations, since.toEpochMilli(), rules.storedNames(), statefulNames());
             LOG.warn("A reset with a replay since {} has been ordered: {}", since, preview);
         }
         return preview;

@@ -31,9 +31,10 @@ final class Partitioner {
             Topology topology,
             Edge edge,
             int sourceTask,
+            String generation,
             List<SendBuffer<Envelope>> buffers,
             @Nullable CustomGrouping custom) {
-        this.route = new Route(topology, edge, sourceTask);
+        this.route = new Route(topology, edge, sourceTask, generation);
         this.edge = edge;
         this.buffers = buffers;
         this.custom = custom;

@@ -28,13 +28,13 @@ final class Route {
     /** What follows the parent's id in that of a tuple. */
     private final String step;
 
-    Route(Topology topology, Edge edge, int sourceTask) {
+    Route(Topology topology, Edge edge, int sourceTask, String generation) {
         this.edge = edge;
         this.stream = topology.streamOf(edge);
         this.sourceTask = sourceTask;
         this.port = topology.inputsOf(edge.target()).indexOf(edge);
         this.timeField = fieldOf(stream, topology.component(edge.source()).timeField());
-        this.step = '/' + topology.storedNameOf(edge.source()) + ':' + edge.stream() + ':';
+        this.step = generation + '/' + topology.storedNameOf(edge.source()) + ':' + edge.stream() + ':';
         this.multicast = edge.grouping() == Grouping.ALL || edge.grouping() == Grouping.CUSTOM;
     }
 

@@ -85,6 +85,7 @@ final class Router {
                                 task.topology(),
                                 edge,
                                 task.task(),
+                                task.run().replay().generations().getOrDefault(task.component(), ""),
                                 byTarget.computeIfAbsent(edge.target(), open),
                                 edge.grouping() == Grouping.CUSTOM ? groupings.apply(edge) : null))
                         .toArray(Partitioner[]::new))
@@ -183,7 +184,8 @@ final class Router {
                 noteTime(emission, timeField);
             }
             for (Partitioner partitioner : byStream[emission.stream()]) {
-                if (emission.replay() == BranchReplay.NO_ID || !skips(emission, partitioner.edge())) {
+                if (emission.replay() == BranchReplay.NO_ID
+                        || !task.run().replay().skips(emission.replay(), partitioner.edge())) {
                     partitioner.route(emission, staging);
                 }
             }
@@ -191,11 +193,6 @@ final class Router {
             staging = new Staging();
             throw e;
         }
-    }
-
-    private boolean skips(Emission emission, Edge edge) {
-        BranchReplay replay = task.run().replay();
-        return emission.replay() == replay.id() && replay.skipped().contains(edge);
     }
 
     /** A tuple whose event time is null moves no time. It fails only where a time is asked of it. */

@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Progress;
@@ -110,7 +111,8 @@ public final class Connections implements AutoCloseable {
                 subscription,
                 task,
                 List::of,
-                (message, failure) -> deadLetters.write(subscription, message.record(), failure));
+                (message, failure) -> deadLetters.write(
+                        subscription, message.record(), message.replay() != BranchReplay.NO_ID, failure));
     }
 
     /** A feed with its own ways of finding the messages in a record and of writing dead letters. */

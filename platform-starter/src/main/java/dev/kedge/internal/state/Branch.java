@@ -60,6 +60,15 @@ public final class Branch {
                 .toList();
     }
 
+    /** The stored names of its spouts and stateful bolts, on which all replicas must agree. */
+    List<String> members(Set<String> stateful) {
+        return components(name -> leadsTo(name) || follows(name)).stream()
+                .filter(each -> each.isSpout() || stateful.contains(each.name()))
+                .map(Component::storedName)
+                .sorted()
+                .toList();
+    }
+
     /** Upstream first. */
     public List<Component> components(Predicate<String> test) {
         return topology.upstreamFirst().stream()

@@ -40,9 +40,6 @@ final class DedupStep implements Step {
             call.markDuplicate();
             return null;
         }
-        if (!ledger.replays.suffix().isEmpty()) {
-            call.emitUnder(call.input().path() + ledger.replays.suffix());
-        }
         Mark first = ledger.identities.applied(attempt);
         Mark applied = first == null ? null : ledger.reruns.current(first, attempt, call.input());
         if (attempt.isContested() || (applied == null && ledger.inFlight.isKeptForAnother(attempt, call.input()))) {
@@ -60,7 +57,8 @@ final class DedupStep implements Step {
         List<RowRef> open = openRows(attempt);
         Effect kept = ledger.inFlight.takeKept(attempt);
         if (open.isEmpty() && !attempt.refs.isEmpty()) {
-            if (ledger.replays.isTooEarly(call.input(), attempt.refs.get(attempt.refs.size() - 1))) {
+            if (ledger.replays.isTooEarly(
+                    call.input(), attempt.refs.get(attempt.refs.size() - 1).end())) {
                 conclude(call, new Effect(mark(attempt, null), List.of(), List.of()));
                 return null;
             }
@@ -107,8 +105,7 @@ final class DedupStep implements Step {
     private String pathOfEmits(Call call) {
         return TupleIds.pinned(call.input().path())
                 + '#'
-                + StateCall.of(call).identity.mark().rowId(ledger.namespace.bolt())
-                + ledger.replays.suffix();
+                + StateCall.of(call).identity.mark().rowId(ledger.namespace.bolt());
     }
 
     private void repeat(Mark applied, StateCall attempt, Call call) {

@@ -62,9 +62,7 @@ final class EarlierRoutes {
             this.guessed =
                     way.guessed().stream().map(each -> route.along(each).text()).toList();
             for (Way other : history.ways()) {
-                if (other.equals(way)
-                        || !way.ranBeside(other)
-                        || other.graphs().get(0) < way.graphs().get(0)) {
+                if (other.equals(way) || !way.ranBeside(other) || !way.isOfTheFirstGraph()) {
                     other.walks().stream()
                             .filter(each -> !each.equals(walk))
                             .filter(each -> other.equals(way) || each.first().equals(walk.first()))
@@ -90,7 +88,8 @@ final class EarlierRoutes {
          *
          * @throws NonRetryableException if the record was applied under a graph that cannot be mapped to the tuple's
          */
-        boolean isMarkedBy(String otherRoute, Mark mark, String bolt) {
+        boolean isMarkedBy(String idOrRoute, Mark mark, String bolt) {
+            String otherRoute = idOrRoute.substring(Math.max(0, idOrRoute.indexOf('/')));
             TupleRoute other = known(otherRoute)
                     .filter(found -> found.walk().first().equals(route.walk().first())
                             || way.walks().contains(found.walk()))
@@ -107,8 +106,7 @@ final class EarlierRoutes {
             }
             Way theirs = history.wayOf(walk).orElse(null);
             if (theirs != null
-                    && (!way.ranBeside(theirs)
-                            || (theirs.graphs().get(0) < way.graphs().get(0) && mark.writtenAt() < way.since()))) {
+                    && (!way.ranBeside(theirs) || (!way.isOfTheFirstGraph() && mark.writtenAt() < way.since()))) {
                 throw refusal(bolt, walk, "the two differ in more than stateless bolts");
             }
             return false;

@@ -31,7 +31,7 @@ public record Generations(long replay, List<String> bolts, Map<String, Generatio
         static final Generation FIRST = new Generation(0, 0, Store.NO_WATERMARK);
 
         /** Ends the name of its rows, and comes before its step in its tuples' ids. */
-        String suffix() {
+        public String suffix() {
             return suffixOf(number);
         }
 

@@ -7,8 +7,9 @@ import dev.kedge.internal.graph.Topology;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** What resets mean for one bolt's tuples, in one run. Immutable. */
+/** What resets mean for one bolt's tuples, in one run. Thread-safe. */
 final class ReplayRules {
+    private final Storage storage;
     private final String bolt;
     private final long replay;
     private final boolean onlyRepeats;
@@ -20,6 +21,7 @@ final class ReplayRules {
     ReplayRules(Storage storage, String bolt) {
         Topology topology = storage.topology();
         Generations generations = storage.generations();
+        this.storage = storage;
         this.bolt = bolt;
         this.replay = generations.replay();
         this.onlyRepeats = new Branch(topology, generations.bolts()).onlyRepeats(bolt);
@@ -30,11 +32,6 @@ final class ReplayRules {
                 .collect(Collectors.toMap(
                         above -> '/' + topology.storedNameOf(above) + ':',
                         above -> storage.generationOf(above).suffix()));
-    }
-
-    /** What its emits' ids have after their input's, so that the results of a replay are new tuples. */
-    String suffix() {
-        return generation.suffix();
     }
 
     /** Whether it is a result from before a reset, such as one that was left in a hop. The replay gives it anew. */
@@ -51,18 +48,21 @@ final class ReplayRules {
         });
     }
 
-    /** Whether it was read again only for windows that began too early to be whole. It is not late. */
-    boolean isTooEarly(Delivery tuple, RowRef lastWindow) {
-        return tuple.baggage().replay() != BranchReplay.NO_ID && lastWindow.end() <= generation.closedUpTo();
+    /** Whether a replay has brought it, or the window or timer that it is from, only for windows that cannot be whole. */
+    boolean isTooEarly(Delivery tuple, long lastEnd) {
+        return lastEnd <= generation.closedUpTo()
+                && (tuple.baggage().replay() != BranchReplay.NO_ID
+                        || (!suffixes.isEmpty()
+                                && tuple.origins().stream().allMatch(origin -> origin.topic() == null)));
     }
 
-    /** For a tuple that has no mark. */
+    /** For a tuple that has no mark. A hop's letter still names the replay when it comes back after the reset. */
     void requireNew(Delivery tuple) {
-        if (onlyRepeats && tuple.baggage().replay() == replay) {
+        if (onlyRepeats && tuple.baggage().replay() == replay && storage.keepsMarks()) {
             throw new NonRetryableException(
                     ("A reset below '%s' needs what it emitted for this record, but it has no mark of it:"
                                     + " the record failed there or never came there, or the mark has expired. Replay this letter if"
-                                    + " the bolt has never applied the record")
+                                    + " the bolt has never applied the record, once the reset is done")
                             .formatted(bolt));
         }
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param id when it was ordered, and greater than the last one's
  * @param changedAt when its phase began
  * @param bolts stored names, upstream first
+ * @param branch as {@link Branch#members} in the replica that it was ordered in
  * @param ranges empty until the spouts have stopped. They have the spouts' stored names
  * @param generations those that every run must use
  */
@@ -18,6 +19,7 @@ record Reset(
         long id,
         long since,
         List<String> bolts,
+        List<String> branch,
         Phase phase,
         long changedAt,
         List<Rewinds.Range> ranges,
@@ -47,19 +49,19 @@ record Reset(
     }
 
     Reset at(Phase next, long now) {
-        return new Reset(version, id, since, bolts, next, now, ranges, generations, reason);
+        return new Reset(version, id, since, bolts, branch, next, now, ranges, generations, reason);
     }
 
     Reset with(List<Rewinds.Range> planned) {
-        return new Reset(version, id, since, bolts, phase, changedAt, planned, generations, reason);
+        return new Reset(version, id, since, bolts, branch, phase, changedAt, planned, generations, reason);
     }
 
     Reset with(Generations next) {
-        return new Reset(version, id, since, bolts, phase, changedAt, ranges, next, reason);
+        return new Reset(version, id, since, bolts, branch, phase, changedAt, ranges, next, reason);
     }
 
     Reset abandoned(String because, long now) {
-        return new Reset(version, id, since, bolts, Phase.ABANDONED, now, ranges, generations, because);
+        return new Reset(version, id, since, bolts, branch, Phase.ABANDONED, now, ranges, generations, because);
     }
 
     long records() {

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class ResetSteps {
     private final Rewinds rewinds;
     private final InTransit hops;
     private final Map<String, Windows> windows;
+    private final Set<String> stateful;
     private final long begunAt;
     private @Nullable Cleared cleared;
     private volatile long remaining = Long.MAX_VALUE;
@@ -42,13 +44,15 @@ public final class ResetSteps {
 
     private record Cleared(long reset, Phase phase, CompletableFuture<Void> future) {}
 
-    /** @param windows by the names of the bolts that have them */
-    public ResetSteps(Storage storage, Rewinds rewinds, InTransit hops, Map<String, Windows> windows) {
+    /** Takes the names of the stateful bolts, and the windows of those that have them. */
+    public ResetSteps(
+            Storage storage, Rewinds rewinds, InTransit hops, Map<String, Windows> windows, Set<String> stateful) {
         this.storage = storage;
         this.topology = storage.topology();
         this.rewinds = rewinds;
         this.hops = hops;
         this.windows = windows;
+        this.stateful = stateful;
         this.begunAt = storage.scheduler().currentTimeMillis();
     }
 
@@ -57,6 +61,15 @@ public final class ResetSteps {
         long now = storage.scheduler().currentTimeMillis();
         Branch branch = new Branch(topology, reset.bolts());
         deleting = false;
+        List<String> members = branch.members(stateful);
+        if (reset.phase().compareTo(Phase.SWITCHING) < 0 && !members.equals(reset.branch())) {
+            String reason = "it is for the spouts and stateful bolts %s, and a replica of another release has %s there"
+                    .formatted(reset.branch(), members);
+            if (reset.phase() == Phase.STOPPING) {
+                return reset.abandoned(reason, now);
+            }
+            throw new IllegalStateException("The reset needs a replica of the release that ordered it: " + reason);
+        }
         return switch (reset.phase()) {
             case STOPPING -> stop(reset, branch, now);
             case REWINDING -> {

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -139,7 +140,9 @@ public final class ResetWatch {
         view = new View(
                 reset,
                 reset == null || !reset.phase().holdsSpouts() ? null : new Branch(storage.topology(), reset.bolts()),
-                reset == null || reset.id() < asked ? asked : BranchReplay.NO_ID);
+                reset == null || (reset.id() != asked && reset.generations().replay() < asked)
+                        ? asked
+                        : BranchReplay.NO_ID);
         if (last == null || !Objects.equals(last.reset(), reset)) {
             listeners.forEach(Runnable::run);
         }
@@ -211,8 +214,9 @@ public final class ResetWatch {
      *
      * @param checked what {@link #requireNone} said
      * @param bolts stored names, upstream first
+     * @param stateful the names of all the stateful bolts
      */
-    public synchronized void order(Generations checked, long since, List<String> bolts) {
+    public synchronized void order(Generations checked, long since, List<String> bolts, Set<String> stateful) {
         VersionedRow.Read<Reset> stored = read();
         Reset last = stored.value();
         long now = scheduler.currentTimeMillis();
@@ -220,7 +224,17 @@ public final class ResetWatch {
         if ((last != null && !(last.phase().isOver() && last.generations().equals(checked)))
                 || !row.replace(
                         stored,
-                        new Reset(Reset.VERSION, id, since, bolts, Phase.STOPPING, now, List.of(), checked, null))) {
+                        new Reset(
+                                Reset.VERSION,
+                                id,
+                                since,
+                                bolts,
+                                new Branch(storage.topology(), bolts).members(stateful),
+                                Phase.STOPPING,
+                                now,
+                                List.of(),
+                                checked,
+                                null))) {
             throw new IllegalStateException("Another reset has just been ordered");
         }
         read();
@@ -246,12 +260,18 @@ public final class ResetWatch {
 
             @Override
             public boolean admits(long replay) {
-                if (named.getAndAccumulate(replay, Math::max) < replay) {
-                    wake();
-                }
-                return isOpen() && replay <= Math.max(ofRun.replay(), view().forgotten());
+                return (replay <= ofRun.replay() || isForgotten(replay)) && isOpen();
             }
         };
+    }
+
+    /** Whether a replay that a commit or a tuple names is one that the store has lost. If not, it may be so later. */
+    public boolean isForgotten(long replay) {
+        if (named.getAndAccumulate(replay, Math::max) < replay) {
+            wake();
+        }
+        View last = view();
+        return replay <= last.forgotten() && replay > last.generations().replay();
     }
 
     public Optional<Resets.Status> status() {

@@ -174,7 +174,9 @@ public final class StateLedger implements Ledger {
         }
         long time = input.eventTimeMillis();
         long closedUpTo = watermark;
-        if (windows.lastEnd(time) <= closedUpTo && late.isNeverLate(input)) {
+        if (windows.lastEnd(time) <= closedUpTo
+                && late.isNeverLate(input)
+                && !replays.isTooEarly(input, windows.lastEnd(time))) {
             time = closedUpTo;
         }
         return new KeyWindows(key, windows.firstEnd(time), windows.lastEnd(time));

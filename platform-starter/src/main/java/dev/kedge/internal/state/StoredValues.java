@@ -5,6 +5,7 @@ import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
+import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.AbstractMap;
 import java.util.Collection;
@@ -81,13 +82,21 @@ public final class StoredValues implements StateStore, AutoCloseable {
         return Stream.iterate(
                         bolts.store().page(values, null, PAGE),
                         page -> !page.isEmpty(),
-                        page -> bolts.store()
-                                .page(values, page.get(page.size() - 1).id(), PAGE))
+                        page -> pageAfter(page, values, bolt))
                 .flatMap(List::stream)
                 .filter(row -> row.value() != null)
                 .map(row -> new AbstractMap.SimpleImmutableEntry<>(
                         bolts.keys().read(row.key(), key),
                         as(value, codec.read(Objects.requireNonNull(row.value()), row::key))));
+    }
+
+    private List<StateRow> pageAfter(List<StateRow> last, Namespace values, String bolt) {
+        List<StateRow> next =
+                storage.store().page(values, last.get(last.size() - 1).id(), PAGE);
+        if (next.size() < PAGE && storage.store().watermark(values.bolt()) == Store.RETIRED) {
+            throw new IllegalStateException("'" + bolt + "' was reset while its state was being listed");
+        }
+        return next;
     }
 
     @SuppressWarnings("unchecked") // It was read as this type, or as its wrapper.

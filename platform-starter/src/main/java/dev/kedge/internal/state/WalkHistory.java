@@ -55,8 +55,10 @@ record WalkHistory(int version, int graphs, SortedSet<String> stateful, List<Way
     }
 
     boolean has(Graph graph) {
-        List<Way> current =
-                graph.walks().stream().flatMap(walk -> wayOf(walk).stream()).toList();
+        List<Way> current = graph.walks().stream()
+                .flatMap(walk -> wayOf(walk).stream())
+                .distinct()
+                .toList();
         return current.size() == graph.walks().size()
                 && stateful.containsAll(graph.stateful())
                 && IntStream.range(0, graphs)
@@ -66,6 +68,27 @@ record WalkHistory(int version, int graphs, SortedSet<String> stateful, List<Way
 
     /** @param hasOlderMarks whether the bolt has applied tuples under a graph that was not recorded */
     WalkHistory with(Graph graph, long now, boolean hasOlderMarks) {
+        return apartFor(graph).extended(graph, now, hasOlderMarks);
+    }
+
+    /** Two walks that run side by side carry different tuples, whatever they were taken for. Each is new again. */
+    private WalkHistory apartFor(Graph graph) {
+        List<Way> kept = new ArrayList<>();
+        for (Way way : ways) {
+            List<Walk> gone = without(way.walks(), graph.walks());
+            List<Walk> walks = way.walks().size() - gone.size() > 1 ? gone : way.walks();
+            if (!walks.isEmpty()) {
+                kept.add(new Way(way.since(), way.graphs(), walks, without(way.guessed(), graph.walks())));
+            }
+        }
+        return new WalkHistory(version, graphs, stateful, kept);
+    }
+
+    private static List<Walk> without(List<Walk> some, List<Walk> others) {
+        return some.stream().filter(walk -> !others.contains(walk)).toList();
+    }
+
+    private WalkHistory extended(Graph graph, long now, boolean hasOlderMarks) {
         SortedSet<String> everStateful = new TreeSet<>(stateful);
         everStateful.addAll(graph.stateful());
         Succession succession = new Succession(this, graph, everStateful);

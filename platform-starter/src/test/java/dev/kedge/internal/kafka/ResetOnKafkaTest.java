@@ -22,7 +22,9 @@ import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.testbed.PostgresServer;
 import dev.kedge.testbed.Topics;
+import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -32,6 +34,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
@@ -218,6 +221,25 @@ class ResetOnKafkaTest extends WithHops {
         assertThatIllegalStateException()
                 .isThrownBy(() -> shop.operations().resetAndReplay(Instant.EPOCH, "charge", "minutes", "total"))
                 .withMessageContaining("Kafka has deleted records of " + app.in + "-1");
+    }
+
+    @Test
+    void theLetterOfARecordThatFailsInAReplayIsAsOldAsTheRecord() {
+        Replica shop = start();
+        long written = app.topics.send(app.in, null, "no JSON").timestamp();
+        app.awaitNoLag();
+
+        shop.operations().resetAndReplay(Instant.EPOCH, "minutes", "total");
+
+        ConsumerRecord<byte[], byte[]> second =
+                eventually().until(() -> app.topics.read(app.dlt), letters -> letters.size() == 2).stream()
+                        .max(Comparator.comparing(ConsumerRecord::timestamp))
+                        .orElseThrow();
+        assertThat(ByteBuffer.wrap(second.headers()
+                                .lastHeader("kedge-first-failure")
+                                .value())
+                        .getLong())
+                .isEqualTo(written);
     }
 
     @Test

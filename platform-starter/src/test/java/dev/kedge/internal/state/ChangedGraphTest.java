@@ -158,7 +158,7 @@ class ChangedGraphTest {
 
     /** A Source's message or a pane has a row for its mark, and a record has a place in a run. */
     @ParameterizedTest
-    @ValueSource(strings = {"orders:0:0:0", "a/b:c:7"})
+    @ValueSource(strings = {"orders:0:0:0", "a/b:c:7", "file@123"})
     void aStatelessBoltCanBeInsertedAndRemoved(String id) {
         deploy(Direct.class);
         orders.sendAs(id, order("1", "m", 100));
@@ -256,6 +256,19 @@ class ChangedGraphTest {
 
         assertThat(totalAfterRewind()).isEqualTo(300);
         assertThat(orders.deadLetters()).hasSize(1);
+    }
+
+    @Test
+    void twoWalksThatWereOneCarryATupleEachOnceTheyRunSideBySide() {
+        deploy(Direct.class);
+        send("1");
+        deploy(PassThrough.class, Behind.class);
+        send("2");
+        deploy(PassThrough.class, Both.class);
+        send("3");
+
+        assertThat(totalAfterRewind()).isEqualTo(400);
+        assertThat(orders.deadLetters()).hasSize(2);
     }
 
     @Test

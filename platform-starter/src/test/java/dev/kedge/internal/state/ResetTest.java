@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.kedge.Bolt;
+import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
@@ -45,6 +46,7 @@ class ResetTest {
     @Bolt("pairs")
     @Windowed(size = "2m")
     @Publish(topic = "pairs")
+    @Publish(stream = "late", topic = "late")
     static class TwoMinutes {
         @Input(from = "minutes", groupBy = "merchantId")
         void add(Minute minute, State<Long> sum) {
@@ -54,6 +56,28 @@ class ResetTest {
         @WindowEnd
         Minute end(Pane<String, Long> pane) {
             return new Minute(pane.key(), pane.start(), pane.value());
+        }
+    }
+
+    @Bolt("mixed")
+    static class Mixed {
+        @Idempotent
+        @Input(from = "orders")
+        Order once(Order order) {
+            return order;
+        }
+
+        @Input(from = "refunds")
+        Order plain(Order refund) {
+            return refund;
+        }
+    }
+
+    @Bolt("total")
+    static class TotalOfMixed {
+        @Input(from = "mixed", groupBy = "merchantId")
+        void add(Order order, State<Long> total) {
+            total.set(total.orElse(0L) + order.amount());
         }
     }
 
@@ -137,6 +161,7 @@ class ResetTest {
         assertThat(cluster.published("minutes", Minute.class))
                 .containsExactlyElementsOf(minutes(30, 2, 3, 4, 5, 3, 4, 5));
         assertThat(cluster.published("pairs", Minute.class)).containsExactlyElementsOf(minutes(60, 2, 4, 4));
+        assertThat(cluster.published("late")).isEmpty();
         assertThat(orders.deadLetters()).isEmpty();
     }
 
@@ -144,6 +169,46 @@ class ResetTest {
         return Stream.of(starts)
                 .map(minute -> new Minute("m", START.plusSeconds(60L * minute), sum))
                 .toList();
+    }
+
+    @Test
+    void whatAPlainHandlerOfAResetBoltEmitsCounts() {
+        shop = cluster.start(Orders.class, Shop.Refunds.class, Mixed.class, TotalOfMixed.class);
+        cluster.topic("refunds").send(Shop.order("r", "m", 3));
+        send("o");
+        cluster.runFor(5);
+
+        cluster.reset(shop, START, "mixed", "total");
+        cluster.topic("refunds").send(Shop.order("r", "m", 4));
+        cluster.runFor(10);
+
+        assertThat(total()).isEqualTo(17);
+    }
+
+    @Test
+    void aReplicaThatLacksOneOfItsBoltsHasItAbandoned() {
+        runWithTheBug(3, Total.class);
+        orders.give(0, start());
+
+        cluster.reset(shop, START, "minutes", "total");
+        cluster.runFor(10);
+
+        assertThat(troubles()).singleElement().asString().contains("abandoned", "another release");
+        assertThat(total()).isEqualTo(210);
+    }
+
+    @Test
+    void aReplayThatTheStoreHasLostGoesToNoBranchAndHoldsNothingUp() {
+        runWithTheBug(3, Total.class);
+        shop.kill();
+        orders.rewind(orders.plan(START).get(0), Long.MAX_VALUE / 2);
+
+        shop = start(Total.class);
+        send("later");
+        cluster.runFor(600);
+
+        assertThat(outside.mailed).containsExactly("o0", "o1", "o2", "later");
+        assertThat(total()).isEqualTo(220);
     }
 
     @Test
@@ -235,7 +300,8 @@ class ResetTest {
         assertThat(row.id() + " " + row.value().replaceAll("(changedAt\":)\\d+", "$1T"))
                 .isEqualTo("""
 67a01cb2-9f5c-58e3-84b7-56cee8d25cf5 \
-{"version":1,"id":1893456660000,"since":1893456010000,"bolts":["minutes","total"],"phase":"DONE","changedAt":T,\
+{"version":1,"id":1893456660000,"since":1893456010000,"bolts":["minutes","total"],\
+"branch":["charge","minutes","orders","total"],"phase":"DONE","changedAt":T,\
 "ranges":[{"spout":"orders","topic":"orders","partition":0,"from":1,"until":3}],\
 "generations":{"replay":1893456660000,"bolts":["minutes","total"],"byBolt":{\
 "minutes":{"number":1,"since":1893456010000,"closedUpTo":1893456060000},\

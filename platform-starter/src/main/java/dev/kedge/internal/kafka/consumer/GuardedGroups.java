@@ -264,6 +264,9 @@ public final class GuardedGroups implements GroupOffsets {
     private static boolean hasNotPassed(@Nullable OffsetAndMetadata commit, OffsetAndMetadata target) {
         return commit != null
                 && commit.offset() <= target.offset()
+                // A reset has put it behind the checkpoint, and the store has lost what that replayed.
+                && Rewound.of(CommitPosition.of(commit)).replay()
+                        == Rewound.of(CommitPosition.of(target)).replay()
                 && !TopicIdentity.of(commit).differsFrom(TopicIdentity.of(target));
     }
 

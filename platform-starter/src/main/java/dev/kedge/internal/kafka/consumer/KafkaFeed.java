@@ -84,7 +84,7 @@ public final class KafkaFeed implements Feed<KafkaMessage> {
 
     @Override
     public long replayOf(KafkaMessage message) {
-        return message.assignment.rewound.replayOf(message.offset);
+        return message.replay();
     }
 
     @Override

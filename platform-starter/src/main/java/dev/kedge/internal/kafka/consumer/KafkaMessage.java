@@ -73,6 +73,11 @@ public final class KafkaMessage extends OpenMessages.Node<KafkaMessage> implemen
         return record;
     }
 
+    /** The reset that it is read again for, if any. */
+    public long replay() {
+        return assignment.rewound.replayOf(offset);
+    }
+
     /** What the spout's reader has learned of it. Set it before emitting, and other threads see it with the tuple. */
     public @Nullable Object attachment() {
         return attachment;

@@ -259,9 +259,14 @@ public final class DeadLetterFormat {
                     .addAndEnhanceHeaders(letter, new IllegalStateException(), null, null, headers);
         }
         VERDICT.forEach(headers::remove);
-        byte[] time =
-                ByteBuffer.allocate(Long.BYTES).putLong(firstFailure(letter)).array();
-        return headers.remove(FIRST_FAILURE).add(FIRST_FAILURE, time).add(VERSION, CURRENT);
+        return firstFailedAt(headers, firstFailure(letter)).add(VERSION, CURRENT);
+    }
+
+    static Headers firstFailedAt(Headers headers, long time) {
+        return headers.remove(FIRST_FAILURE)
+                .add(
+                        FIRST_FAILURE,
+                        ByteBuffer.allocate(Long.BYTES).putLong(time).array());
     }
 
     /** The record that a replayed letter was, in its first place. */

@@ -54,17 +54,20 @@ public final class DeadLetterWriter {
         this.troubles = troubles;
     }
 
-    public CompletionStage<?> write(Subscription subscription, ConsumerRecord<byte[], byte[]> record, Failure failure) {
+    public CompletionStage<?> write(
+            Subscription subscription, ConsumerRecord<byte[], byte[]> record, boolean readAgain, Failure failure) {
         // A bare letter that was replayed has the dead-letter topic as its origin, and goes back there.
         String source = subscription.topics().stream()
                 .filter(topic -> Subscription.deadLetterTopicOf(topic).equals(record.topic()))
                 .findFirst()
                 .orElse(record.topic());
-        return write(
-                TopicSpec.deadLettersOf(source),
-                record.key(),
-                record.value(),
-                detail -> DeadLetterFormat.headersFor(record, subscription.groupId(), failure, detail));
+        return write(TopicSpec.deadLettersOf(source), record.key(), record.value(), detail -> {
+            Headers headers = DeadLetterFormat.headersFor(record, subscription.groupId(), failure, detail);
+            // Other branches had a reset's record long ago, and may have forgotten it.
+            return readAgain && detail != Detail.BARE
+                    ? DeadLetterFormat.firstFailedAt(headers, record.timestamp())
+                    : headers;
+        });
     }
 
     public CompletionStage<?> write(
