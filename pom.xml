@@ -46,6 +46,7 @@
   <properties>
     <java.version>17</java.version>
     <archunit.version>1.5.1</archunit.version>
+    <avro.version>1.12.2</avro.version>
     <!-- Flags that change which checks run on the source, before NullAway is turned on. -->
     <error-prone.checks/>
     <error-prone.version>2.42.0</error-prone.version>
@@ -53,6 +54,7 @@
     <nullaway.version>0.14.4</nullaway.version>
     <!-- NullAway's JSpecify mode checks generics too, but crashes the javac of JDK 17. -->
     <nullaway.jspecify>false</nullaway.jspecify>
+    <protobuf.version>4.36.2</protobuf.version>
     <!-- Tests are short-lived, so they gain more from a quick start than from the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
     <tests.excluded-tags>slow</tests.excluded-tags>
