@@ -2,6 +2,7 @@ package dev.kedge.autoconfigure;
 
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.binding.RetryOverrides;
+import dev.kedge.internal.engine.Rate;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -76,12 +77,15 @@ record KedgeProperties(
      * @param concurrency Calls or incomplete stages that each task runs at once, for different keys.
      * @param queueSize Most tuples in the queue of each task. Defaults to kedge.max-pending.
      * @param messageTimeout Overrides kedge.message-timeout.
+     * @param rateLimit Most calls of all the bolt's handlers in all replicas, like 50/s, 600/m or 1000/h. Replaces its
+     *     RateLimit annotations.
      */
     record ComponentOverrides(
             @Nullable Integer parallelism,
             @Nullable Integer concurrency,
             @Nullable Integer queueSize,
             @Nullable Duration messageTimeout,
+            @Nullable String rateLimit,
             @DefaultValue @NestedConfigurationProperty ComponentRetry retry) {
 
         ComponentOverrides {
@@ -89,6 +93,15 @@ record KedgeProperties(
                 Ranges.count("queue-size", queueSize, Ranges.MOST_TUPLES);
             }
             Ranges.positive("message-timeout", messageTimeout);
+            rateOf(rateLimit);
+        }
+
+        static @Nullable Rate rateOf(@Nullable String text) {
+            try {
+                return text == null ? null : Rate.parse(text);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException("rate-limit " + e.getMessage(), e);
+            }
         }
     }
 
@@ -126,6 +139,7 @@ record KedgeProperties(
                         own.concurrency(),
                         own.queueSize(),
                         own.messageTimeout(),
+                        ComponentOverrides.rateOf(own.rateLimit()),
                         new RetryOverrides(
                                 own.retry().attempts(),
                                 own.retry().backoff(),

@@ -6,6 +6,7 @@ import dev.kedge.internal.binding.TaskScope;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Observer;
+import dev.kedge.internal.engine.RateLimiter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -24,6 +25,7 @@ public final class RunContext {
     private final TaskScope scope;
     private final Map<List<Object>, Object> instances = new HashMap<>();
     private final Deque<AutoCloseable> closing = new ArrayDeque<>();
+    private Map<String, Map<Operation, RateLimiter>> limiters = Map.of();
     private Observer observer = Observer.NONE;
 
     RunContext(TopologyDefinition definition, Engine engine, TaskScope scope) {
@@ -55,14 +57,20 @@ public final class RunContext {
                 scope.warnings());
     }
 
-    /** Runs the method as it is declared, with nothing around it. */
+    /** Runs the method as it is declared, with nothing around it but its rate limit. */
     public Handler handler(String component, Operation operation, int task) {
         return new Handler(
                 invoker(component, operation, task),
                 operation.mode(),
                 definition.retry(component, operation),
                 operation.batching(),
-                null);
+                null,
+                limiters.getOrDefault(component, Map.of()).get(operation));
+    }
+
+    /** Sets the rate limits, by bolt and method, before any handler is made. */
+    void limitWith(Map<String, Map<Operation, RateLimiter>> given) {
+        limiters = given;
     }
 
     /** Closed after the drain, or when the start fails; the last to be added first. */

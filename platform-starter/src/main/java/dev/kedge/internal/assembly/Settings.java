@@ -2,6 +2,7 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.DeclarationReader;
 import dev.kedge.internal.binding.RetryOverrides;
+import dev.kedge.internal.engine.Rate;
 import dev.kedge.internal.engine.TaskLimits;
 import java.time.Duration;
 import java.util.Map;
@@ -25,13 +26,14 @@ public record Settings(
         Map<String, Overrides> components)
         implements DeclarationReader.Sizing {
 
-    private static final Overrides NONE = new Overrides(null, null, null, null, RetryOverrides.NONE);
+    private static final Overrides NONE = new Overrides(null, null, null, null, null, RetryOverrides.NONE);
 
     public record Overrides(
             @Nullable Integer parallelism,
             @Nullable Integer concurrency,
             @Nullable Integer queueSize,
             @Nullable Duration messageTimeout,
+            @Nullable Rate rateLimit,
             RetryOverrides retry) {}
 
     Overrides of(String component) {

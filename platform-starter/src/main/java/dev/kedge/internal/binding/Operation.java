@@ -6,8 +6,10 @@ import dev.kedge.Read;
 import dev.kedge.Tick;
 import dev.kedge.WindowEnd;
 import dev.kedge.internal.engine.Handler;
+import dev.kedge.internal.engine.Rate;
 import dev.kedge.internal.graph.Edge;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param edges the inputs of a handler
  * @param period the period of a tick
  * @param retry the method's own {@code @RetryPolicy}
+ * @param limit the {@code @RateLimit} that applies to it: its own, or else its class's
  */
 public record Operation(
         Role role,
@@ -27,7 +30,8 @@ public record Operation(
         Handler.@Nullable Batching batching,
         @Nullable Idempotency idempotency,
         @Nullable Duration period,
-        RetryOverrides retry) {
+        RetryOverrides retry,
+        @Nullable Limit limit) {
 
     public enum Role {
         READ(Read.class),
@@ -40,6 +44,11 @@ public record Operation(
 
         Role(Class<? extends Annotation> annotation) {
             this.annotation = annotation;
+        }
+
+        /** Whether a rate limit can apply to it. */
+        public boolean takesTuples() {
+            return this != READ && this != TICK;
         }
 
         String label() {
@@ -56,6 +65,9 @@ public record Operation(
      */
     public record Idempotency(
             String name, List<String> fields, @Nullable Duration retention) {}
+
+    /** @param owner the method or class that has the annotation. Operations with equal limits share one */
+    public record Limit(Rate rate, AnnotatedElement owner) {}
 
     public String where() {
         return signature.where();

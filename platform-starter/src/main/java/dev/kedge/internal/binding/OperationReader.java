@@ -6,11 +6,14 @@ import dev.kedge.Grouping;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.Output;
+import dev.kedge.RateLimit;
 import dev.kedge.Tick;
 import dev.kedge.internal.binding.Operation.Role;
 import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.engine.Handler;
+import dev.kedge.internal.engine.Rate;
 import dev.kedge.internal.graph.Edge;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
@@ -65,6 +69,11 @@ final class OperationReader {
         MethodIntrospector.selectMethods(type, ReflectionUtils.USER_DECLARED_METHODS).stream()
                 .sorted(Comparator.comparing(Method::getName).thenComparing(Method::toString))
                 .forEach(method -> read(method, atClass.at(method)).ifPresent(operations::add));
+        atClass.require(
+                !AnnotatedElementUtils.hasAnnotation(type, RateLimit.class)
+                        || operations.stream()
+                                .anyMatch(operation -> operation.role().takesTuples()),
+                "@RateLimit is for bolts. Put it on the bolt that makes the calls.");
         return operations;
     }
 
@@ -80,6 +89,10 @@ final class OperationReader {
         at.require(
                 !inputs.isEmpty() || (batch == null && idempotent == null),
                 "@Batch and @Idempotent are for methods with @Input.");
+        at.require(
+                roles.stream().anyMatch(Role::takesTuples)
+                        || !AnnotatedElementUtils.hasAnnotation(method, RateLimit.class),
+                "@RateLimit is for a bolt's @Input, @WindowEnd and @OnExpire methods. Move the call into one of those.");
         if (roles.isEmpty()) {
             at.require(
                     method.getName().equals("next") || !AnnotatedElementUtils.hasAnnotation(method, Output.class),
@@ -116,7 +129,8 @@ final class OperationReader {
                                 at.texts(idempotent.value()),
                                 at.optionalDuration("retention", idempotent.retention())),
                 tick == null ? null : at.positive("the tick's period", tick.value()),
-                at.retryPolicy(method));
+                at.retryPolicy(method),
+                limit(method, role, at));
         at.require(
                 !operation.manualAck() || inputs.stream().allMatch(Input::manualAck),
                 "manualAck must be the same on all the inputs of a handler.");
@@ -126,6 +140,22 @@ final class OperationReader {
                 "with @Async its call would count as done before it has run. Return a CompletableFuture, or drop @Async"
                         + " and raise the bolt's concurrency.");
         return Optional.of(operation);
+    }
+
+    private Operation.@Nullable Limit limit(Method method, Role role, Attributes atMethod) {
+        boolean own = AnnotatedElementUtils.hasAnnotation(method, RateLimit.class);
+        AnnotatedElement owner = own ? method : type;
+        RateLimit limit = AnnotatedElementUtils.findMergedAnnotation(owner, RateLimit.class);
+        if (limit == null || !role.takesTuples()) {
+            return null;
+        }
+        Attributes at = own ? atMethod : atClass;
+        try {
+            return new Operation.Limit(Rate.parse(at.text(limit.value())), owner);
+        } catch (IllegalArgumentException e) {
+            at.problem("@RateLimit " + e.getMessage() + ".");
+            return null;
+        }
     }
 
     private boolean isAsync(Method method) {

@@ -38,6 +38,7 @@ public record RetryOverrides(
                 first,
                 Collections.max(List.of(first, longest)),
                 maxOutage,
-                new FailureKinds(fatal, outage));
+                new FailureKinds(fatal, outage),
+                RequestedWaits::of);
     }
 }

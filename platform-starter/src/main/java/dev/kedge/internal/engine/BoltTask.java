@@ -1,11 +1,11 @@
 package dev.kedge.internal.engine;
 
 import dev.kedge.internal.graph.Edge;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A task of a bolt or a sink: a mailbox, the dispatcher that empties it, and ticks. */
@@ -21,16 +21,13 @@ final class BoltTask extends Task {
     }
 
     private static List<Port> portsOf(TaskEnvironment environment, TaskFactory.OfBolt parts) {
-        List<Port> ports = new ArrayList<>();
-        for (Edge edge : environment.topology().inputsOf(environment.component())) {
-            Handler handler = Objects.requireNonNull(parts.handlers().get(edge), edge::toString);
-            ports.add(new Port(
-                    edge,
-                    handler,
-                    environment.stats().inputs().get(ports.size()),
-                    environment.definition().concurrency()));
-        }
-        return ports;
+        List<Edge> edges = environment.topology().inputsOf(environment.component());
+        List<Handler> handlers = edges.stream()
+                .map(edge -> Objects.requireNonNull(parts.handlers().get(edge), edge::toString))
+                .toList();
+        return IntStream.range(0, edges.size())
+                .mapToObj(index -> new Port(environment, edges.get(index), handlers, index))
+                .toList();
     }
 
     Mailbox<Envelope> mailbox() {

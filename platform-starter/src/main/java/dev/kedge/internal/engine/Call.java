@@ -104,6 +104,11 @@ public final class Call {
         port().stats.countSkipped(duplicate, late);
     }
 
+    /** Whether its ledger kept the input from the handler. */
+    public boolean wasSkipped() {
+        return duplicate || late;
+    }
+
     boolean isTick() {
         return port == null;
     }

@@ -21,6 +21,7 @@ final class CallRunner {
     private static final long COLLECT_EVERY = TimeUnit.MILLISECONDS.toNanos(5);
 
     private static final long NOT_STARTED = Scheduler.NEVER;
+    private static final long HELD_BACK = -1;
 
     private final Scheduler scheduler;
     private final TupleOutcomes outcomes;
@@ -97,6 +98,7 @@ final class CallRunner {
 
     private void invoke(Call call, Consumer<Result> onReturn) {
         Ledger ledger = call.handler().ledger();
+        Throttle throttle = call.port().throttle;
         long startedAt = scheduler.nanoTime();
         CompletionStage<?> stage = null;
         Throwable failure = null;
@@ -104,13 +106,33 @@ final class CallRunner {
             if (ledger != null) {
                 ledger.load(List.of(call));
             }
-            stage = call.run();
+            if (!throttle.admit(call)) {
+                startedAt = HELD_BACK;
+            } else {
+                stage = call.run();
+            }
         } catch (Throwable e) {
             failure = e;
         }
+        if (stage == null && startedAt != HELD_BACK) {
+            ended(call, failure);
+        }
         onReturn.accept(new Result(call, startedAt, stage != null, failure));
         if (stage != null) {
-            stage.whenComplete((value, e) -> post(new Result(call, startedAt, false, e)));
+            long began = startedAt;
+            stage.whenComplete((value, e) -> {
+                ended(call, e);
+                post(new Result(call, began, false, e));
+            });
+        }
+    }
+
+    /** Tells the throttle at once, so that the calls in line for the pool do not follow this one into an outage. */
+    private static void ended(Call call, @Nullable Throwable failure) {
+        if (failure == null) {
+            call.port().throttle.succeeded(call);
+        } else {
+            call.port().throttle.failed(call.input(), Failure.unwrapped(failure));
         }
     }
 
@@ -161,6 +183,11 @@ final class CallRunner {
         running--;
         if (result.startedAt() == NOT_STARTED) {
             inputs.forEach(outcomes::leave);
+            return;
+        }
+        if (result.startedAt() == HELD_BACK) {
+            call.unload();
+            inputs.forEach(input -> outcomes.putBack(input, 0));
             return;
         }
         call.count(now - result.startedAt());

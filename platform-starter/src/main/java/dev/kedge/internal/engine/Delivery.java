@@ -48,12 +48,14 @@ public final class Delivery extends TupleView {
     private volatile long deadline = Scheduler.NEVER;
     private volatile @Nullable Call call;
 
-    /** The task's thread writes these four. */
+    /** The task's thread writes these six. */
     private volatile int retries;
 
     private RetryRules.Tally failures = RetryRules.Tally.NONE;
     private int conflicts;
     private int batchLimit = Integer.MAX_VALUE;
+    private long rank;
+    private boolean probe;
 
     /** Its lane, while it is in one, and its slot among the tuples in lanes. The task's thread owns them. */
     private Lanes.@Nullable Lane lane;
@@ -68,6 +70,7 @@ public final class Delivery extends TupleView {
         this.owner = owner;
         this.port = port;
         this.sequence = sequence;
+        this.rank = sequence;
     }
 
     void enter(Lanes.Lane own, int freeSlot) {
@@ -104,6 +107,7 @@ public final class Delivery extends TupleView {
     synchronized void requeue() {
         endAttempt();
         emitted = null;
+        probe = false;
     }
 
     /** Counts a failed call. Until it succeeds, it runs with at most this many others, itself included. */
@@ -113,9 +117,30 @@ public final class Delivery extends TupleView {
         batchLimit = limit;
     }
 
-    RetryRules.Tally countFailure(RetryRules.Kind kind, long now) {
+    /** @param lastRank above that of any other tuple. After an outage it goes to the back, so that probes rotate */
+    RetryRules.Tally countFailure(RetryRules.Kind kind, long now, long lastRank) {
         failures = failures.plus(kind, now);
+        rank = kind == RetryRules.Kind.OUTAGE ? lastRank : sequence;
         return failures;
+    }
+
+    /** Whether its last attempt ended in an outage. */
+    boolean isInOutage() {
+        return failures.outageSince() != Scheduler.NEVER;
+    }
+
+    /** Its place among the tuples of its port that are in an outage, or among those that are not. */
+    long rank() {
+        return rank;
+    }
+
+    /** Lets its next call through an open breaker. */
+    void markProbe() {
+        probe = true;
+    }
+
+    boolean isProbe() {
+        return probe;
     }
 
     int countConflict() {

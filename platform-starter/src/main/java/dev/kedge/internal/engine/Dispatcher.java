@@ -1,5 +1,6 @@
 package dev.kedge.internal.engine;
 
+import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +44,9 @@ final class Dispatcher {
 
     private long timedFrom;
 
+    /** When the first tuple that a throttle held back in the last run may start. */
+    private long throttledUntil = Scheduler.NEVER;
+
     /** A new one for each run is young, which makes writing to it cheap, and keeps no payload while the task idles. */
     private @Nullable Call plain;
 
@@ -58,7 +62,7 @@ final class Dispatcher {
         this.router = router;
         this.pass = pass;
         this.ports = ports.toArray(Port[]::new);
-        this.lanes = new Lanes(timers);
+        this.lanes = new Lanes(timers, ports.size());
         this.outcomes = new TupleOutcomes(task, router, lanes, timers, observer);
         this.committer = new StateCommitter(task.scheduler(), outcomes);
         this.calls = new CallRunner(task, outcomes, committer, wakeTask);
@@ -72,7 +76,10 @@ final class Dispatcher {
             if (batching != null) {
                 batchOf.put(port, batches.computeIfAbsent(port.handler, handler -> PendingBatch.batch(batching)));
                 gathered = (int) Math.min(Integer.MAX_VALUE / 2, gathered + (long) batching.size() * concurrency);
-            } else if (port.handler.ledger() != null && port.handler.mode() == Handler.Mode.AUTO && concurrency == 1) {
+            } else if (port.handler.ledger() != null
+                    && port.handler.mode() == Handler.Mode.AUTO
+                    && port.handler.limiter() == null
+                    && concurrency == 1) {
                 round = round != null
                         ? round
                         : PendingBatch.round(new RoundPacer(port.handler.ledger(), task, wakeTask));
@@ -102,11 +109,12 @@ final class Dispatcher {
         if (router.backlog() > 0) {
             return 0;
         }
+        throttledUntil = Scheduler.NEVER;
         int steps = 0;
         boolean starved = false;
         // The first step is always taken: a task whose ticks or commits use up every pass must still get on.
         for (; steps < limit && calls.running() < slots && (!pass.isCutShort() || steps == 0); steps++) {
-            Delivery next = lanes.size() == 0 ? null : lanes.peek();
+            Delivery next = lanes.size() == 0 ? null : lanes.peek(first -> mayStart(first, now));
             if (next != null) {
                 time(null);
                 plain = null;
@@ -120,7 +128,7 @@ final class Dispatcher {
             }
             if (envelope.isLive()) {
                 Port port = ports[envelope.route == null ? 0 : envelope.route.port];
-                if (port.plain && lanes.size() == 0) {
+                if (port.plain && lanes.size() == 0 && port.throttle.isIdle()) {
                     if (plain == null) {
                         plain = callWithoutInput();
                     }
@@ -136,6 +144,22 @@ final class Dispatcher {
         plain = null;
         sends.follow();
         return pendingBatches.isEmpty() ? steps : steps + launchDue(now, starved);
+    }
+
+    private boolean mayStart(Delivery next, long now) {
+        long startsAt = next.port.throttle.isIdle() || !next.isLive() || joinsBatch(next)
+                ? now
+                : next.port.throttle.startsAt(next, now);
+        if (startsAt > now) {
+            throttledUntil = Math.min(throttledUntil, startsAt);
+        }
+        return startsAt <= now;
+    }
+
+    /** A batch is one call, so only its first tuple waits for a turn. */
+    private boolean joinsBatch(Delivery next) {
+        PendingBatch batch = batchOf.get(next.port);
+        return batch != null && !batch.isRound() && !batch.isEmpty();
     }
 
     private boolean hasRoom() {
@@ -158,6 +182,7 @@ final class Dispatcher {
             outcomes.release(call);
         } catch (Throwable e) {
             lanes.restore(call.input());
+            port.throttle.failed(call.input(), e);
             outcomes.failed(call.inputs(), e);
         }
     }
@@ -178,17 +203,21 @@ final class Dispatcher {
         if (lanes.sharedWith(next) instanceof PendingBatch earlier && earlier != batch) {
             launch(earlier);
         } else if (!next.isLive()) {
-            lanes.take(lanes.sharedWith(next));
+            lanes.take(next, lanes.sharedWith(next));
             lanes.done(next);
         } else if (next.port.handler.mode() == Handler.Mode.SINK) {
-            lanes.take(null);
+            lanes.take(next, null);
             lanes.done(next);
             send(next, now);
         } else if (batch == null) {
-            lanes.take(null);
+            lanes.take(next, null);
+            next.port.throttle.started(next, now);
             calls.start(List.of(next));
         } else if (batch.hasRoomFor(next)) {
-            lanes.take(batch);
+            lanes.take(next, batch);
+            if (batch.isRound() || batch.isEmpty()) {
+                next.port.throttle.started(next, now);
+            }
             batch.add(next, now);
             if (batch.isFull()) {
                 launch(batch);
@@ -237,6 +266,7 @@ final class Dispatcher {
     long nextDue() {
         long due = calls.nextDue();
         if (calls.running() < slots && router.backlog() == 0) {
+            due = Math.min(due, throttledUntil);
             for (PendingBatch batch : pendingBatches) {
                 due = Math.min(due, batch.due(true));
             }

@@ -8,13 +8,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param batching null to call the step with one tuple at a time
  * @param ledger what commits its calls, if they change state. A task's handlers share one
+ * @param limiter its rate limit, which other handlers and tasks may share
  */
 public record Handler(
         Step step,
         Mode mode,
         RetryRules retry,
         @Nullable Batching batching,
-        @Nullable Ledger ledger) {
+        @Nullable Ledger ledger,
+        @Nullable RateLimiter limiter) {
 
     public enum Mode {
         /** The input is acked when the step returns. */
@@ -30,7 +32,7 @@ public record Handler(
     public record Batching(int size, Duration maxWait) {}
 
     public static Handler of(Step step, Mode mode, RetryRules retry) {
-        return new Handler(step, mode, retry, null, null);
+        return new Handler(step, mode, retry, null, null, null);
     }
 
     public static Handler of(Sink sink, RetryRules retry) {
@@ -38,10 +40,14 @@ public record Handler(
     }
 
     public Handler with(Step wrapped) {
-        return new Handler(wrapped, mode, retry, batching, ledger);
+        return new Handler(wrapped, mode, retry, batching, ledger, limiter);
     }
 
     public Handler committedBy(Ledger committer) {
-        return new Handler(step, mode, retry, batching, committer);
+        return new Handler(step, mode, retry, batching, committer, limiter);
+    }
+
+    public Handler limitedBy(@Nullable RateLimiter limit) {
+        return new Handler(step, mode, retry, batching, ledger, limit);
     }
 }

@@ -5,12 +5,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each key in order. A key whose tuple is running, gathered into a group or backing off has a lane, where its
  * later tuples wait; a tuple with no key has a lane to itself. Of the lanes that can go on, the one with the oldest
- * tuple goes first. The task's thread owns all of it.
+ * tuple goes first, unless its port holds it back. The task's thread owns all of it.
  */
 final class Lanes {
 
@@ -21,7 +23,8 @@ final class Lanes {
     /** Every tuple that is waiting or taken. */
     private final Slots<Delivery> members = new Slots<>();
 
-    private final PriorityQueue<Lane> ready = new PriorityQueue<>(Comparator.comparingLong(lane -> lane.rank));
+    /** The lanes that can go on, by their next tuple: for each port, those not in an outage and those in one. */
+    private final List<PriorityQueue<Lane>> ready;
 
     private int untracked;
 
@@ -38,7 +41,7 @@ final class Lanes {
         private @Nullable Object sharedWith;
 
         private @Nullable Object backoff;
-        private boolean queued;
+        private @Nullable PriorityQueue<Lane> queue;
         private long rank;
 
         private Lane(Object key) {
@@ -50,8 +53,11 @@ final class Lanes {
         }
     }
 
-    Lanes(Timers timers) {
+    Lanes(Timers timers, int ports) {
         this.timers = timers;
+        this.ready = Stream.generate(() -> new PriorityQueue<Lane>(Comparator.comparingLong(lane -> lane.rank)))
+                .limit(2L * ports)
+                .toList();
     }
 
     /** The tuples that are waiting or taken. Other threads may read it, inexactly. */
@@ -83,14 +89,29 @@ final class Lanes {
         return lane;
     }
 
-    /** The next tuple that may start, which stays where it is. */
+    /**
+     * The next tuple that may start, which stays where it is.
+     *
+     * @param mayStart asked of the first tuple of each kind. If it refuses, those behind that tuple wait too
+     */
     @Nullable
-    Delivery peek() {
-        for (Lane lane = ready.peek(); lane != null; lane = ready.peek()) {
+    Delivery peek(Predicate<Delivery> mayStart) {
+        Delivery oldest = null;
+        for (int i = 0; i < ready.size(); i++) {
+            Delivery first = firstOf(ready.get(i));
+            if (first != null && (oldest == null || first.sequence < oldest.sequence) && mayStart.test(first)) {
+                oldest = first;
+            }
+        }
+        return oldest;
+    }
+
+    private static @Nullable Delivery firstOf(PriorityQueue<Lane> queue) {
+        for (Lane lane = queue.peek(); lane != null; lane = queue.peek()) {
             if (lane.canGoOn()) {
                 return lane.waiting.peek();
             }
-            ready.remove().queued = false;
+            queue.remove().queue = null;
         }
         return null;
     }
@@ -106,9 +127,9 @@ final class Lanes {
      *
      * @param sharedWith lets the key's next tuple start too; null makes it wait for this one
      */
-    void take(@Nullable Object sharedWith) {
-        Lane lane = ready.remove();
-        lane.queued = false;
+    void take(Delivery next, @Nullable Object sharedWith) {
+        Lane lane = queueOf(next).remove();
+        lane.queue = null;
         lane.waiting.remove();
         lane.taken++;
         lane.sharedWith = sharedWith;
@@ -162,6 +183,7 @@ final class Lanes {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // Queues are told apart by identity.
     private void review(Lane lane) {
         if (lane.taken == 0) {
             lane.sharedWith = null;
@@ -169,11 +191,23 @@ final class Lanes {
                 open.remove(lane.key, lane);
             }
         }
-        if (!lane.queued && lane.canGoOn()) {
-            lane.queued = true;
-            lane.rank = lane.waiting.element().sequence;
-            ready.add(lane);
+        if (!lane.canGoOn()) {
+            return;
         }
+        Delivery next = lane.waiting.element();
+        PriorityQueue<Lane> queue = queueOf(next);
+        if (lane.queue != queue) {
+            if (lane.queue != null) {
+                lane.queue.remove(lane);
+            }
+            lane.queue = queue;
+            lane.rank = next.rank();
+            queue.add(lane);
+        }
+    }
+
+    private PriorityQueue<Lane> queueOf(Delivery next) {
+        return ready.get(2 * next.port.index + (next.isInOutage() ? 1 : 0));
     }
 
     /** The tuples that are waiting or taken. Any thread. */

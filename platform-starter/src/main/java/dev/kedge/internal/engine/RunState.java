@@ -13,6 +13,7 @@ final class RunState {
     private final Runnable sweepAll;
     private final Set<List<Object>> catchingUp = ConcurrentHashMap.newKeySet();
     private final Map<String, SpoutPressure> pressures = new ConcurrentHashMap<>();
+    private final Map<List<Object>, Breaker> breakers = new ConcurrentHashMap<>();
     private final BranchReplay replay;
     private volatile boolean draining;
     private volatile boolean stopped;
@@ -50,6 +51,12 @@ final class RunState {
 
     SpoutPressure pressureOf(String spout) {
         return pressures.computeIfAbsent(spout, name -> new SpoutPressure());
+    }
+
+    /** @param port the first of the component's ports that have this handler */
+    Breaker breakerOf(String component, int port, Handler handler) {
+        return breakers.computeIfAbsent(
+                List.of(component, port), key -> new Breaker(handler.retry(), handler.limiter() != null));
     }
 
     void drain() {

@@ -55,9 +55,7 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     }
 
     private static List<Port> portsOf(TaskEnvironment environment, @Nullable Handler reader) {
-        return reader == null
-                ? List.of()
-                : List.of(new Port(null, reader, environment.stats().inputs().get(0), 1));
+        return reader == null ? List.of() : List.of(new Port(environment, null, List.of(reader), 0));
     }
 
     @Override

@@ -3,9 +3,7 @@ package dev.kedge.internal.engine;
 import dev.kedge.internal.scheduler.Scheduler;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -42,11 +40,13 @@ final class StateCommitter {
         try {
             ledgerOf(calls).load(calls);
         } catch (Throwable e) {
+            inputs.get(0).port.throttle.failed(inputs.get(0), e);
             outcomes.failed(inputs, e);
             return inputs.size();
         }
         List<Call> succeeded = new ArrayList<>(calls.size());
-        Map<Lanes.Lane, Thrown> failures = new LinkedHashMap<>();
+        List<Thrown> failures = new ArrayList<>();
+        Set<Lanes.Lane> stopped = new HashSet<>();
         long began = scheduler.nanoTime();
         long now = began;
         int reached = 0;
@@ -54,23 +54,28 @@ final class StateCommitter {
             Lanes.Lane lane = call.input().lane();
             boolean inTime = now - began <= LONGEST_ROUND;
             reached += inTime ? 1 : 0;
-            if (failures.containsKey(lane) || !inTime) {
+            Throttle throttle = call.port().throttle;
+            if (stopped.contains(lane) || !inTime || !throttle.admit(call)) {
+                stopped.add(lane);
                 outcomes.putBack(call.input(), 0);
                 continue;
             }
             long startedAt = now;
             try {
                 call.run();
+                throttle.succeeded(call);
                 succeeded.add(call);
             } catch (Throwable e) {
-                failures.put(lane, new Thrown(call, e));
+                throttle.failed(call.input(), e);
+                stopped.add(lane);
+                failures.add(new Thrown(call, e));
             }
             now = scheduler.nanoTime();
             call.count(now - startedAt);
         }
         // A call may have failed because of what an earlier one did, so its failure counts only if that stands.
         boolean committed = commit(succeeded);
-        for (Thrown failure : failures.values()) {
+        for (Thrown failure : failures) {
             if (committed) {
                 outcomes.failed(failure.call().inputs(), failure.cause());
             } else {

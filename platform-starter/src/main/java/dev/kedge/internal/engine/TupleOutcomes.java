@@ -161,14 +161,15 @@ final class TupleOutcomes implements Delivery.Owner {
     private synchronized long retryOrGiveUp(Delivery tuple, RetryRules.Kind kind, Throwable cause) {
         RetryRules rules = tuple.port.handler.retry();
         long now = task.now();
-        RetryRules.Tally tally = tuple.countFailure(kind, now);
-        if (rules.allowsRetry(tally, kind, now)) {
+        RetryRules.Tally tally = tuple.countFailure(kind, now, ++arrivals);
+        long earliest = now + rules.requestedWait(cause);
+        if (rules.allowsRetry(tally, kind, earliest)) {
             report(
                     tuple,
                     Failure.Reason.EXCEPTION,
                     cause,
                     kind == RetryRules.Kind.OUTAGE ? "it is an outage, and will be retried" : "it will be retried");
-            return now + rules.delay(tally.failures(), jitter);
+            return Math.max(earliest, now + backoff(tuple, tally));
         }
         Failure failure =
                 report(tuple, Failure.Reason.EXCEPTION, cause, fateOf(tuple, "its record will be dead-lettered"));
@@ -176,6 +177,10 @@ final class TupleOutcomes implements Delivery.Owner {
         tuple.envelope.trees().forEach(tree -> tree.giveUp(failure));
         router.ack(tuple.envelope.tracked, tuple.envelope.edgeId());
         return Scheduler.NEVER;
+    }
+
+    private synchronized long backoff(Delivery tuple, RetryRules.Tally tally) {
+        return tuple.port.throttle.backoff(tuple.port.handler.retry().delay(tally.failures(), jitter));
     }
 
     private synchronized void conflicted(List<Delivery> inputs, Throwable cause) {
@@ -232,6 +237,7 @@ final class TupleOutcomes implements Delivery.Owner {
             return;
         }
         long now = task.now();
+        long earliest = now + rules.requestedWait(cause);
         Failure failure = report(
                 tuple,
                 reason,
@@ -241,11 +247,11 @@ final class TupleOutcomes implements Delivery.Owner {
             RetryRules.Tally tally = tree.replays().plus(kind, now);
             // A join times out when the branch that it waits for has been given up, and a replay would not cure that.
             boolean futile = timedOut && tree.givenUpFor() != null;
-            if (futile || !rules.allowsRetry(tally, kind, now)) {
+            if (futile || !rules.allowsRetry(tally, kind, earliest)) {
                 tree.giveUp(failure);
                 router.ack(tree, tuple.envelope.edgeId());
             } else if (tree.end()) {
-                tree.owner.replay(tree, tally, failure, now + rules.delay(tally.failures(), jitter));
+                tree.owner.replay(tree, tally, failure, Math.max(earliest, now + backoff(tuple, tally)));
             }
         }
     }

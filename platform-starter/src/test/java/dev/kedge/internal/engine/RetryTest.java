@@ -170,7 +170,7 @@ class RetryTest {
         assertThat(log.messages().get(0))
                 .isEqualTo("Task 0 of 'store' failed attempt 1 on stream 'default' of 'orders', from orders-0@0;"
                         + " it is an outage, and will be retried");
-        assertThat(log.messages().get(1)).containsPattern("\\(\\d{4} like this were not logged\\)");
+        assertThat(log.messages().get(1)).containsPattern("\\(\\d{2} like this were not logged\\)");
 
         down.set(false);
         rig.advance(ofSeconds(30));

@@ -71,12 +71,20 @@ public final class Rig implements AfterEachCallback {
 
     /** Backs off from 100 ms to 30 s, and knows the two exceptions of the API. */
     public static RetryRules retry(int attempts, Duration maxOutage) {
-        return new RetryRules(attempts, Duration.ofMillis(100), Duration.ofSeconds(30), maxOutage, cause -> {
-            if (cause instanceof RetryLaterException) {
-                return RetryRules.Kind.OUTAGE;
-            }
-            return cause instanceof NonRetryableException ? RetryRules.Kind.FATAL : RetryRules.Kind.ORDINARY;
-        });
+        return new RetryRules(
+                attempts,
+                Duration.ofMillis(100),
+                Duration.ofSeconds(30),
+                maxOutage,
+                cause -> {
+                    if (cause instanceof RetryLaterException) {
+                        return RetryRules.Kind.OUTAGE;
+                    }
+                    return cause instanceof NonRetryableException ? RetryRules.Kind.FATAL : RetryRules.Kind.ORDINARY;
+                },
+                cause -> cause instanceof RetryLaterException later
+                        ? later.requestedWait().orElse(Duration.ZERO)
+                        : Duration.ZERO);
     }
 
     public RigSpout spout(String name) {

@@ -33,6 +33,7 @@ public final class RigBolt {
     private Handler.Mode mode = Handler.Mode.AUTO;
     private RetryRules retry = Rig.RETRY;
     private Handler.Batching batching;
+    private RateLimiter limiter;
     private IntFunction<UnaryOperator<Handler>> wrappers = task -> UnaryOperator.identity();
     private boolean recording = true;
 
@@ -101,6 +102,11 @@ public final class RigBolt {
 
     public RigBolt batch(int size, Duration maxWait) {
         batching = new Handler.Batching(size, maxWait);
+        return this;
+    }
+
+    public RigBolt limitedBy(RateLimiter limit) {
+        limiter = limit;
         return this;
     }
 
@@ -205,8 +211,8 @@ public final class RigBolt {
                             .toList()));
             return step.run(call);
         };
-        Handler handler =
-                wrappers.apply(task).apply(new Handler(recording ? recorded : step, mode, retry, batching, null));
+        Handler handler = wrappers.apply(task)
+                .apply(new Handler(recording ? recorded : step, mode, retry, batching, null, limiter));
         Map<Edge, Handler> handlers = new HashMap<>();
         edges.forEach(edge -> handlers.put(edge, ownHandlers.getOrDefault(edge, handler)));
         return new TaskFactory.OfBolt(handlers, tickers);

@@ -3,6 +3,7 @@ package dev.kedge.internal.simulation;
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
 import dev.kedge.internal.engine.RetryRules;
+import java.time.Duration;
 import java.util.List;
 
 /** What simulated parts throw. The instances are shared, since stack traces would be most of a simulation's work. */
@@ -12,6 +13,7 @@ final class Faults {
     static final RuntimeException ORDINARY = new IllegalStateException("ordinary");
     static final RuntimeException FATAL = new NonRetryableException("fatal");
     static final RuntimeException OUTAGE = new RetryLaterException("outage");
+    static final RuntimeException BUSY = RetryLaterException.after(Duration.ofMillis(120), "busy");
 
     private Faults() {}
 
@@ -22,8 +24,14 @@ final class Faults {
         return cause instanceof NonRetryableException ? RetryRules.Kind.FATAL : RetryRules.Kind.ORDINARY;
     }
 
+    static Duration waitOf(Throwable cause) {
+        return cause instanceof RetryLaterException later
+                ? later.requestedWait().orElse(Duration.ZERO)
+                : Duration.ZERO;
+    }
+
     static boolean isInjected(Throwable cause) {
-        return List.<Throwable>of(ORDINARY, FATAL, OUTAGE).contains(cause);
+        return List.<Throwable>of(ORDINARY, FATAL, OUTAGE, BUSY).contains(cause);
     }
 
     /** What an attempt at these tuples fails with; null if it does not. */
@@ -33,6 +41,9 @@ final class Faults {
                 return visit.poison;
             }
         }
-        return world.fault() ? world.dice.pick(ORDINARY, OUTAGE) : null;
+        if (world.isServiceDown()) {
+            return OUTAGE;
+        }
+        return world.fault() ? world.dice.pick(ORDINARY, ORDINARY, OUTAGE, BUSY) : null;
     }
 }

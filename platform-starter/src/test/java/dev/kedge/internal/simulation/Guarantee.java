@@ -9,6 +9,9 @@ interface Guarantee {
     /** The engine makes an attempt at the tuple. */
     default void called(Visit visit) {}
 
+    /** A handler with a rate limit was called at this time, in this run of a replica. */
+    default void limitedCall(int run, Node bolt, long nanos) {}
+
     /** The engine counts an attempt at the tuple, but its state could not be loaded. */
     default void failedBeforeItsCall(Visit visit) {}
 

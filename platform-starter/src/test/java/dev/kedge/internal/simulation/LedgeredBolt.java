@@ -97,7 +97,8 @@ final class LedgeredBolt implements Ledger {
             world.database.load(() -> ledger.load(calls));
         } catch (RuntimeException e) {
             Visit first = threw(calls, e).get(0);
-            if (first.concurrency > 1 || (node.style() == Node.Style.STAGE && !first.isDue())) {
+            if (first.concurrency > 1
+                    || ((node.style() == Node.Style.STAGE || world.settings.limits(node)) && !first.isDue())) {
                 world.tell(replica, guarantee -> guarantee.failedBeforeItsCall(first));
             }
             throw e;

@@ -35,7 +35,8 @@ record MemoryIsBounded(World world) implements Guarantee {
                 && node.style() != Node.Style.SINK
                 && task.concurrency() == 1
                 && node.batchSize() == 0
-                && !node.isLedgered();
+                && !node.isLedgered()
+                && !world.settings.limits(node);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
+import dev.kedge.internal.engine.Rate;
 import dev.kedge.internal.engine.RetryRules;
 import java.time.Duration;
 
@@ -12,6 +13,7 @@ import java.time.Duration;
  *
  * @param maxOutage null for no limit
  * @param faultRate how likely each kind of fault is, at each chance for one
+ * @param rateLimit of every other bolt, in each replica; null for none
  * @param clockSkew the most milliseconds by which a replica's clock is off
  */
 record Settings(
@@ -24,7 +26,8 @@ record Settings(
         Duration idleTimeout,
         double faultRate,
         int clockSkew,
-        Duration linger) {
+        Duration linger,
+        Rate rateLimit) {
 
     static final Duration TIMEOUT = ofSeconds(2);
 
@@ -43,10 +46,18 @@ record Settings(
                 ofSeconds(dice.pick(2, 8, 25)),
                 dice.pick(0.0, 0.01, 0.03, 0.1),
                 dice.pick(0, 0, 400, 3_000),
-                ofMillis(dice.pick(0, 85, 85, 400)));
+                ofMillis(dice.pick(0, 85, 85, 400)),
+                dice.chance(0.2) ? new Rate(dice.pick(20, 200), ofSeconds(1)) : null);
     }
 
     RetryRules retry() {
-        return new RetryRules(attempts, ofMillis(100), ofSeconds(2), maxOutage, Faults::kindOf);
+        return new RetryRules(attempts, ofMillis(100), ofSeconds(2), maxOutage, Faults::kindOf, Faults::waitOf);
+    }
+
+    boolean limits(Node node) {
+        return rateLimit != null
+                && !node.isSpout()
+                && node.style() != Node.Style.SINK
+                && node.name().hashCode() % 2 == 0;
     }
 }

@@ -9,12 +9,14 @@ import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Progress;
+import dev.kedge.internal.engine.RateLimiter;
 import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.kafka.hop.SimulatedBarriers;
+import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.state.DedupRules;
@@ -45,6 +47,7 @@ final class SimulatedParts implements TaskFactory {
     private final SimulatedBarriers barriers;
     private final Map<String, LedgeredBolt> ledgered = new HashMap<>();
     private final List<AccountedFeed<?>> feeds = new ArrayList<>();
+    private final Map<String, RateLimiter> limiters = new HashMap<>();
     private int ticks;
 
     SimulatedParts(Replica replica) {
@@ -132,7 +135,8 @@ final class SimulatedParts implements TaskFactory {
     @Override
     public OfBolt bolt(Component bolt, int task) {
         Node node = world.layout.node(bolt.name());
-        Handler handler = node == null ? Handler.of(this::takeLate, world.settings.retry()) : handlerOf(node);
+        Handler handler =
+                node == null ? Handler.of(this::takeLate, world.settings.retry()) : limited(node, handlerOf(node));
         Map<Edge, Handler> handlers = new LinkedHashMap<>();
         for (Edge edge : replica.engine.topology().inputsOf(bolt.name())) {
             boolean due = world.layout.node(edge.source()).style() == Node.Style.DUE;
@@ -141,6 +145,27 @@ final class SimulatedParts implements TaskFactory {
         boolean ticking = node != null && node.has(Node.Trait.TICKS);
         return new OfBolt(
                 handlers, ticking ? List.of(new Ticker("tick", ofSeconds(1), call -> tick(node, call))) : List.of());
+    }
+
+    private Handler limited(Node node, Handler handler) {
+        if (!world.settings.limits(node)) {
+            return handler;
+        }
+        RateLimiter limiter =
+                limiters.computeIfAbsent(node.name(), name -> new RateLimiter(world.settings.rateLimit()));
+        limiter.share(1, Scheduler.NEVER);
+        int run = replica.run();
+        return handler.limitedBy(limiter).with(call -> {
+            long at = world.clock.nanoTime();
+            try {
+                return handler.step().run(call);
+            } finally {
+                if (!call.wasSkipped()) {
+                    world.note(Event.RATE_LIMITED_CALL);
+                    world.tell(replica, guarantee -> guarantee.limitedCall(run, node, at));
+                }
+            }
+        });
     }
 
     private Handler handlerOf(Node node) {
@@ -154,6 +179,7 @@ final class SimulatedParts implements TaskFactory {
                         : Handler.Mode.valueOf(node.style().name()),
                 world.settings.retry(),
                 node.batchSize() == 0 ? null : new Handler.Batching(node.batchSize(), ofMillis(50)),
+                null,
                 null);
     }
 

@@ -75,6 +75,7 @@ final class Simulation {
                         () -> freeze(replica),
                         () -> as(Event.STORE_OUTAGE, () -> world.database.failFor(outage())),
                         () -> as(Event.BROKER_OUTAGE, () -> world.broker.failFor(outage())),
+                        () -> as(Event.SERVICE_OUTAGE, () -> world.failServiceFor(outage())),
                         this::rewind,
                         this::replayDeadLetters,
                         this::outlastRetention)

@@ -1,6 +1,7 @@
 package dev.kedge.internal.simulation;
 
 import dev.kedge.internal.scheduler.VirtualScheduler;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,7 @@ final class World {
 
     private final List<Guarantee> guarantees;
     private boolean calm;
+    private long serviceBackAt;
     private int runs;
     private AssertionError broken;
 
@@ -46,6 +48,7 @@ final class World {
                 new MisuseIsLoud(),
                 new MemoryIsBounded(this),
                 new PausesStopIntake(),
+                new RatesAreKept(this),
                 new CountersAreExact(this),
                 new EffectsAreNotRepeated(this),
                 new ResultsAreThoseOfAFold(this),
@@ -68,6 +71,15 @@ final class World {
 
     boolean isCalm() {
         return calm;
+    }
+
+    /** Every handler's calls end in an outage for this long. */
+    void failServiceFor(Duration time) {
+        serviceBackAt = clock.nanoTime() + time.toNanos();
+    }
+
+    boolean isServiceDown() {
+        return !calm && settings.faultRate() > 0 && clock.nanoTime() < serviceBackAt;
     }
 
     /** Numbers the starts of all replicas. */
