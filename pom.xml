@@ -309,6 +309,7 @@
                       <includes>
                         <include>dev.kedge.Source</include>
                         <include>dev.kedge.CustomGrouping</include>
+                        <include>dev.kedge.ValueCodec</include>
                         <include>dev.kedge.autoconfigure.KryoCustomizer</include>
                       </includes>
                     </parameter>

@@ -159,6 +159,23 @@
         </configuration>
       </plugin>
       <plugin>
+        <!-- Classes for the tests, from src/test/avro. -->
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro-maven-plugin</artifactId>
+        <version>${avro.version}</version>
+        <executions>
+          <execution>
+            <phase>generate-test-sources</phase>
+            <goals>
+              <goal>schema</goal>
+            </goals>
+            <configuration>
+              <enableDecimalLogicalType>true</enableDecimalLogicalType>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The page's libraries. As dependencies, they would be served to everyone under the application's /webjars. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
