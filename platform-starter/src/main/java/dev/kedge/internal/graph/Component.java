@@ -2,6 +2,8 @@ package dev.kedge.internal.graph;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param streams what it emits; elsewhere a stream is known by its position here
  * @param keyField for a spout, the field that is the key of what it emits
  * @param timeField for a spout, the field that is the event time of what it emits
+ * @param timeUnit the unit of that field, if it holds a number
  */
 public record Component(
         String name,
@@ -22,7 +25,8 @@ public record Component(
         int concurrency,
         List<Stream> streams,
         @Nullable String keyField,
-        @Nullable String timeField) {
+        @Nullable String timeField,
+        TimeUnit timeUnit) {
 
     /** Starts the names of the components that Kedge adds. */
     public static final String INTERNAL_PREFIX = "__";
@@ -37,7 +41,46 @@ public record Component(
     }
 
     public Component {
-        streams = List.copyOf(streams);
+        streams = List.copyOf(listedFirst(timeField, listedFirst(keyField, streams)));
+    }
+
+    public Component(
+            String name,
+            String storedName,
+            Kind kind,
+            String where,
+            int parallelism,
+            int concurrency,
+            List<Stream> streams,
+            @Nullable String keyField,
+            @Nullable String timeField) {
+        this(
+                name,
+                storedName,
+                kind,
+                where,
+                parallelism,
+                concurrency,
+                streams,
+                keyField,
+                timeField,
+                TimeUnit.MILLISECONDS);
+    }
+
+    /**
+     * Where a stream lists a spout's key or time field, a stream that does not keeps the record's key or time. State has
+     * rows under those keys, so a map or a public field on such a stream must not count.
+     */
+    private static List<Stream> listedFirst(@Nullable String field, List<Stream> streams) {
+        if (field == null
+                || streams.stream().noneMatch(each -> each.fields().names().contains(field))) {
+            return streams;
+        }
+        return streams.stream()
+                .map(each -> each.fields().names().contains(field)
+                        ? each
+                        : each.with(each.fields().without(field)))
+                .toList();
     }
 
     /** One that has always had this name. */
@@ -58,7 +101,25 @@ public record Component(
     }
 
     public Component with(List<Stream> others) {
-        return new Component(name, storedName, kind, where, parallelism, concurrency, others, keyField, timeField);
+        return new Component(
+                name, storedName, kind, where, parallelism, concurrency, others, keyField, timeField, timeUnit);
+    }
+
+    public Component withTimeUnit(TimeUnit unit) {
+        return new Component(
+                        name, storedName, kind, where, parallelism, concurrency, streams, keyField, timeField, unit)
+                .tellingImplausibleTimes(millis -> {});
+    }
+
+    /** @param listener is called on any thread, whenever such an event time is read */
+    public Component tellingImplausibleTimes(LongConsumer listener) {
+        String field = timeField;
+        EventTimes times = new EventTimes(timeUnit, listener);
+        return field == null
+                ? this
+                : with(streams.stream()
+                        .map(each -> each.with(each.fields().withTime(field, times)))
+                        .toList());
     }
 
     public boolean isRenamed() {

@@ -13,31 +13,53 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The named parts of a stream's type, and how to read them. */
+/**
+ * The named parts of a stream's type, and how to read them. It lists a record's components or a bean's properties, and
+ * also finds {@linkplain FieldPaths others} that are asked for by name.
+ */
 public final class Fields {
 
     private static final MethodType READER = MethodType.methodType(Object.class, Object.class);
 
+    private static final int MOST_REMEMBERED = 256;
+
     private static final ClassValue<Fields> BY_TYPE = new ClassValue<>() {
         @Override
         protected Fields computeValue(Class<?> type) {
-            return new Fields(discover(type));
+            return new Fields(type, discover(type), Set.of());
         }
     };
 
+    private final Type type;
     private final List<Field> fields;
     private final List<String> names;
+    private final Set<String> hidden;
+    private final Map<String, Field> unlisted = new ConcurrentHashMap<>();
 
-    /** One part. Its type is {@code Object} when the stream does not declare one. */
-    public record Field(String name, Class<?> type, Type genericType, Reader reader) {
+    /** Null unless a spout takes its event time from one of them. */
+    private final @Nullable Field time;
+
+    /**
+     * One part. Its type is {@code Object} when the stream does not declare one.
+     *
+     * @param times how its values are read as event times
+     */
+    public record Field(String name, Class<?> type, Type genericType, Reader reader, EventTimes times) {
+
+        Field(String name, Class<?> type, Type genericType, Reader reader) {
+            this(name, type, genericType, reader, EventTimes.MILLIS);
+        }
 
         public @Nullable Object read(Object payload) {
             return reader.read(payload);
@@ -49,7 +71,14 @@ public final class Fields {
         Object read(Object payload);
     }
 
-    private Fields(List<Field> fields) {
+    private Fields(Type type, List<Field> fields, Set<String> hidden) {
+        this(type, fields, hidden, null);
+    }
+
+    private Fields(Type type, List<Field> fields, Set<String> hidden, @Nullable Field time) {
+        this.type = type;
+        this.hidden = hidden;
+        this.time = time;
         this.fields = List.copyOf(fields);
         this.names = fields.stream().map(Field::name).toList();
     }
@@ -60,10 +89,32 @@ public final class Fields {
     }
 
     public static Fields ofValues(List<String> names) {
-        return new Fields(IntStream.range(0, names.size())
-                .mapToObj(
-                        i -> new Field(names.get(i), Object.class, Object.class, payload -> ((Values) payload).get(i)))
-                .toList());
+        return new Fields(
+                Values.class,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Field(
+                                names.get(i), Object.class, Object.class, payload -> ((Values) payload).get(i)))
+                        .toList(),
+                Set.of());
+    }
+
+    /** With the type arguments that a path may lead through. */
+    Fields declaredAs(Type generic) {
+        return generic instanceof Class<?> || generic.equals(type) ? this : new Fields(generic, fields, hidden, time);
+    }
+
+    /** Without a field that it finds but does not list. */
+    Fields without(String name) {
+        Set<String> more = new HashSet<>(hidden);
+        return more.add(name) ? new Fields(type, fields, Set.copyOf(more), time) : this;
+    }
+
+    /** With that field, if there is one, read as an event time in this way. */
+    Fields withTime(String name, EventTimes times) {
+        return find(name)
+                .map(field -> new Field(name, field.type(), field.genericType(), field.reader(), times))
+                .map(timed -> new Fields(type, fields, hidden, timed))
+                .orElse(this);
     }
 
     public List<String> names() {
@@ -75,16 +126,47 @@ public final class Fields {
     }
 
     public Optional<Field> find(String name) {
-        int index = names.indexOf(name);
-        return index < 0 ? Optional.empty() : Optional.of(fields.get(index));
+        return Optional.ofNullable(lookUp(name));
     }
 
     public Field get(String name) {
-        int index = names.indexOf(name);
-        if (index < 0) {
-            throw new IllegalArgumentException("There is no field '" + name + "'." + Problems.suggest(name, names));
+        Field field = lookUp(name);
+        if (field == null) {
+            throw new IllegalArgumentException(
+                    "There is no field '" + name + "'." + Problems.suggest(name, namesBeside(name)));
         }
-        return fields.get(index);
+        return field;
+    }
+
+    private @Nullable Field lookUp(String name) {
+        if (time != null && time.name().equals(name)) {
+            return time;
+        }
+        int index = names.indexOf(name);
+        if (index >= 0) {
+            return fields.get(index);
+        }
+        Field field = unlisted.get(name);
+        if (field == null && !hidden.contains(name)) {
+            field = FieldPaths.find(type, fields, name).orElse(null);
+            if (field != null && unlisted.size() < MOST_REMEMBERED) {
+                unlisted.put(name, field);
+            }
+        }
+        return field;
+    }
+
+    /** What could stand in place of a name or a path that is not found. */
+    List<String> namesBeside(String wrong) {
+        int dot = wrong.lastIndexOf('.');
+        if (dot < 0) {
+            return names;
+        }
+        String way = wrong.substring(0, dot);
+        Field holder = FieldPaths.find(type, fields, way).orElse(null);
+        return holder == null
+                ? namesBeside(way)
+                : of(holder.type()).names.stream().map(name -> way + '.' + name).toList();
     }
 
     public List<@Nullable Object> valuesOf(Object payload) {
@@ -101,7 +183,7 @@ public final class Fields {
             Reader only = get(keyFields.get(0)).reader();
             return payload -> Keys.canonical(only.read(payload));
         }
-        Fields parts = new Fields(keyFields.stream().map(this::get).toList());
+        Fields parts = new Fields(type, keyFields.stream().map(this::get).toList(), hidden);
         return payload -> Keys.canonical(parts.valuesOf(payload));
     }
 
@@ -141,15 +223,29 @@ public final class Fields {
         }
     }
 
-    private static Field accessor(String name, Method getter) {
-        MethodHandle handle;
+    static Field publicField(java.lang.reflect.Field field) {
+        try {
+            field.trySetAccessible();
+            Reader reader = readerOf(field.getName(), MethodHandles.lookup().unreflectGetter(field));
+            return new Field(field.getName(), field.getType(), field.getGenericType(), reader);
+        } catch (IllegalAccessException e) {
+            throw new IllegalArgumentException("Cannot read " + field + "; open its package to Kedge", e);
+        }
+    }
+
+    static Field accessor(String name, Method getter) {
         try {
             getter.trySetAccessible();
-            handle = MethodHandles.lookup().unreflect(getter).asType(READER);
+            Reader reader = readerOf(name, MethodHandles.lookup().unreflect(getter));
+            return new Field(name, getter.getReturnType(), getter.getGenericReturnType(), reader);
         } catch (IllegalAccessException e) {
             throw new IllegalArgumentException("Cannot call " + getter + "; open its package to Kedge", e);
         }
-        return new Field(name, getter.getReturnType(), getter.getGenericReturnType(), payload -> {
+    }
+
+    private static Reader readerOf(String name, MethodHandle getter) {
+        MethodHandle handle = getter.asType(READER);
+        return payload -> {
             try {
                 return (Object) handle.invokeExact(payload);
             } catch (RuntimeException | Error e) {
@@ -157,6 +253,6 @@ public final class Fields {
             } catch (Throwable e) {
                 throw new IllegalStateException("Cannot read the field '" + name + "'", e);
             }
-        });
+        };
     }
 }

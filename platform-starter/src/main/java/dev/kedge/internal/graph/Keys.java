@@ -3,6 +3,7 @@ package dev.kedge.internal.graph;
 import java.lang.reflect.Array;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.Currency;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -144,6 +145,11 @@ public final class Keys {
                     .mapToInt(entry -> contentHash(Arrays.asList(entry.getKey(), entry.getValue())))
                     .sum();
         }
-        return key instanceof Record ? contentHash(Fields.of(key.getClass()).valuesOf(key)) : key.hashCode();
+        if (key instanceof Currency currency) {
+            return currency.getCurrencyCode().hashCode();
+        }
+        return key instanceof Record
+                ? contentHash(Fields.of(key.getClass()).valuesOf(key))
+                : GeneratedTypes.stableHash(key);
     }
 }

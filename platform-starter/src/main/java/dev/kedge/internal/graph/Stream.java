@@ -14,6 +14,14 @@ public record Stream(String name, Class<?> type, Type genericType, Fields fields
 
     public static final String DEFAULT = "default";
 
+    public Stream {
+        fields = fields.declaredAs(genericType);
+    }
+
+    Stream with(Fields others) {
+        return new Stream(name, type, genericType, others);
+    }
+
     public static Stream of(String name, Class<?> type) {
         return new Stream(name, type, type, Fields.of(type));
     }

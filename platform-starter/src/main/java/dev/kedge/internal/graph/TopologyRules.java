@@ -4,10 +4,13 @@ import dev.kedge.Grouping;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Currency;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -54,7 +57,7 @@ public final class TopologyRules {
                             .formatted(
                                     stream.name(),
                                     field,
-                                    Problems.suggest(field, stream.fields().names())));
+                                    Problems.suggest(field, stream.fields().namesBeside(field))));
         } else if (comparesByIdentity(found.get().type())) {
             problems.add(
                     where,
@@ -67,7 +70,9 @@ public final class TopologyRules {
     }
 
     private static boolean comparesByIdentity(Class<?> type) {
+        // There is one instance of each currency.
         if (type == Object.class
+                || type == Currency.class
                 || Modifier.isAbstract(type.getModifiers())
                 || CharSequence.class.isAssignableFrom(type)) {
             return false;
@@ -100,17 +105,25 @@ public final class TopologyRules {
         if (keyField != null) {
             streamsWith(component, "key", keyField).forEach(stream -> checkKeyField(stream, keyField, where, problems));
         }
-        String timeField = component.timeField();
-        if (timeField != null) {
-            for (Stream stream : streamsWith(component, "eventTime", timeField)) {
-                Class<?> type = stream.fields().get(timeField).type();
-                if (!EventTimes.canHold(type)) {
-                    problems.add(
-                            where,
-                            "the eventTime field '%s' is a %s; it must be %s."
-                                    .formatted(timeField, type.getSimpleName(), EventTimes.TYPES));
-                }
+        checkEventTime(component);
+    }
+
+    private void checkEventTime(Component spout) {
+        String field = spout.timeField();
+        boolean hasNumber = false;
+        for (Stream stream : field == null ? List.<Stream>of() : streamsWith(spout, "eventTime", field)) {
+            Class<?> type = stream.fields().get(Objects.requireNonNull(field)).type();
+            hasNumber |= !EventTimes.isMoment(type);
+            if (!EventTimes.canHold(type, spout.timeUnit())) {
+                problems.add(
+                        spout.where(),
+                        "the eventTime field '%s' is a %s; it must be %s."
+                                .formatted(field, type.getSimpleName(), EventTimes.TYPES));
             }
+        }
+        if (!hasNumber && spout.timeUnit() != TimeUnit.MILLISECONDS) {
+            problems.add(
+                    spout.where(), "eventTimeUnit is for an eventTime field that holds a number, and it has none.");
         }
     }
 
@@ -134,11 +147,11 @@ public final class TopologyRules {
 
     private List<Stream> streamsWith(Component spout, String attribute, String field) {
         List<Stream> having = spout.streams().stream()
-                .filter(stream -> stream.fields().names().contains(field))
+                .filter(stream -> stream.fields().find(field).isPresent())
                 .toList();
         if (having.isEmpty()) {
             List<String> known = spout.streams().stream()
-                    .flatMap(stream -> stream.fields().names().stream())
+                    .flatMap(stream -> stream.fields().namesBeside(field).stream())
                     .toList();
             problems.add(
                     spout.where(),
