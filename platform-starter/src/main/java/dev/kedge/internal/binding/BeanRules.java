@@ -35,6 +35,9 @@ final class BeanRules {
                     .filter(scope.components()::containsValue)
                     .forEach(injected -> problems.add(declaration.component().where(), TaskScope.injected(injected)));
         }
+        // It runs well for as long as no such event is published.
+        TaskScope.listening(declaration.type())
+                .ifPresent(listens -> problems.warn(declaration.component().where(), listens));
         Class<?> exposed = exposedType(declaration);
         if (exposed != declaration.type()) {
             declaration.operations().forEach(operation -> checkReachable(operation, exposed));

@@ -2,6 +2,7 @@ package dev.kedge.internal.binding;
 
 import static org.springframework.aot.hint.MemberCategory.ACCESS_DECLARED_FIELDS;
 import static org.springframework.aot.hint.MemberCategory.INVOKE_DECLARED_CONSTRUCTORS;
+import static org.springframework.aot.hint.MemberCategory.INVOKE_PUBLIC_METHODS;
 
 import dev.kedge.CustomGrouping;
 import dev.kedge.Emitter;
@@ -29,6 +30,7 @@ import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.messaging.Message;
 import org.springframework.util.ReflectionUtils;
 
 /**
@@ -39,8 +41,14 @@ import org.springframework.util.ReflectionUtils;
 public final class ComponentHints {
 
     /** Only their type arguments are data. */
-    private static final Set<Class<?>> CARRIERS =
-            Set.of(Emitter.class, State.class, Tuple.class, TaskContext.class, Source.class, ConsumerRecord.class);
+    private static final Set<Class<?>> CARRIERS = Set.of(
+            Emitter.class,
+            State.class,
+            Tuple.class,
+            TaskContext.class,
+            Source.class,
+            ConsumerRecord.class,
+            Message.class);
 
     private final ReflectionHints hints;
     private final Set<Class<?>> seen = new HashSet<>();
@@ -122,6 +130,10 @@ public final class ComponentHints {
                     data(ResolvableType.forField(field, type));
                 },
                 field -> !Modifier.isStatic(field.getModifiers()) && !Modifier.isTransient(field.getModifiers()));
+        // A key may be read by any of an interface's accessors.
+        if (type.isInterface()) {
+            hints.registerType(type, INVOKE_PUBLIC_METHODS);
+        }
         if (type.isSealed()) {
             for (Class<?> permitted : type.getPermittedSubclasses()) {
                 data(permitted);

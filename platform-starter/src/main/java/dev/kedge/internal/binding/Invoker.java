@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,10 @@ public final class Invoker implements Step {
         this.warnings = warnings;
         this.needsSavepoints = SavepointAdvice.addTo(instance) && changes;
         this.method = bind(signature.method(), instance, needsSavepoints || arguments.size() > MOST_UNSPREAD);
-        this.takes = arguments.stream().map(Signature.Argument::takes).toArray(Takes[]::new);
+        boolean inParts = signature.takes(Takes.RECORD_PART);
+        this.takes = arguments.stream()
+                .map(argument -> inParts && argument.takes() == Takes.PAYLOAD ? Takes.RECORD_PART : argument.takes())
+                .toArray(Takes[]::new);
         this.streams = arguments.stream()
                 .mapToInt(argument -> component.indexOf(argument.stream()))
                 .toArray();
@@ -83,7 +87,10 @@ public final class Invoker implements Step {
         return invoke(call, takesPayload ? call.payload() : null);
     }
 
-    /** As {@link #run}, with another argument in place of the call's payload. */
+    /**
+     * As {@link #run}, with another argument in place of the call's payload. If the method takes parts of a record, that
+     * is an array with a place for each parameter.
+     */
     public @Nullable CompletionStage<?> invoke(Call call, @Nullable Object payload) throws Throwable {
         Object result = switch (needsSavepoints ? MOST_UNSPREAD + 1 : takes.length) {
             case 0 -> (Object) method.invokeExact();
@@ -120,6 +127,7 @@ public final class Invoker implements Step {
         }
         return switch (takes[index]) {
             case PAYLOAD -> payload;
+            case RECORD_PART -> ((Object[]) Objects.requireNonNull(payload))[index];
             case EMITTER -> call.emitter(streams[index]);
             case TUPLE -> call.input();
             case STATE -> call.state();

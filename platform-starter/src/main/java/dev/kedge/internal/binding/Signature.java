@@ -3,7 +3,11 @@ package dev.kedge.internal.binding;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.SynthesizingMethodParameter;
 
 /**
  * What a method takes and returns.
@@ -21,13 +25,16 @@ public record Signature(Method method, String where, List<Argument> arguments, R
         TUPLES,
         EMITTER,
         STATE,
-        CONTEXT
+        CONTEXT,
+        /** A record's headers or metadata. */
+        RECORD_PART
     }
 
     /**
      * One parameter.
      *
-     * @param type the payload's type, or the type argument of a list, an emitter or a state
+     * @param type the payload's type, or the type argument of a list, an emitter, a state, or the {@code Optional} or
+     *     {@code Message} that holds a record's value
      * @param stream for an emitter
      */
     public record Argument(Takes takes, ResolvableType type, String stream) {}
@@ -53,6 +60,17 @@ public record Signature(Method method, String where, List<Argument> arguments, R
                 .filter(argument -> argument.takes() == takes)
                 .map(Argument::type)
                 .findFirst();
+    }
+
+    public List<MethodParameter> parameters(Takes takes) {
+        return IntStream.range(0, arguments.size())
+                .filter(index -> arguments.get(index).takes() == takes)
+                .<MethodParameter>mapToObj(index -> {
+                    MethodParameter parameter = new SynthesizingMethodParameter(method, index);
+                    parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
+                    return parameter;
+                })
+                .toList();
     }
 
     public boolean takes(Takes takes) {

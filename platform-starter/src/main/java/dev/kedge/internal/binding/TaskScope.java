@@ -4,11 +4,13 @@ import dev.kedge.Bolt;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.Spout;
 import dev.kedge.internal.spi.Warnings;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +19,11 @@ import org.springframework.beans.factory.ObjectFactory;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.Scope;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.EventListener;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /**
  * Puts every spout and bolt in a scope of its own, so that each task gets a new instance, which is destroyed when its
@@ -62,6 +67,18 @@ public final class TaskScope implements BeanFactoryPostProcessor, Scope, Disposa
                 + ", which has an instance for each task. Move what they share into a plain bean.";
     }
 
+    /** What is wrong, if Spring would ask for the component in order to give it an event. */
+    static Optional<String> listening(Class<?> component) {
+        boolean listens = ApplicationListener.class.isAssignableFrom(component)
+                || Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(component))
+                        .anyMatch(method -> AnnotatedElementUtils.hasAnnotation(method, EventListener.class));
+        return listens
+                ? Optional.of(
+                        "it has an @EventListener or is an ApplicationListener, but it has an instance for each task,"
+                                + " so Spring cannot give it an event. Listen in a plain bean, and inject that.")
+                : Optional.empty();
+    }
+
     /** The classes of the components, by bean name. */
     public Map<String, Class<?>> components() {
         return Collections.unmodifiableMap(components);
@@ -94,11 +111,15 @@ public final class TaskScope implements BeanFactoryPostProcessor, Scope, Disposa
     public Object get(String name, ObjectFactory<?> factory) {
         Request asked = request.get();
         if (sealed && (asked == null || !asked.beanName().equals(name))) {
+            Class<?> wanted = Objects.requireNonNull(components.get(name));
+            Optional<String> listens = asked == null ? listening(wanted) : Optional.empty();
+            if (listens.isPresent()) {
+                throw new InvalidTopologyException(List.of(wanted.getName() + ": " + listens.get()));
+            }
             String asker = asked == null
                     ? "A bean"
                     : Objects.requireNonNull(components.get(asked.beanName())).getName();
-            throw new InvalidTopologyException(
-                    List.of(asker + ": " + injected(Objects.requireNonNull(components.get(name)))));
+            throw new InvalidTopologyException(List.of(asker + ": " + injected(wanted)));
         }
         return factory.getObject();
     }
