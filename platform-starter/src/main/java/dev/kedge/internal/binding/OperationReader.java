@@ -37,7 +37,7 @@ final class OperationReader {
     private static final int LARGEST_BATCH = 100_000;
 
     private static final Map<Role, Set<Takes>> ALLOWED = Map.of(
-            Role.READ, Set.of(Takes.PAYLOAD, Takes.EMITTER, Takes.CONTEXT),
+            Role.READ, Set.of(Takes.PAYLOAD, Takes.RECORD_PART, Takes.EMITTER, Takes.CONTEXT),
             Role.HANDLER, Set.of(Takes.values()),
             Role.TICK, Set.of(Takes.EMITTER, Takes.CONTEXT),
             Role.WINDOW_END, Set.of(Takes.PAYLOAD, Takes.EMITTER, Takes.CONTEXT),
