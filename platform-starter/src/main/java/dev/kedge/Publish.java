@@ -7,7 +7,10 @@ import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
-/** Writes one of the component's streams to a Kafka topic. A tuple is acked when the broker has confirmed it. */
+/**
+ * Writes one of the component's streams to a Kafka topic. A tuple is acked when the broker has confirmed it. Spring's
+ * {@code KafkaNull.INSTANCE} is written as a tombstone, and a {@code Message} as its payload with its headers.
+ */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)
 @Documented
@@ -19,6 +22,9 @@ public @interface Publish {
 
     /** The topic to write to. */
     String topic();
+
+    /** The name of the {@code ProducerFactory} bean to write with; by default the only or the primary one. */
+    String producerFactory() default "";
 
     /** The field that is the record's key; by default the tuple's key. */
     String key() default "";

@@ -5,12 +5,13 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.util.concurrent.TimeUnit;
 import org.springframework.core.annotation.AliasFor;
 import org.springframework.stereotype.Component;
 
 /**
- * A bean that brings records into the topology. With {@link #topics} it reads Kafka through its {@link Read} method;
- * without, it implements {@link Source}.
+ * A bean that brings records into the topology. With {@link #topics} or a {@link #topicPattern} it reads Kafka through its
+ * {@link Read} method; without, it implements {@link Source}.
  *
  * <p>Each task has an instance of its own and calls it from one thread, so a spout cannot be injected into other beans.
  */
@@ -41,6 +42,18 @@ public @interface Spout {
     /** The Kafka topics to read. */
     String[] topics() default {};
 
+    /**
+     * In place of {@link #topics}, a regular expression that their whole names match. Topics that appear later are read
+     * too. It matches no dead-letter, replay or hop topic.
+     */
+    String topicPattern() default "";
+
+    /**
+     * The name of the {@code ConsumerFactory} bean to read with; by default the only or the primary one. The spout's dead
+     * letters are kept on the cluster that it names.
+     */
+    String consumerFactory() default "";
+
     /** The consumer group; by default {@code <kedge.name>.<name>}, with the {@linkplain #formerly former} name if there is one. Name a listener's group to take it over. */
     String groupId() default "";
 
@@ -55,9 +68,13 @@ public @interface Spout {
 
     /**
      * The field of the emitted value that is its event time; by default the record's timestamp. The field holds an
-     * {@code Instant}, {@code OffsetDateTime}, {@code ZonedDateTime}, {@code Date} or epoch milliseconds.
+     * {@code Instant}, {@code OffsetDateTime}, {@code ZonedDateTime}, {@code Date} or a number of
+     * {@link #eventTimeUnit}s since 1970.
      */
     String eventTime() default "";
+
+    /** The unit of an {@link #eventTime} field that holds a number. */
+    TimeUnit eventTimeUnit() default TimeUnit.MILLISECONDS;
 
     /** A Kafka {@code Deserializer} for keys, in place of the application's. */
     Class<?> keyDeserializer() default void.class;

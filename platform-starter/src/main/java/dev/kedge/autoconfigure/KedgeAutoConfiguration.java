@@ -9,9 +9,11 @@ import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.LetterFeature;
 import dev.kedge.internal.assembly.ObserveFeature;
 import dev.kedge.internal.assembly.Operations;
+import dev.kedge.internal.assembly.RateLimitFeature;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.assembly.TopologyLifecycle;
+import dev.kedge.internal.binding.Expressions;
 import dev.kedge.internal.binding.TaskScope;
 import dev.kedge.internal.observe.LetterGauges;
 import dev.kedge.internal.scheduler.Scheduler;
@@ -96,7 +98,7 @@ public final class KedgeAutoConfiguration {
             Settings settings,
             Scheduler scheduler,
             ObjectProvider<Feature> features) {
-        return new Assembly(scope, beans, environment::resolveRequiredPlaceholders, settings, scheduler, features);
+        return new Assembly(scope, beans, new Expressions(environment, beans), settings, scheduler, features);
     }
 
     @Bean
@@ -115,6 +117,12 @@ public final class KedgeAutoConfiguration {
     @Order(Feature.LETTERS)
     LetterFeature kedgeLetters(ObjectProvider<Assembly> assembly) {
         return new LetterFeature(assembly::getObject);
+    }
+
+    @Bean
+    @Order(RateLimitFeature.ORDER)
+    RateLimitFeature kedgeRateLimits(BeanFactory beans) {
+        return new RateLimitFeature(beans);
     }
 
     @Bean

@@ -4,12 +4,14 @@ import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.KafkaFeature;
 import dev.kedge.internal.assembly.ReplayRetentionCheck;
 import dev.kedge.internal.assembly.Settings;
+import dev.kedge.internal.binding.Expressions;
 import dev.kedge.internal.codec.json.JsonCodec;
-import dev.kedge.internal.kafka.Clients;
+import dev.kedge.internal.kafka.ClientFactories;
+import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.Kafka;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -30,29 +32,28 @@ public final class KedgeKafkaAutoConfiguration {
 
     KedgeKafkaAutoConfiguration() {}
 
-    /** Of several factories, it takes the primary one, or else the one with the name that Boot would give it. */
+    /** Of several factories, the default is the primary one, or else the one with the name that Boot would give it. */
     @Bean
     Kafka kedgeKafka(
-            ConsumerFactory<?, ?> kafkaConsumerFactory,
-            ProducerFactory<?, ?> kafkaProducerFactory,
+            ObjectProvider<ConsumerFactory<?, ?>> kafkaConsumerFactory,
+            ObjectProvider<ProducerFactory<?, ?>> kafkaProducerFactory,
             ObjectProvider<KafkaAdmin> admins,
             ObjectProvider<JsonMapper> mapper,
             Settings settings,
             KedgeKafkaProperties properties,
             Environment environment,
-            AutowireCapableBeanFactory beans) {
+            ConfigurableListableBeanFactory beans) {
         KafkaAdmin admin = admins.getIfUnique();
-        Clients clients = new Clients(
-                kafkaConsumerFactory,
-                kafkaProducerFactory,
+        ClientFactories factories = new ClientFactories(
+                beans,
+                kafkaConsumerFactory.getIfUnique(),
+                kafkaProducerFactory.getIfUnique(),
                 admin == null ? Map.of() : admin.getConfigurationProperties(),
                 isIsolationSet(Binder.get(environment)),
                 settings.name());
+        JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared));
         return new Kafka(
-                clients,
-                properties.toSettings(settings),
-                new JsonCodec(mapper.getIfUnique(JsonMapper::shared)),
-                beans::createBean);
+                factories, properties.toSettings(settings), clients -> new Codecs(clients, json, beans::createBean));
     }
 
     private static boolean isIsolationSet(Binder binder) {
@@ -71,7 +72,7 @@ public final class KedgeKafkaAutoConfiguration {
     }
 
     @Bean
-    KafkaFeature kedgeKafkaFeature(Kafka kafka) {
-        return new KafkaFeature(kafka);
+    KafkaFeature kedgeKafkaFeature(Kafka kafka, Environment environment, ConfigurableListableBeanFactory beans) {
+        return new KafkaFeature(kafka, new Expressions(environment, beans));
     }
 }

@@ -1,11 +1,10 @@
 package dev.kedge.test;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.kedge.Origin;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ForwardingTaskFactory;
 import dev.kedge.internal.assembly.KafkaFeature;
+import dev.kedge.internal.assembly.PublishedKeys;
 import dev.kedge.internal.assembly.RunContext;
 import dev.kedge.internal.assembly.TopologyDefinition;
 import dev.kedge.internal.binding.Declaration;
@@ -21,10 +20,10 @@ import dev.kedge.internal.engine.Tap;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
-import dev.kedge.internal.graph.Stream;
-import dev.kedge.internal.kafka.Codecs;
+import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.consumer.RecordDecoder;
 import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.kafka.producer.RecordEncoder;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.LetterStore;
 import java.util.ArrayList;
@@ -37,25 +36,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Stands in for Kafka and for sources: one partition for each spout, sinks that only serialize, and dead letters. */
+/** Stands in for Kafka and for sources: one partition for each spout, sinks that keep their records, and dead letters. */
 final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
 
-    private final Codecs codecs;
+    private final SliceClients clients;
     private final Inspector inspector;
     private final SentLog log;
     private final List<DeadLetter> deadLetters = new ArrayList<>();
+    private final List<PublishedRecord> published = new ArrayList<>();
     private final Map<String, MemoryLetters> waiting = new HashMap<>();
 
-    MemoryBroker(Codecs codecs, Inspector inspector, SentLog log) {
-        this.codecs = codecs;
+    MemoryBroker(SliceClients clients, Inspector inspector, SentLog log) {
+        this.clients = clients;
         this.inspector = inspector;
         this.log = log;
     }
@@ -70,48 +67,27 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
         return true;
     }
 
-    void append(Declaration spout, @Nullable Object key, @Nullable Object value, long timestamp) {
+    void append(
+            Declaration spout, @Nullable Object key, @Nullable Object value, Map<String, ?> headers, long timestamp) {
         KafkaInput kafka = spout.kafka();
         if (kafka == null) {
+            Assert.isTrue(
+                    headers.isEmpty(), () -> "'" + spout.name() + "' is a Source, whose messages have no headers");
             spout.component().streams().get(0).check(value);
+            log.append(new Sent(
+                    new Origin(spout.name(), null, 0, log.size()), key, value, timestamp, null, BranchReplay.NO_ID));
+            return;
         }
-        Origin origin =
-                new Origin(spout.name(), kafka == null ? null : kafka.topics().get(0), 0, log.size());
-        Sent sent = new Sent(
-                origin,
-                key,
-                value,
-                timestamp,
-                kafka == null ? null : toRecord(origin, key, value, timestamp),
-                BranchReplay.NO_ID);
-        log.append(sent);
+        SentRecords records = new SentRecords(spout.name(), kafka, clients);
+        Origin origin = new Origin(spout.name(), records.topicOf(headers), 0, log.size());
+        log.append(new Sent(
+                origin, key, value, timestamp, records.of(origin, key, value, headers, timestamp), BranchReplay.NO_ID));
     }
 
-    private ConsumerRecord<byte[], byte[]> toRecord(
-            Origin origin, @Nullable Object key, @Nullable Object value, long timestamp) {
-        String topic = Objects.requireNonNull(origin.topic());
-        Headers headers = new RecordHeaders();
-        return new ConsumerRecord<>(
-                topic,
-                origin.partition(),
-                origin.offset(),
-                timestamp,
-                TimestampType.CREATE_TIME,
-                ConsumerRecord.NULL_SIZE,
-                ConsumerRecord.NULL_SIZE,
-                key == null ? null : codecs.keyEncoder().encode(topic, headers, key),
-                value == null ? null : toBytes(topic, headers, value),
-                headers,
-                Optional.empty());
-    }
-
-    private byte @Nullable [] toBytes(String topic, Headers headers, Object value) {
-        if (value instanceof String text) {
-            return text.getBytes(UTF_8);
-        }
-        return value instanceof byte[] bytes
-                ? bytes
-                : codecs.valueEncoder(null, Stream.of(topic, value.getClass())).encode(topic, headers, value);
+    List<PublishedRecord> published(String topic) {
+        return published.stream()
+                .filter(record -> record.raw().topic().equals(topic))
+                .toList();
     }
 
     @Override
@@ -127,7 +103,10 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
     private Supplier<RecordDecoder> decoderOf(Declaration spout, TopologyDefinition definition) {
         return SingletonSupplier.of(() -> {
             KafkaInput kafka = Objects.requireNonNull(spout.kafka());
-            return new RecordDecoder(KafkaFeature.takes(kafka), codecs, definition.retry(spout.name(), kafka.read()));
+            return new RecordDecoder(
+                    KafkaFeature.takes(kafka),
+                    clients.codecsOf(clients.reading(kafka)),
+                    definition.retry(spout.name(), kafka.read()));
         })::obtain;
     }
 
@@ -194,7 +173,7 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
         RecordReader reader = new RecordReader(
                 KafkaFeature.takes(kafka),
                 run.invoker(spout, kafka.read(), task)::invoke,
-                codecs,
+                clients.codecsOf(clients.reading(kafka)),
                 method.retry(),
                 new LongAdder());
         return method.with(call -> reader.read(call, Objects.requireNonNull(((Sent) call.payload()).record())));
@@ -209,15 +188,19 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
 
     private TaskFactory.OfBolt sinkOf(Component sink, TopologyDefinition definition) {
         Map<Edge, Handler> handlers = new HashMap<>();
+        PublishedKeys keys = new PublishedKeys(definition.declarations(), clients::reading);
         for (Publication publication : definition.declarations().publications()) {
             Edge edge = publication.edge();
             if (edge.target().equals(sink.name())) {
-                Codecs.Encoder encoder = codecs.valueEncoder(
-                        publication.serializer(),
-                        definition.declarations().topology().streamOf(edge));
-                Sink serializing = tuple -> CompletableFuture.completedStage(
-                        encoder.encode(publication.topic(), new RecordHeaders(), tuple.payload()));
-                handlers.put(edge, Handler.of(serializing, definition.retry(edge.source())));
+                Clients writing = clients.writing(publication);
+                RecordEncoder encoder = KafkaFeature.encoderOf(
+                        publication,
+                        definition.declarations(),
+                        keys.formatOf(publication, writing),
+                        clients.codecsOf(writing));
+                Sink keeping = tuple -> CompletableFuture.completedStage(
+                        published.add(new PublishedRecord(encoder.encode(tuple), publication.producerFactory())));
+                handlers.put(edge, Handler.of(keeping, definition.retry(edge.source())));
             }
         }
         return new TaskFactory.OfBolt(handlers, List.of());

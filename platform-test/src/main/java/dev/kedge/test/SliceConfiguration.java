@@ -4,13 +4,13 @@ import dev.kedge.autoconfigure.KryoCustomizer;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.codec.json.JsonCodec;
-import dev.kedge.internal.kafka.Clients;
+import dev.kedge.internal.kafka.ClientFactories;
 import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Instant;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.test.context.TestConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
@@ -34,17 +34,24 @@ final class SliceConfiguration {
         return new Inspector();
     }
 
-    @Bean(destroyMethod = "closeAll")
-    Codecs kedgeCodecs(
-            ConsumerFactory<?, ?> kafkaConsumerFactory,
-            ProducerFactory<?, ?> kafkaProducerFactory,
+    @Bean
+    SliceClients kedgeSliceClients(
+            ObjectProvider<ConsumerFactory<?, ?>> kafkaConsumerFactory,
+            ObjectProvider<ProducerFactory<?, ?>> kafkaProducerFactory,
             JsonMapper mapper,
             Settings settings,
-            AutowireCapableBeanFactory beans) {
-        return new Codecs(
-                new Clients(kafkaConsumerFactory, kafkaProducerFactory, Map.of(), false, settings.name()),
-                new JsonCodec(mapper),
-                beans::createBean);
+            ConfigurableListableBeanFactory beans) {
+        JsonCodec json = new JsonCodec(mapper);
+        return new SliceClients(
+                new ClientFactories(
+                        beans,
+                        kafkaConsumerFactory.getIfUnique(),
+                        kafkaProducerFactory.getIfUnique(),
+                        Map.of(),
+                        false,
+                        settings.name()),
+                beans,
+                clients -> new Codecs(clients, json, beans::createBean));
     }
 
     @Bean
@@ -53,8 +60,8 @@ final class SliceConfiguration {
     }
 
     @Bean
-    MemoryBroker kedgeMemoryBroker(Codecs codecs, Inspector inspector, SentLog log) {
-        return new MemoryBroker(codecs, inspector, log);
+    MemoryBroker kedgeMemoryBroker(SliceClients clients, Inspector inspector, SentLog log) {
+        return new MemoryBroker(clients, inspector, log);
     }
 
     @Bean

@@ -3,6 +3,7 @@ package dev.kedge.test;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,15 @@ public interface TestTopology {
      * @throws IllegalArgumentException if there is no such spout
      */
     void send(String spout, @Nullable Object key, @Nullable Object value);
+
+    /**
+     * The same with headers, which are written as {@code KafkaTemplate} writes those of a {@code Message}.
+     * {@code KafkaHeaders.TOPIC} chooses among the spout's topics. Without it the topic is the spout's first, or has the
+     * spout's name if that reads by a pattern.
+     *
+     * @throws IllegalArgumentException if there is no such spout, it does not read that topic, or it is a source
+     */
+    void send(String spout, @Nullable Object key, @Nullable Object value, Map<String, ?> headers);
 
     /**
      * Acts out a crash before anything was committed: open trees are abandoned, spouts and bolts get new instances, and
@@ -45,6 +55,13 @@ public interface TestTopology {
      * @throws ClassCastException if a value is of another type
      */
     <T> List<T> emitted(String component, String stream, Class<T> type);
+
+    /**
+     * All that has been published to a topic, on any cluster, in order, repeats included.
+     *
+     * @throws IllegalArgumentException if no component of the test publishes to it
+     */
+    List<PublishedRecord> published(String topic);
 
     /**
      * All dead letters so far, in order, with their exceptions. Those that still wait are listed, replayed and discarded

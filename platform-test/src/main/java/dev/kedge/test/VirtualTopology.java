@@ -1,6 +1,7 @@
 package dev.kedge.test;
 
 import dev.kedge.internal.assembly.Assembly;
+import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Stream;
@@ -8,6 +9,7 @@ import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -31,12 +33,18 @@ final class VirtualTopology implements TestTopology {
 
     @Override
     public void send(String spout, @Nullable Object key, @Nullable Object value) {
+        send(spout, key, value, Map.of());
+    }
+
+    @Override
+    public void send(String spout, @Nullable Object key, @Nullable Object value, Map<String, ?> headers) {
         broker.append(
                 assembly.definition()
                         .declarations()
                         .get(assembly.engine().spout(spout).name()),
                 key,
                 value,
+                headers,
                 scheduler.currentTimeMillis());
         advance(Duration.ZERO);
     }
@@ -75,6 +83,17 @@ final class VirtualTopology implements TestTopology {
                                                 .map(Stream::name)
                                                 .toList())));
         return inspector.sent(component, stream).stream().map(type::cast).toList();
+    }
+
+    @Override
+    public List<PublishedRecord> published(String topic) {
+        List<String> topics = assembly.definition().declarations().publications().stream()
+                .map(Publication::topic)
+                .toList();
+        Assert.isTrue(
+                topics.contains(topic),
+                () -> "Nothing publishes to '" + topic + "'." + Problems.suggest(topic, topics));
+        return broker.published(topic);
     }
 
     @Override

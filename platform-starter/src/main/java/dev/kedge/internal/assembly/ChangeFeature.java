@@ -122,16 +122,14 @@ public final class ChangeFeature implements Feature, Troubles {
             String group = definition.settings().name() + "." + spout.name();
             if (spouts != null
                     && input != null
-                    && input.groupId() == null
+                    && spouts.hasDefaultGroup(spout.name())
                     && spout.component().isRenamed()
                     && spout.component().kind() == Component.Kind.SPOUT
                     && spouts.subscriptions().stream().noneMatch(each -> group.equals(each.groupId()))) {
-                renamed.add(new AbandonedGroups.Renamed(spout.component(), group, input.topics()));
+                renamed.add(new AbandonedGroups.Renamed(spout.component(), group, spouts.subscriptionOf(spout.name())));
             }
         }
-        return renamed.isEmpty()
-                ? null
-                : new AbandonedGroups(beans.getBean(Kafka.class).connections()::readingAdmin, renamed, troubles);
+        return renamed.isEmpty() ? null : new AbandonedGroups(beans.getBean(Kafka.class)::adminOf, renamed, troubles);
     }
 
     /** Runs a job until the run ends. The result says whether it has had its first turn. */

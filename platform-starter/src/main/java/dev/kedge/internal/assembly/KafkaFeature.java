@@ -2,6 +2,7 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.Expressions;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.binding.Types;
@@ -13,29 +14,43 @@ import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
+import dev.kedge.internal.kafka.Clients;
+import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.KafkaSettings;
+import dev.kedge.internal.kafka.KeyFormat;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.TopicPattern;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.kafka.producer.RecordEncoder;
+import dev.kedge.internal.spi.GroupSizes;
 import dev.kedge.internal.spi.LetterStore;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
 
 /** Supplies the feeds of Kafka spouts and the sinks of {@code @Publish}. */
-public final class KafkaFeature implements Feature, Ordered {
+public final class KafkaFeature implements Feature, GroupSizes, Ordered {
+
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaFeature.class);
 
     private final Kafka kafka;
-    private volatile Map<String, Subscription> subscriptions = Map.of();
+    private final Expressions expressions;
+    private volatile Map<String, SpoutGroup> spouts = Map.of();
+    private volatile Map<Publication, KeyFormat> keyFormats = Map.of();
 
-    public KafkaFeature(Kafka kafka) {
+    public KafkaFeature(Kafka kafka, Expressions expressions) {
         this.kafka = kafka;
+        this.expressions = expressions;
     }
 
     @Override
@@ -45,66 +60,113 @@ public final class KafkaFeature implements Feature, Ordered {
 
     @Override
     public void check(TopologyDefinition definition, Problems problems) {
-        Map<String, Subscription> found = new HashMap<>();
-        for (Declaration spout : definition.declarations().components()) {
+        Declarations declarations = definition.declarations();
+        SubscriptionRules rules = new SubscriptionRules(declarations, kafka, problems);
+        Map<String, SpoutGroup> found = new LinkedHashMap<>();
+        for (Declaration spout : declarations.components()) {
             KafkaInput input = spout.kafka();
-            if (input != null) {
-                Subscription subscription = subscriptionOf(spout.component(), input);
-                checkTopics(
-                        subscription,
-                        found.values(),
-                        problem -> problems.add(spout.component().where(), problem));
-                found.put(spout.name(), subscription);
+            try {
+                if (input != null) {
+                    SpoutGroup group = groupOf(spout.component(), input);
+                    rules.check(group.subscription(), spout.component().where());
+                    found.put(spout.name(), group);
+                }
+            } catch (IllegalArgumentException e) {
+                problems.add(spout.component().where(), sentence(e));
             }
         }
-        subscriptions = found;
-        kafka.useStoredNames(definition.declarations().topology()::storedNameOf);
+        for (Publication publication : declarations.publications()) {
+            try {
+                kafka.writing(publication.producerFactory());
+            } catch (IllegalArgumentException e) {
+                problems.add(publication.edge().where(), sentence(e));
+            }
+        }
+        spouts = found;
+        kafka.useStoredNames(declarations.topology()::storedNameOf);
+    }
+
+    private static String sentence(IllegalArgumentException problem) {
+        String text = String.valueOf(problem.getMessage());
+        return text.endsWith(".") || text.endsWith("?") ? text : text + ".";
+    }
+
+    private SpoutGroup groupOf(Component spout, KafkaInput input) {
+        kafka.reading(input.consumerFactory());
+        boolean broadcast = spout.kind() == Component.Kind.BROADCAST_SPOUT;
+        KafkaSettings settings = kafka.settings();
+        String byDefault = defaultGroupOf(spout.storedName());
+        String group = expressions.withPlaceholders(input.groupId());
+        Subscription written = new Subscription(
+                spout.name(),
+                spout.storedName(),
+                spout.parallelism(),
+                input.consumerFactory(),
+                input.topics(),
+                input.topicPattern() == null ? null : new TopicPattern(input.topicPattern(), settings),
+                broadcast ? null : group.isEmpty() ? byDefault : group,
+                broadcast ? null : settings.topicOf(spout.storedName(), Subscription.REPLAY),
+                spout.keyField() != null,
+                Map.of());
+        return SpoutGroup.of(written, byDefault, expressions, kafka);
+    }
+
+    private String defaultGroupOf(String storedName) {
+        return kafka.settings().name() + "." + storedName;
     }
 
     /** Those of the application's spouts. */
     Collection<Subscription> subscriptions() {
-        return subscriptions.values();
+        return spouts.values().stream().map(SpoutGroup::subscription).toList();
     }
 
-    private Subscription subscriptionOf(Component spout, KafkaInput input) {
-        boolean broadcast = spout.kind() == Component.Kind.BROADCAST_SPOUT;
-        KafkaSettings settings = kafka.settings();
-        return new Subscription(
-                spout.name(),
-                spout.storedName(),
-                spout.parallelism(),
-                input.topics().stream().distinct().toList(),
-                broadcast
-                        ? null
-                        : Objects.requireNonNullElse(input.groupId(), settings.name() + "." + spout.storedName()),
-                broadcast ? null : settings.topicOf(spout.storedName(), "-replay"),
-                spout.keyField() != null,
-                Map.of());
+    Subscription subscriptionOf(String spout) {
+        return Objects.requireNonNull(spouts.get(spout), spout).subscription();
     }
 
-    private static void checkTopics(Subscription spout, Collection<Subscription> earlier, Consumer<String> problems) {
-        for (String topic : spout.topics()) {
-            String deadLetters = Subscription.deadLetterTopicOf(topic);
-            if (spout.topics().contains(deadLetters)) {
-                problems.accept(("it reads '%s', where its own dead letters from '%s' go. Use"
-                                + " TopologyOperations.replayDeadLetters, or another spout.")
-                        .formatted(deadLetters, topic));
-            }
-            for (Subscription other : earlier) {
-                if (spout.groupId() != null
-                        && spout.groupId().equals(other.groupId())
-                        && other.topics().contains(topic)) {
-                    problems.accept(("it reads '%s' in the group '%s', as '%s' does, so each would get only some of"
-                                    + " the records. Give it a groupId of its own.")
-                            .formatted(topic, spout.groupId(), other.spout()));
-                }
-            }
-        }
+    boolean hasDefaultGroup(String spout) {
+        Subscription subscription = subscriptionOf(spout);
+        return defaultGroupOf(subscription.storedName()).equals(subscription.groupId());
+    }
+
+    boolean shareGroup(String spout, String other) {
+        return kafka.shareGroup(subscriptionOf(spout), subscriptionOf(other));
+    }
+
+    @Override
+    public Size sizeOf(String spout) {
+        return kafka.sizeOf(subscriptionOf(spout));
     }
 
     @Override
     public void attach(Engine engine, TopologyDefinition definition) {
         kafka.useCurrentNames(engine.topology()::currentNameOf);
+        subscriptions().forEach(this::logCluster);
+        PublishedKeys keys =
+                new PublishedKeys(definition.declarations(), input -> kafka.reading(input.consumerFactory()));
+        keyFormats = definition.declarations().publications().stream()
+                .distinct()
+                .collect(Collectors.toMap(
+                        each -> each, each -> keys.formatOf(each, kafka.writing(each.producerFactory()))));
+    }
+
+    private void logCluster(Subscription spout) {
+        Clients clients = kafka.reading(spout.consumerFactory());
+        LOG.info(
+                "'{}' reads {} from Kafka at {}{}",
+                spout.spout(),
+                spout.describe(),
+                clients.readingServers(),
+                spout.groupId() == null ? "" : ", in the group '" + spout.groupId() + "'");
+        if (!clients.isOneCluster()) {
+            LOG.warn(
+                    "'{}' reads from {}, but the default producers write to {}. If those are two clusters, hops do not work and the"
+                            + " spout's dead letters cannot be listed or replayed. Declare the second cluster's factory with"
+                            + " @Bean(defaultCandidate = false), and name it in @Spout(consumerFactory)",
+                    spout.spout(),
+                    clients.readingServers(),
+                    clients.writingServers());
+        }
     }
 
     @Override
@@ -113,8 +175,8 @@ public final class KafkaFeature implements Feature, Ordered {
         return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {
-                Subscription subscription = subscriptions.get(spout.name());
-                return subscription == null ? super.spout(spout, task) : spoutOf(subscription, task, run);
+                SpoutGroup group = spouts.get(spout.name());
+                return group == null ? super.spout(spout, task) : spoutOf(group, task, run);
             }
 
             @Override
@@ -125,14 +187,16 @@ public final class KafkaFeature implements Feature, Ordered {
         };
     }
 
-    private TaskFactory.OfSpout<KafkaMessage> spoutOf(Subscription subscription, int task, RunContext run) {
+    private TaskFactory.OfSpout<KafkaMessage> spoutOf(SpoutGroup group, int task, RunContext run) {
+        Subscription subscription = group.subscription();
         String name = subscription.spout();
         KafkaInput input =
                 Objects.requireNonNull(run.definition().declarations().get(name).kafka());
         Handler method = run.handler(name, input.read(), task);
-        Step reader = kafka.reader(name, takes(input), run.invoker(name, input.read(), task)::invoke, method.retry());
+        Step reader =
+                kafka.reader(subscription, takes(input), run.invoker(name, input.read(), task)::invoke, method.retry());
         return new TaskFactory.OfSpout<>(
-                kafka.connections().feed(subscription, task),
+                kafka.feed(subscription, task, group.beforeJoining()),
                 method.with(reader),
                 run.definition().retry(name));
     }
@@ -146,6 +210,17 @@ public final class KafkaFeature implements Feature, Ordered {
                 input.valueDeserializer());
     }
 
+    public static RecordEncoder encoderOf(
+            Publication publication, Declarations declarations, KeyFormat keys, Codecs codecs) {
+        return new RecordEncoder(
+                publication.topic(),
+                declarations.topology().streamOf(publication.edge()),
+                publication.keyField(),
+                keys,
+                publication.serializer(),
+                codecs);
+    }
+
     private Map<Edge, Handler> publishersOf(Component sink, RunContext run) {
         Declarations declarations = run.definition().declarations();
         Map<Edge, Handler> handlers = new HashMap<>();
@@ -153,10 +228,13 @@ public final class KafkaFeature implements Feature, Ordered {
             Edge edge = publication.edge();
             if (edge.target().equals(sink.name())) {
                 Sink publisher = kafka.publisher(
+                        publication.producerFactory(),
                         publication.topic(),
-                        declarations.topology().streamOf(edge),
-                        publication.keyField(),
-                        publication.serializer());
+                        codecs -> encoderOf(
+                                publication,
+                                declarations,
+                                Objects.requireNonNull(keyFormats.get(publication)),
+                                codecs));
                 handlers.put(edge, Handler.of(publisher, run.definition().retry(edge.source())));
             }
         }
@@ -165,12 +243,11 @@ public final class KafkaFeature implements Feature, Ordered {
 
     @Override
     public Optional<LetterStore> lettersOf(String spout, TopologyDefinition definition) {
-        Subscription subscription = subscriptions.get(spout);
-        if (subscription == null || subscription.groupId() == null) {
+        if (!spouts.containsKey(spout) || subscriptionOf(spout).groupId() == null) {
             return Optional.empty();
         }
         KafkaInput input =
                 Objects.requireNonNull(definition.declarations().get(spout).kafka());
-        return Optional.of(kafka.lettersOf(subscription, takes(input), definition.retry(spout, input.read())));
+        return Optional.of(kafka.lettersOf(subscriptionOf(spout), takes(input), definition.retry(spout, input.read())));
     }
 }

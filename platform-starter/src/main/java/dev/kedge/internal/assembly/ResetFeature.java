@@ -1,5 +1,7 @@
 package dev.kedge.internal.assembly;
 
+import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.TaskFactory;
@@ -26,6 +28,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -130,14 +133,25 @@ public final class ResetFeature implements Feature, Resets, Troubles {
         return new BranchReplay(generations.replay(), skipped, suffixes, known::isForgotten);
     }
 
+    private boolean shareGroup(String spout, String other) {
+        KafkaFeature kafka = beans.getBeanProvider(KafkaFeature.class).getIfAvailable();
+        if (kafka != null) {
+            return kafka.shareGroup(spout, other);
+        }
+        // The test kit has no broker, and goes by what is written.
+        Declarations declared = assembly().definition().declarations();
+        KafkaInput one = Objects.requireNonNull(declared.get(spout).kafka());
+        KafkaInput two = Objects.requireNonNull(declared.get(other).kafka());
+        return !one.groupId().isEmpty()
+                && one.groupId().equals(two.groupId())
+                && Objects.equals(one.consumerFactory(), two.consumerFactory());
+    }
+
     private Rewinds rewinds() {
         return beans.getBeanProvider(Rewinds.class)
                 .getIfAvailable(() -> new GroupRewinds(
-                        () -> beans.getBean(Kafka.class).connections().readingAdmin(),
-                        spout -> beans.getBean(KafkaFeature.class).subscriptions().stream()
-                                .filter(each -> each.spout().equals(spout))
-                                .findFirst()
-                                .orElseThrow()));
+                        spout -> beans.getBean(Kafka.class).adminOf(spout),
+                        spout -> beans.getBean(KafkaFeature.class).subscriptionOf(spout)));
     }
 
     private Set<String> statefulNames() {
@@ -164,7 +178,8 @@ public final class ResetFeature implements Feature, Resets, Troubles {
     }
 
     private Preview plan(Instant asked, List<String> bolts, boolean order) {
-        ResetRules rules = new ResetRules(assembly().definition().declarations(), state.bolts(), bolts);
+        ResetRules rules =
+                new ResetRules(assembly().definition().declarations(), state.bolts(), bolts, this::shareGroup);
         Storage storage = state.storage().orElseThrow();
         long now = storage.scheduler().currentTimeMillis();
         if (asked.isAfter(Instant.ofEpochMilli(now))) {

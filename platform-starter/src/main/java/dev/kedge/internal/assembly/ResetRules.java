@@ -2,7 +2,6 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
-import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
@@ -19,8 +18,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Works out what a reset would touch, and refuses one that could not give the bolts all their tuples again. */
 final class ResetRules {
@@ -28,9 +27,15 @@ final class ResetRules {
     private final Topology topology;
     private final List<StatefulBolt> stateful;
     private final Branch branch;
+    private final BiPredicate<String, String> shareGroup;
     private final List<String> refusals = new ArrayList<>();
 
-    ResetRules(Declarations declarations, List<StatefulBolt> stateful, List<String> bolts) {
+    /** @param shareGroup whether two Kafka spouts are in one group of one cluster */
+    ResetRules(
+            Declarations declarations,
+            List<StatefulBolt> stateful,
+            List<String> bolts,
+            BiPredicate<String, String> shareGroup) {
         List<String> known = stateful.stream().map(StatefulBolt::name).toList();
         if (bolts.isEmpty()) {
             throw new IllegalArgumentException("Name the bolts to reset, among " + known);
@@ -44,6 +49,7 @@ final class ResetRules {
         this.declarations = declarations;
         this.topology = declarations.topology();
         this.stateful = stateful;
+        this.shareGroup = shareGroup;
         this.branch =
                 new Branch(topology, bolts.stream().map(topology::storedNameOf).toList());
     }
@@ -99,9 +105,8 @@ final class ResetRules {
 
     private void checkGraph() {
         for (Component spout : branch.spouts()) {
-            KafkaInput input = declarations.get(spout.name()).kafka();
-            if (input != null) {
-                checkGroup(spout, input.groupId());
+            if (declarations.get(spout.name()).kafka() != null) {
+                checkGroup(spout);
             } else {
                 refusals.add(
                         "the Source '%s' feeds them, and its messages cannot be read again".formatted(spout.name()));
@@ -126,10 +131,9 @@ final class ResetRules {
     }
 
     /** A group can be rewound only while it has no members. */
-    private void checkGroup(Component spout, @Nullable String group) {
+    private void checkGroup(Component spout) {
         for (Declaration other : declarations.components()) {
-            KafkaInput input = other.kafka();
-            if (group != null && input != null && group.equals(input.groupId()) && !branch.leadsTo(other.name())) {
+            if (other.kafka() != null && !branch.leadsTo(other.name()) && shareGroup.test(spout.name(), other.name())) {
                 refusals.add("'%s' shares its group with '%s', which would not stop. Give one a group of its own"
                         .formatted(spout.name(), other.name()));
             }

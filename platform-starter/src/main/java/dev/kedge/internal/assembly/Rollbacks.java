@@ -117,8 +117,7 @@ public final class Rollbacks implements StoreStatus {
                             .flatMap(edge -> declared.namesAbove(edge.source()).stream())
                             .noneMatch(unreplayable::contains)));
         }
-        GroupOffsets groups =
-                kafka == null ? GroupOffsets.NONE : kafka.connections().groups(subscriptions, hops);
+        GroupOffsets groups = kafka == null ? GroupOffsets.NONE : kafka.groups(subscriptions, hops);
         RollbackGuard guard = new RollbackGuard(
                 known.history(),
                 run.definition().scheduler(),
@@ -130,7 +129,7 @@ public final class Rollbacks implements StoreStatus {
             guard.close();
         });
         if (kafka != null) {
-            guarded.forEach(spout -> kafka.connections().guard(spout, guard));
+            guarded.forEach(spout -> kafka.guard(spout, guard));
         }
     }
 

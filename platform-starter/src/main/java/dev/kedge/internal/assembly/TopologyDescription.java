@@ -4,12 +4,12 @@ import dev.kedge.Grouping;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.KafkaInput;
-import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The declared graph as a line of text for each component. */
 final class TopologyDescription {
@@ -42,7 +42,10 @@ final class TopologyDescription {
     private static String inputs(Declaration declaration, Topology topology) {
         KafkaInput kafka = declaration.kafka();
         if (kafka != null) {
-            return "topic " + String.join(", ", kafka.topics());
+            return (kafka.topicPattern() == null
+                            ? "topic " + String.join(", ", kafka.topics())
+                            : "topics that match " + kafka.topicPattern())
+                    + on(kafka.consumerFactory());
         }
         if (declaration.component().isSpout()) {
             return declaration.type().getSimpleName();
@@ -51,6 +54,10 @@ final class TopologyDescription {
                 .map(TopologyDescription::edge)
                 .toList();
         return edges.isEmpty() ? "ticks" : String.join(", ", edges);
+    }
+
+    private static String on(@Nullable String factory) {
+        return factory == null ? "" : " on " + factory;
     }
 
     private static String edge(Edge edge) {
@@ -65,7 +72,7 @@ final class TopologyDescription {
     private static String topics(Component component, Declarations declarations) {
         List<String> topics = declarations.publications().stream()
                 .filter(publication -> publication.edge().source().equals(component.name()))
-                .map(Publication::topic)
+                .map(publication -> publication.topic() + on(publication.producerFactory()))
                 .toList();
         return topics.isEmpty() ? "" : " -> topic " + String.join(", ", topics);
     }

@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -57,6 +59,23 @@ final class Attributes {
         }
     }
 
+    /** Whether {@link #text} has reported it already. */
+    static boolean isUnresolved(String text) {
+        return text.contains("${") || Expressions.hasSpel(text);
+    }
+
+    /** Null when it is empty. */
+    @Nullable
+    Pattern optionalPattern(String attribute, String raw) {
+        String text = text(raw);
+        try {
+            return text.isEmpty() ? null : Pattern.compile(isUnresolved(text) ? Pattern.quote(text) : text);
+        } catch (PatternSyntaxException e) {
+            problem("%s is '%s', which is no regular expression: %s.".formatted(attribute, text, e.getDescription()));
+            return Pattern.compile(Pattern.quote(text));
+        }
+    }
+
     /** Null when it is empty. */
     @Nullable
     String optionalText(String raw) {
@@ -64,7 +83,7 @@ final class Attributes {
         return text.isEmpty() ? null : text;
     }
 
-    /** A placeholder may hold several, with commas between them. */
+    /** A placeholder or an expression may hold several, with commas between them. */
     List<String> texts(String[] raw) {
         return Arrays.stream(raw)
                 .flatMap(each -> Arrays.stream(text(each).split(",", -1)))
@@ -88,11 +107,17 @@ final class Attributes {
 
     private Duration duration(String attribute, String raw, Duration shortest) {
         String text = text(raw);
-        if (text.contains("${")) {
-            return SHORTEST; // The placeholder is already reported.
+        if (isUnresolved(text)) {
+            return SHORTEST;
         }
         try {
             Duration duration = DurationStyle.detectAndParse(text);
+            if (text.matches("[+-]?\\d+M")) {
+                problems.warn(
+                        where,
+                        "%s is '%s', and M is minutes, not months. Write '%s' for minutes, or a number of days."
+                                .formatted(attribute, text, text.replace('M', 'm')));
+            }
             if (duration.compareTo(shortest) >= 0 && duration.compareTo(LONGEST) <= 0) {
                 return duration;
             }

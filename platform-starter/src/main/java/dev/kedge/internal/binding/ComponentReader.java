@@ -111,7 +111,7 @@ final class ComponentReader {
                 .filter(operation -> operation.role() == Role.READ)
                 .toList();
         KafkaInput kafka = null;
-        if (spout.topics().length == 0) {
+        if (spout.topics().length == 0 && spout.topicPattern().isEmpty()) {
             source(spout, reads);
         } else if (reads.size() == 1) {
             kafka = kafkaInput(spout, reads.get(0));
@@ -128,7 +128,14 @@ final class ComponentReader {
                 outputs.finish(),
                 at.optionalText(spout.key()),
                 at.optionalText(spout.eventTime()));
-        return new Declaration(component, beanName, type, reads, at.retryPolicy(type), kafka, null);
+        return new Declaration(
+                component.withTimeUnit(spout.eventTimeUnit()),
+                beanName,
+                type,
+                reads,
+                at.retryPolicy(type),
+                kafka,
+                null);
     }
 
     private void source(Spout spout, List<Operation> reads) {
@@ -140,9 +147,10 @@ final class ComponentReader {
                 reads.isEmpty()
                         && !spout.broadcast()
                         && spout.groupId().isEmpty()
+                        && spout.consumerFactory().isEmpty()
                         && spout.keyDeserializer() == void.class
                         && spout.valueDeserializer() == void.class,
-                "@Read, broadcast, groupId and deserializers are for spouts with topics, and this is a Source.");
+                "@Read, broadcast, groupId, consumerFactory and deserializers are for spouts with topics, and this is a Source.");
         Method next = ClassUtils.getMethod(type, "next", SourceEmitter.class);
         Output output = AnnotatedElementUtils.findMergedAnnotation(next, Output.class);
         outputs.declare(
@@ -155,6 +163,9 @@ final class ComponentReader {
         at.require(!Source.class.isAssignableFrom(type), "it has topics and also implements Source; keep one.");
         List<String> topics =
                 at.texts(spout.topics()).stream().distinct().map(this::topic).toList();
+        Pattern pattern = at.optionalPattern("topicPattern", spout.topicPattern());
+        at.require(topics.isEmpty() || pattern == null, "it has both topics and a topicPattern; keep one.");
+        at.require(!topics.isEmpty() || pattern != null, "its topicPattern is empty.");
         Signature signature = read.signature();
         int index = signature.arguments().stream()
                 .map(Signature.Argument::takes)
@@ -168,7 +179,9 @@ final class ComponentReader {
         boolean record = taken.toClass() == ConsumerRecord.class;
         return new KafkaInput(
                 topics,
-                at.optionalText(spout.groupId()),
+                pattern,
+                at.optionalText(spout.consumerFactory()),
+                spout.groupId(),
                 at.implementation("keyDeserializer", spout.keyDeserializer(), Deserializer.class),
                 at.implementation("valueDeserializer", spout.valueDeserializer(), Deserializer.class),
                 read,
@@ -181,15 +194,17 @@ final class ComponentReader {
         return AnnotatedElementUtils.findMergedRepeatableAnnotations(type, Publish.class).stream()
                 .map(publish -> {
                     String topic = topic(at.text(publish.topic()));
+                    String factory = at.optionalText(publish.producerFactory());
                     Edge edge = Edge.internal(
                             component,
                             at.text(publish.stream()),
-                            Publication.sinkOf(topic),
+                            Publication.sinkOf(topic, factory),
                             Grouping.INHERIT,
                             at.where() + " @Publish");
                     return new Publication(
                             edge,
                             topic,
+                            factory,
                             at.optionalText(publish.key()),
                             at.implementation("serializer", publish.serializer(), Serializer.class));
                 })
@@ -198,7 +213,7 @@ final class ComponentReader {
 
     private String topic(String topic) {
         at.require(
-                TOPIC.matcher(topic).matches() || topic.contains("${"),
+                TOPIC.matcher(topic).matches() || Attributes.isUnresolved(topic),
                 "the topic '" + topic + "' must be 1 to 249 letters, digits, '.', '_' or '-'.");
         return topic;
     }

@@ -8,9 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -18,6 +20,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -96,6 +99,29 @@ public final class AdminCalls {
                     .forEach((partition, answer) -> offsets.put(partition, answer.offset()));
         }
         return offsets;
+    }
+
+    /** A group that does not exist has none. */
+    public static List<MemberDescription> membersOf(Admin admin, String group) {
+        try {
+            return await(admin.describeConsumerGroups(List.of(group)).all()).values().stream()
+                    .flatMap(description -> description.members().stream())
+                    .toList();
+        } catch (GroupIdNotFoundException e) {
+            return List.of();
+        }
+    }
+
+    /** Whether the group has committed in any of the topics. */
+    public static boolean hasOffsets(Admin admin, String group, Predicate<String> topics) {
+        try {
+            return await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
+                    .anyMatch(commit -> commit.getValue() != null
+                            && topics.test(commit.getKey().topic()));
+        } catch (AuthorizationException | GroupIdNotFoundException e) {
+            // An application with no rights to the group has not committed in it.
+            return false;
+        }
     }
 
     /** Raises the trouble of a question that failed, which may mean that there is no broker. */

@@ -7,9 +7,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -97,6 +97,24 @@ public final class Clients {
         this.name = name;
     }
 
+    /** @param sameAdmin whether the application's admin settings are for their cluster too */
+    Clients with(ConsumerFactory<?, ?> otherConsumers, ProducerFactory<?, ?> otherProducers, boolean sameAdmin) {
+        return new Clients(otherConsumers, otherProducers, sameAdmin ? adminConfig : Map.of(), isolationIsSet, name);
+    }
+
+    public String readingServers() {
+        return serversOf(consumers.getConfigurationProperties());
+    }
+
+    public String writingServers() {
+        return serversOf(producers.getConfigurationProperties());
+    }
+
+    /** False if consumers and producers have different addresses, which may still lead to one cluster. */
+    public boolean isOneCluster() {
+        return readingServers().equals(writingServers());
+    }
+
     ConsumerFactory<?, ?> applicationConsumers() {
         return consumers;
     }
@@ -115,6 +133,10 @@ public final class Clients {
         config.putAll(consumers.getConfigurationProperties());
         if (!isolationIsSet) {
             config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        }
+        if (subscription.pattern() != null) {
+            // Or a topic that is deleted would be made again.
+            config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
         }
         config.putAll(subscription.overrides());
         config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
@@ -243,7 +265,7 @@ public final class Clients {
 
     /** For questions about what is read, which are asked with the consumers' rights. */
     Map<String, Object> readingAdminConfig() {
-        return adminConfig(consumers.getConfigurationProperties(), ConsumerConfig.configNames());
+        return adminConfig(consumers.getConfigurationProperties());
     }
 
     /** For the topics that are written: the producers' connection, with the admin's rights if it is to the same place. */
@@ -252,20 +274,34 @@ public final class Clients {
         if (serversOf(config).equals(serversOf(adminConfig))) {
             config.putAll(adminConfig);
         }
-        return adminConfig(config, ProducerConfig.configNames());
+        return adminConfig(config);
     }
 
     /** For what the admin may not do. Whoever may write to a topic may also describe it. */
     Map<String, Object> producingAdminConfig() {
-        return adminConfig(producers.getConfigurationProperties(), ProducerConfig.configNames());
+        return adminConfig(producers.getConfigurationProperties());
     }
 
-    /** Properties that Kafka does not know are kept, since security plug-ins read their own. */
-    private Map<String, Object> adminConfig(Map<String, Object> client, Set<String> clientNames) {
+    /** What any kind of client takes. Properties that Kafka does not know are kept, since security plug-ins read their own. */
+    static Map<String, Object> connectionOf(Map<String, Object> client) {
         Map<String, Object> config = new HashMap<>(client);
         config.keySet()
-                .removeIf(key -> clientNames.contains(key)
+                .removeIf(key -> (ConsumerConfig.configNames().contains(key)
+                                || ProducerConfig.configNames().contains(key))
                         && !AdminClientConfig.configNames().contains(key));
+        return config;
+    }
+
+    /** The login counts, since a hosted service may have many clusters at one address. */
+    static boolean connectAlike(Map<String, Object> one, Map<String, Object> other) {
+        return serversOf(one).equals(serversOf(other))
+                && Stream.concat(one.keySet().stream(), other.keySet().stream())
+                        .filter(key -> key.startsWith("sasl.") || key.startsWith("ssl."))
+                        .allMatch(key -> Objects.equals(one.get(key), other.get(key)));
+    }
+
+    private Map<String, Object> adminConfig(Map<String, Object> client) {
+        Map<String, Object> config = connectionOf(client);
         config.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ADMIN_TIMEOUT_MILLIS);
         config.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, ADMIN_TIMEOUT_MILLIS);
         config.putIfAbsent(AdminClientConfig.RETRY_BACKOFF_MS_CONFIG, ADMIN_BACKOFF_MILLIS);

@@ -4,7 +4,6 @@ import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Progress;
-import dev.kedge.internal.kafka.consumer.GuardedGroups;
 import dev.kedge.internal.kafka.consumer.KafkaFeed;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import dev.kedge.internal.kafka.consumer.PollLoop;
@@ -18,13 +17,13 @@ import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.CommitGuard;
-import dev.kedge.internal.spi.GroupOffsets;
+import dev.kedge.internal.spi.GroupSizes;
 import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -34,10 +33,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
@@ -89,20 +90,16 @@ public final class Connections implements AutoCloseable {
     }
 
     /** Ties a spout's commits to the state store. It comes before the spout's feeds are made. */
-    public void guard(String spout, CommitGuard guard) {
+    void guard(String spout, CommitGuard guard) {
         guards.put(spout, guard);
     }
 
-    public GroupOffsets groups(Collection<Subscription> spouts, Collection<GuardedGroups.HopGroup> hops) {
-        return new GuardedGroups(
-                () -> admin(clients.readingAdminConfig()),
-                spouts,
-                hops,
-                spout -> clients.offsetReset(spout).equals("earliest"));
-    }
-
-    /** The feed of one task, whose dead letters go to {@code <topic>-dlt}. It connects when the task starts. */
-    public Feed<KafkaMessage> feed(Subscription subscription, int task) {
+    /**
+     * The feed of one task, whose dead letters go to {@code <topic>-dlt}. It connects when the task starts.
+     *
+     * @param beforeJoining throws while the task must not read
+     */
+    Feed<KafkaMessage> feed(Subscription subscription, int task, Consumer<Admin> beforeJoining) {
         subscription
                 .topics()
                 .forEach(topic -> writer(TopicSpec.deadLettersOf(topic), DeadLetterWriter.COMPRESSED)
@@ -110,6 +107,7 @@ public final class Connections implements AutoCloseable {
         return feed(
                 subscription,
                 task,
+                () -> beforeJoining.accept(readingAdmin()),
                 List::of,
                 (message, failure) -> deadLetters.write(
                         subscription, message.record(), message.replay() != BranchReplay.NO_ID, failure));
@@ -119,6 +117,15 @@ public final class Connections implements AutoCloseable {
     public Feed<KafkaMessage> feed(
             Subscription subscription,
             int task,
+            Unpacking unpacking,
+            BiFunction<KafkaMessage, Failure, CompletionStage<?>> deadLetter) {
+        return feed(subscription, task, () -> {}, unpacking, deadLetter);
+    }
+
+    private Feed<KafkaMessage> feed(
+            Subscription subscription,
+            int task,
+            Runnable beforeJoining,
             Unpacking unpacking,
             BiFunction<KafkaMessage, Failure, CompletionStage<?>> deadLetter) {
         clients.validate(subscription);
@@ -136,6 +143,7 @@ public final class Connections implements AutoCloseable {
                 subscription,
                 guard,
                 task,
+                beforeJoining,
                 clients,
                 settings,
                 monitor,
@@ -218,6 +226,22 @@ public final class Connections implements AutoCloseable {
     @Nullable
     Progress progressOf(String spout) {
         return monitors.get(spout);
+    }
+
+    /** Each replica has one task 0 of a spout, and every release ends a client id with the spout's stored name and the task. */
+    GroupSizes.Size sizeOf(Subscription spout) {
+        List<MemberDescription> replicas =
+                AdminCalls.membersOf(readingAdmin(), Objects.requireNonNull(spout.groupId())).stream()
+                        .filter(member -> member.clientId().endsWith("-kedge-" + spout.storedName() + "-0"))
+                        .toList();
+        boolean joined = replicas.stream()
+                .anyMatch(member -> loops.stream().anyMatch(loop -> loop.isMember(member.consumerId())));
+        return new GroupSizes.Size(replicas.size() - (joined ? 1 : 0), joined);
+    }
+
+    /** False while this cluster does not answer. */
+    public boolean isReachable() {
+        return troubles.isReachable();
     }
 
     DeadLetterWriter deadLetters() {

@@ -45,7 +45,7 @@ final class RerunMarks {
                         call,
                         call.input().origins().stream()
                                 .filter(origin -> origin.topic() != null)
-                                .map(origin -> Rerun.rowOf(storage, origin))
+                                .flatMap(origin -> Rerun.rowsOf(storage, origin).stream())
                                 .toList());
             }
         }

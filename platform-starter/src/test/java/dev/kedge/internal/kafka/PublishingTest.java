@@ -16,8 +16,47 @@ import dev.kedge.testbed.Topics;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.LongDeserializer;
+import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.kafka.support.KafkaNull;
+import org.springframework.kafka.support.serializer.ErrorHandlingDeserializer;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.support.MessageBuilder;
 
 class PublishingTest extends OnABroker {
+
+    @Spout(name = "in", topics = "${in}")
+    @Publish(topic = "${out}")
+    static class Eraser {
+        @Read
+        Message<KafkaNull> read(String reason) {
+            return MessageBuilder.withPayload(KafkaNull.INSTANCE)
+                    .setHeader("reason", reason)
+                    .setHeader(KafkaHeaders.TIMESTAMP, 1_000L)
+                    .build();
+        }
+    }
+
+    @BrokerTest
+    void aTombstoneHasItsMessagesHeadersAndTheKeysBytesAsTheyWereRead() {
+        byte[] key = {0, 0, 0, 0, 0, 0, 0, 55};
+        app.partitions(1).topics.send(new ProducerRecord<>(app.in, key, "asked".getBytes(UTF_8)));
+        app.with(
+                        "spring.kafka.consumer.key-deserializer=" + ErrorHandlingDeserializer.class.getName(),
+                        "spring.kafka.consumer.properties.spring.deserializer.key.delegate.class="
+                                + LongDeserializer.class.getName())
+                .start(Eraser.class);
+
+        app.awaitNoLag();
+        assertThat(app.topics.read(app.out)).singleElement().satisfies(record -> {
+            assertThat(record.key()).isEqualTo(key);
+            assertThat(record.value()).isNull();
+            assertThat(record.timestamp()).isEqualTo(1_000);
+            assertThat(record.headers().lastHeader("reason").value())
+                    .asString(UTF_8)
+                    .isEqualTo("asked");
+        });
+    }
 
     record Order(String id, long amount) {}
 

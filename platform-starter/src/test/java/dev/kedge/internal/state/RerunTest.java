@@ -21,7 +21,9 @@ import dev.kedge.internal.state.Accounts.Outside;
 import dev.kedge.internal.state.Shop.Order;
 import dev.kedge.internal.state.Shop.Orders;
 import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.StateRow;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -84,8 +86,12 @@ class RerunTest {
     }
 
     private void replayRunningAgain(String... bolts) {
+        replayRunningAgain(new Origin("orders", "orders", 0, 0), bolts);
+    }
+
+    private void replayRunningAgain(Origin origin, String... bolts) {
         Letter letter = mock(Letter.class);
-        when(letter.origin()).thenReturn(new Origin("orders", "orders", 0, 0));
+        when(letter.origin()).thenReturn(origin);
         when(letter.recordId()).thenReturn("orders:0:0:0");
         shop.bean(Reruns.class).prepare("orders", List.of(bolts)).accept(letter);
         orders.replayDeadLetters();
@@ -154,14 +160,44 @@ class RerunTest {
     }
 
     @Test
+    void aPermissionIsNotForAnotherSpoutsRecordAtTheSamePlace() {
+        runWithTheBug(Orders.class, Price.class, Bill.class);
+
+        replayRunningAgain(new Origin("abroad", "orders", 0, 0), "price");
+
+        assertThat(outside.charged).containsExactly("A");
+    }
+
+    @Test
+    void theGoldenPermissionThatNamesNoSpoutStillHolds() {
+        runWithTheBug(Orders.class, Price.class, Bill.class);
+        cluster.store.replace(
+                new Namespace("shop/", Namespace.Kind.PARKED),
+                null,
+                new StateRow(
+                        UUID.fromString("b3ada8a3-953c-ebc4-5c73-2e6e401dfee1"),
+                        1,
+                        "{\"list\":[\"__rerun\",\"orders:0:0\"]}",
+                        "{\"version\":1,\"bolts\":{\"price\":1893456002000}}",
+                        0,
+                        StateRow.NEVER));
+
+        orders.replayDeadLetters();
+        cluster.runFor(2);
+
+        assertThat(outside.charged).containsExactly("A", "A");
+    }
+
+    @Test
     void theGoldenPermission() {
         runWithTheBug(Orders.class, Price.class, Bill.class);
         replayRunningAgain("price");
 
         assertThat(cluster.store.rowsOf(
-                        new Namespace("shop/", Namespace.Kind.PARKED), "{\"list\":[\"__rerun\",\"orders:0:0\"]}"))
+                        new Namespace("shop/", Namespace.Kind.PARKED),
+                        "{\"list\":[\"__rerun\",\"orders/orders:0:0\"]}"))
                 .map(row -> row.id() + " " + row.value())
                 .containsExactly(
-                        "b3ada8a3-953c-ebc4-5c73-2e6e401dfee1 {\"version\":1,\"bolts\":{\"price\":1893456002000}}");
+                        "bb582cb7-c51f-2ef4-ee17-944e7726004f {\"version\":1,\"bolts\":{\"price\":1893456002000}}");
     }
 }

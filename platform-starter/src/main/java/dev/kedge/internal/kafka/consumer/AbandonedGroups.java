@@ -2,15 +2,14 @@ package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.kafka.AdminCalls;
+import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.TroubleLog;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,16 +19,16 @@ public final class AbandonedGroups implements Scheduler.Job {
     private static final Logger LOG = LoggerFactory.getLogger(AbandonedGroups.class);
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(5);
 
-    private final Supplier<Admin> admin;
+    private final Function<Subscription, Admin> admins;
     private final List<Renamed> spouts;
     private final TroubleLog troubles;
     private volatile List<String> conflicts = List.of();
 
     /** A spout, and the group that it would have without a former name. */
-    public record Renamed(Component spout, String group, List<String> topics) {}
+    public record Renamed(Component spout, String group, Subscription subscription) {}
 
-    public AbandonedGroups(Supplier<Admin> admin, List<Renamed> spouts, TroubleLog troubles) {
-        this.admin = admin;
+    public AbandonedGroups(Function<Subscription, Admin> admins, List<Renamed> spouts, TroubleLog troubles) {
+        this.admins = admins;
         this.spouts = spouts;
         this.troubles = troubles;
     }
@@ -55,18 +54,8 @@ public final class AbandonedGroups implements Scheduler.Job {
     }
 
     private boolean hasOffsets(Renamed renamed) {
-        try {
-            return AdminCalls.await(admin.get()
-                            .listConsumerGroupOffsets(renamed.group())
-                            .partitionsToOffsetAndMetadata())
-                    .entrySet()
-                    .stream()
-                    .anyMatch(commit -> commit.getValue() != null
-                            && renamed.topics().contains(commit.getKey().topic()));
-        } catch (AuthorizationException | GroupIdNotFoundException e) {
-            // An application with no rights to the group has not committed in it.
-            return false;
-        }
+        return AdminCalls.hasOffsets(
+                admins.apply(renamed.subscription()), renamed.group(), renamed.subscription()::reads);
     }
 
     private static String describe(Renamed renamed) {

@@ -52,8 +52,9 @@ final class BroadcastMembership implements Membership {
                     .toList();
             // A topic may be recreated with fewer partitions.
             List<TopicPartition> gone = assigned.stream()
-                    .filter(each -> snapshot.topics().containsKey(each.topic())
-                            && !snapshot.ends().containsKey(each))
+                    .filter(each ->
+                            (subscription.pattern() != null || snapshot.topics().containsKey(each.topic()))
+                                    && !snapshot.ends().containsKey(each))
                     .toList();
             if (!added.isEmpty() || !gone.isEmpty()) {
                 assigned.addAll(added);
@@ -63,7 +64,9 @@ final class BroadcastMembership implements Membership {
                 consumer.assign(assigned);
                 positions.assigned(added);
             }
-            if (!caughtUp && snapshot.topics().keySet().containsAll(subscription.topics())) {
+            boolean missing =
+                    snapshot.topics().isEmpty() || !snapshot.topics().keySet().containsAll(subscription.topics());
+            if (!caughtUp && !missing) {
                 checkGoals();
             }
         }
@@ -71,8 +74,10 @@ final class BroadcastMembership implements Membership {
     }
 
     private boolean isOwn(TopicPartition partition) {
-        return (subscription.topics().indexOf(partition.topic()) + partition.partition()) % subscription.tasks()
-                == task;
+        int first = subscription.pattern() == null
+                ? subscription.topics().indexOf(partition.topic())
+                : Math.floorMod(partition.topic().hashCode(), subscription.tasks());
+        return (first + partition.partition()) % subscription.tasks() == task;
     }
 
     private void checkGoals() {

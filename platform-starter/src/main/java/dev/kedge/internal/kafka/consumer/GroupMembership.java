@@ -26,7 +26,9 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
     private final OffsetCommitter commits;
     private final Duration revokeTimeout;
     private final BooleanSupplier stopping;
-    private final Set<String> subscribed = new LinkedHashSet<>();
+    private final java.util.function.Consumer<String> joinedAs;
+    private Set<String> subscribed = Set.of();
+    private @Nullable TopicSnapshot followed;
 
     GroupMembership(
             Consumer<byte[], byte[]> consumer,
@@ -35,7 +37,8 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
             Positions positions,
             OffsetCommitter commits,
             Duration revokeTimeout,
-            BooleanSupplier stopping) {
+            BooleanSupplier stopping,
+            java.util.function.Consumer<String> joinedAs) {
         this.consumer = consumer;
         this.subscription = subscription;
         this.assignments = assignments;
@@ -43,20 +46,48 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
         this.commits = commits;
         this.revokeTimeout = revokeTimeout;
         this.stopping = stopping;
+        this.joinedAs = joinedAs;
     }
 
     @Override
     public boolean subscribeAndCommit(@Nullable TopicSnapshot snapshot) {
-        String replayTopic = subscription.replayTopic();
-        boolean more = subscribed.addAll(subscription.topics());
-        if (snapshot != null && replayTopic != null && snapshot.topics().containsKey(replayTopic)) {
-            more |= subscribed.add(replayTopic);
+        if (subscribed.isEmpty() || snapshot != followed) {
+            followed = snapshot;
+            subscribeTo(topicsIn(snapshot));
         }
-        if (more) {
-            consumer.subscribe(List.copyOf(subscribed), this);
+        if (subscribed.isEmpty()) {
+            return false;
         }
+        joinedAs.accept(consumer.groupMetadata().memberId());
         commits.commitIfDue(assignments.all());
         return true;
+    }
+
+    /** A named topic is waited for while it is missing, but one that a pattern found is let go. */
+    private Set<String> topicsIn(@Nullable TopicSnapshot snapshot) {
+        Set<String> topics = new LinkedHashSet<>(subscription.topics());
+        if (subscription.pattern() == null) {
+            topics.addAll(subscribed);
+        }
+        if (snapshot != null) {
+            topics.addAll(snapshot.topics().keySet());
+        }
+        return topics;
+    }
+
+    private void subscribeTo(Set<String> topics) {
+        if (topics.equals(subscribed)) {
+            return;
+        }
+        if (subscription.pattern() != null) {
+            LOG.info(
+                    "'{}' now reads {}",
+                    subscription.spout(),
+                    topics.stream().filter(subscription::reads).sorted().toList());
+        }
+        subscribed = topics;
+        // With no topics, this leaves the group.
+        consumer.subscribe(List.copyOf(topics), this);
     }
 
     @Override

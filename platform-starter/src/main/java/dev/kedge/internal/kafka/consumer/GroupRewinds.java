@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
@@ -23,24 +22,24 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
 /** Rewinds the consumer groups of Kafka spouts. */
-public record GroupRewinds(Supplier<Admin> admin, Function<String, Subscription> spouts) implements Rewinds {
+public record GroupRewinds(Function<Subscription, Admin> admins, Function<String, Subscription> spouts)
+        implements Rewinds {
     @Override
     public List<Range> plan(String spout, Instant since) {
+        Admin admin = adminOf(spout);
         Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(spout);
-        Map<TopicPartition, Long> starts = AdminCalls.offsets(admin.get(), commits.keySet(), OffsetSpec.earliest());
-        Map<TopicPartition, Long> ends = AdminCalls.offsets(admin.get(), commits.keySet(), OffsetSpec.latest());
-        Map<TopicPartition, ListOffsetsResultInfo> firsts = AdminCalls.await(admin.get()
-                .listOffsets(commits.keySet().stream()
+        Map<TopicPartition, Long> starts = AdminCalls.offsets(admin, commits.keySet(), OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = AdminCalls.offsets(admin, commits.keySet(), OffsetSpec.latest());
+        Map<TopicPartition, ListOffsetsResultInfo> firsts = AdminCalls.await(admin.listOffsets(commits.keySet().stream()
                         .collect(Collectors.toMap(each -> each, each -> OffsetSpec.forTimestamp(since.toEpochMilli()))))
                 .all());
         Map<String, Map<String, String>> configs = new HashMap<>();
         List<Range> ranges = new ArrayList<>();
         commits.forEach((partition, commit) -> {
             Map<String, String> config = configs.computeIfAbsent(
-                    partition.topic(), topic -> AdminCalls.configOf(new Logins(List.of(admin)), topic));
+                    partition.topic(), topic -> AdminCalls.configOf(new Logins(List.of(() -> admin)), topic));
             if (config.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
                     .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
                 throw new Refused("the topic '" + partition.topic() + "' is compacted, so any record may be gone");
@@ -71,16 +70,7 @@ public record GroupRewinds(Supplier<Admin> admin, Function<String, Subscription>
 
     @Override
     public boolean hasStopped(String spout) {
-        String group = groupOf(spout);
-        try {
-            return AdminCalls.await(
-                            admin.get().describeConsumerGroups(List.of(group)).all())
-                    .values()
-                    .stream()
-                    .allMatch(description -> description.members().isEmpty());
-        } catch (GroupIdNotFoundException neverJoined) {
-            return true;
-        }
+        return AdminCalls.membersOf(adminOf(spout), groupOf(spout)).isEmpty();
     }
 
     @Override
@@ -101,7 +91,7 @@ public record GroupRewinds(Supplier<Admin> admin, Function<String, Subscription>
                 }
             }
             if (!moved.isEmpty()) {
-                AdminCalls.await(admin.get()
+                AdminCalls.await(adminOf(spout)
                         .alterConsumerGroupOffsets(groupOf(spout), moved)
                         .all());
             }
@@ -142,14 +132,18 @@ public record GroupRewinds(Supplier<Admin> admin, Function<String, Subscription>
 
     /** Of its own topics. The records on its replay topic are copies of those. */
     private Map<TopicPartition, OffsetAndMetadata> commitsOf(String spout) {
-        List<String> topics = spouts.apply(spout).topics();
+        Subscription subscription = spouts.apply(spout);
         return AdminCalls.await(
-                        admin.get().listConsumerGroupOffsets(groupOf(spout)).partitionsToOffsetAndMetadata())
+                        adminOf(spout).listConsumerGroupOffsets(groupOf(spout)).partitionsToOffsetAndMetadata())
                 .entrySet()
                 .stream()
-                .filter(each ->
-                        each.getValue() != null && topics.contains(each.getKey().topic()))
+                .filter(each -> each.getValue() != null
+                        && subscription.reads(each.getKey().topic()))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private Admin adminOf(String spout) {
+        return admins.apply(spouts.apply(spout));
     }
 
     private String groupOf(String spout) {

@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -41,11 +40,21 @@ public final class GuardedGroups implements GroupOffsets {
 
     private static final Logger LOG = LoggerFactory.getLogger(GuardedGroups.class);
 
-    private final Supplier<Admin> admin;
+    private final Clusters clusters;
     private final Collection<Subscription> spouts;
     private final Collection<HopGroup> hops;
-    private final Predicate<Subscription> startsAtEarliest;
-    private final RecreationCheck recreations = new RecreationCheck();
+    private final Map<Optional<String>, RecreationCheck> recreations = new HashMap<>();
+
+    /** Where the groups are. */
+    public interface Clusters {
+        Admin adminOf(Subscription spout);
+
+        Admin adminOfHops();
+
+        boolean areOnOneCluster(Subscription one, Subscription other);
+
+        boolean startsAtEarliest(Subscription spout);
+    }
 
     /**
      * A hop, whose topic and group have one name.
@@ -83,15 +92,10 @@ public final class GuardedGroups implements GroupOffsets {
         }
     }
 
-    public GuardedGroups(
-            Supplier<Admin> admin,
-            Collection<Subscription> spouts,
-            Collection<HopGroup> hops,
-            Predicate<Subscription> startsAtEarliest) {
-        this.admin = admin;
+    public GuardedGroups(Clusters clusters, Collection<Subscription> spouts, Collection<HopGroup> hops) {
+        this.clusters = clusters;
         this.spouts = spouts;
         this.hops = hops;
-        this.startsAtEarliest = startsAtEarliest;
     }
 
     static Optional<String> tokenOf(@Nullable OffsetAndMetadata commit) {
@@ -102,8 +106,8 @@ public final class GuardedGroups implements GroupOffsets {
     public List<String> tokens() {
         List<OffsetAndMetadata> commits = new ArrayList<>();
         spouts.forEach(spout -> commits.addAll(commitsOf(spout).values()));
-        hops.forEach(
-                hop -> commits.addAll(commitsOf(hop.name(), hop.name()::equals).values()));
+        hops.forEach(hop -> commits.addAll(commitsOf(clusters.adminOfHops(), hop.name(), hop.name()::equals)
+                .values()));
         return commits.stream().flatMap(commit -> tokenOf(commit).stream()).toList();
     }
 
@@ -111,8 +115,7 @@ public final class GuardedGroups implements GroupOffsets {
     public String checkpoint() {
         List<Position> positions = new ArrayList<>();
         spouts.forEach(spout -> addPositions(spout.storedName(), groupOf(spout), commitsOf(spout), positions));
-        hops.forEach(
-                hop -> addPositions(null, hop.replayGroup(), commitsOf(hop.replayGroup(), topic -> true), positions));
+        hops.forEach(hop -> addPositions(null, hop.replayGroup(), replaysOf(hop), positions));
         positions.sort(Comparator.comparing(Position::group)
                 .thenComparing(Position::topic)
                 .thenComparing(Position::partition));
@@ -140,10 +143,11 @@ public final class GuardedGroups implements GroupOffsets {
         List<Position> positions = parse(checkpoint);
         return spouts.stream()
                 .flatMap(spout -> {
-                    List<Position> earlier = earlierPositionsOf(spout, positions);
+                    List<Position> earlier = earlierPositionsOf(spout, onClusterOf(spout, positions));
                     Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
                     earlier.forEach(each -> commits.put(each.topicPartition(), each.commit()));
-                    return new StartCheck(admin.get(), spout, commitsOf(spout), startsAtEarliest.test(spout))
+                    return new StartCheck(
+                                    clusters.adminOf(spout), spout, commitsOf(spout), clusters.startsAtEarliest(spout))
                             .against(commits, formerNameOf(spout, earlier), retention).stream();
                 })
                 .toList();
@@ -158,21 +162,53 @@ public final class GuardedGroups implements GroupOffsets {
 
     @Override
     public List<String> recreated(String checkpoint, long takenAt) {
-        Set<RecreationCheck.Log> committed = parse(checkpoint).stream()
-                .filter(each -> spouts.stream().anyMatch(spout -> spout.topics().contains(each.topic())))
-                .map(each -> new RecreationCheck.Log(each.topic(), TopicIdentity.of(each.commit())))
+        List<Position> positions = parse(checkpoint);
+        List<String> sentences = new ArrayList<>();
+        spouts.stream()
+                .collect(Collectors.groupingBy(spout -> Optional.ofNullable(spout.consumerFactory())))
+                .forEach((factory, readers) -> {
+                    Set<RecreationCheck.Log> committed = readers.stream()
+                            .flatMap(spout ->
+                                    onClusterOf(spout, positions).stream().filter(each -> spout.reads(each.topic())))
+                            .map(each -> new RecreationCheck.Log(each.topic(), TopicIdentity.of(each.commit())))
+                            .collect(Collectors.toSet());
+                    sentences.addAll(recreations
+                            .computeIfAbsent(factory, any -> new RecreationCheck())
+                            .check(clusters.adminOf(readers.get(0)), committed, takenAt));
+                });
+        return sentences.stream().distinct().toList();
+    }
+
+    /**
+     * Two clusters may have a group and a topic of the same name, and a checkpoint names no cluster. So it leaves out what
+     * belongs to a spout on another, and what any other spout has in a topic that this one has its own positions in.
+     */
+    private List<Position> onClusterOf(Subscription spout, List<Position> checkpoint) {
+        Set<String> elsewhere = spouts.stream()
+                .filter(other -> !clusters.areOnOneCluster(spout, other))
+                .map(Subscription::storedName)
                 .collect(Collectors.toSet());
-        return spouts.isEmpty() ? List.of() : recreations.check(admin.get(), committed, takenAt);
+        Set<String> own = checkpoint.stream()
+                .filter(each ->
+                        spout.storedName().equals(each.spout()) && each.group().equals(spout.groupId()))
+                .map(Position::topic)
+                .collect(Collectors.toSet());
+        return checkpoint.stream()
+                .filter(each -> spout.storedName().equals(each.spout())
+                        || !(elsewhere.contains(each.spout()) || own.contains(each.topic())))
+                .toList();
     }
 
     /** A spout that the checkpoint does not know by its group is taken for one whose group has been renamed. */
     private List<Position> earlierPositionsOf(Subscription spout, List<Position> checkpoint) {
         boolean known = checkpoint.stream().anyMatch(each -> each.group().equals(spout.groupId()));
         return checkpoint.stream()
-                .filter(each -> spout.topics().contains(each.topic()))
+                .filter(each -> spout.reads(each.topic()))
                 .filter(each -> known
                         ? each.group().equals(spout.groupId())
-                        : spouts.stream().noneMatch(other -> each.group().equals(other.groupId())))
+                        : spouts.stream()
+                                .noneMatch(other ->
+                                        each.group().equals(other.groupId()) && clusters.areOnOneCluster(spout, other)))
                 .toList();
     }
 
@@ -183,34 +219,35 @@ public final class GuardedGroups implements GroupOffsets {
         }
         List<Position> positions = checkpoint == null ? List.of() : parse(checkpoint);
         // A hop's backlog is given up only when the spouts that will send it again have been rewound.
+        Map<Subscription, Map<TopicPartition, OffsetAndMetadata>> rewinds = new LinkedHashMap<>();
+        spouts.forEach(spout -> rewinds.put(spout, rewindOf(spout, onClusterOf(spout, positions))));
         Map<String, Map<TopicPartition, OffsetAndMetadata>> plan = new LinkedHashMap<>();
-        for (Subscription spout : spouts) {
-            plan.computeIfAbsent(groupOf(spout), group -> new HashMap<>()).putAll(rewindOf(spout, positions));
-        }
         for (HopGroup hop : hops) {
             if (hop.refilled()) {
                 Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
-                offsets(partitionsOf(hop.name()), OffsetSpec.latest())
+                AdminCalls.offsets(clusters.adminOfHops(), partitionsOf(hop), OffsetSpec.latest())
                         .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
                 plan.put(hop.name(), ends);
             }
             plan.put(hop.replayGroup(), lettersReplayedSince(positions, hop));
         }
         return () -> {
-            plan.forEach(this::alter);
+            rewinds.forEach((spout, offsets) -> alter(clusters.adminOf(spout), groupOf(spout), offsets));
+            plan.forEach((group, offsets) -> alter(clusters.adminOfHops(), group, offsets));
             hops.stream()
                     .filter(hop ->
                             !plan.getOrDefault(hop.replayGroup(), Map.of()).isEmpty())
                     .forEach(hop -> LOG.warn(
                             "The state store has lost dead letters that were replayed to '{}'. They wait again, so replay them once more",
                             hop.name()));
-            spouts.forEach(spout -> spout.topics().forEach(this::warnIfCompacted));
+            rewinds.forEach(
+                    (spout, offsets) -> topicsOf(offsets.keySet()).forEach(topic -> warnIfCompacted(spout, topic)));
         };
     }
 
     /** A hop's letters go straight back into it, so no spout reads them again. Returns the first of each partition. */
     private Map<TopicPartition, OffsetAndMetadata> lettersReplayedSince(List<Position> checkpoint, HopGroup hop) {
-        Map<TopicPartition, OffsetAndMetadata> commits = commitsOf(hop.replayGroup(), topic -> true);
+        Map<TopicPartition, OffsetAndMetadata> commits = replaysOf(hop);
         Map<TopicPartition, OffsetAndMetadata> firsts = new HashMap<>();
         commits.keySet().forEach(partition -> firsts.put(partition, new OffsetAndMetadata(0)));
         checkpoint.stream()
@@ -228,8 +265,8 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     /** A gap that compaction has left cannot be told from a transaction's marker. */
-    private void warnIfCompacted(String topic) {
-        if (AdminCalls.configOf(new Logins(List.of(admin)), topic)
+    private void warnIfCompacted(Subscription spout, String topic) {
+        if (AdminCalls.configOf(new Logins(List.of(() -> clusters.adminOf(spout))), topic)
                 .getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "")
                 .contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
             LOG.warn("The topic '{}' is compacted, so the replay lacks any record that has been removed", topic);
@@ -248,7 +285,9 @@ public final class GuardedGroups implements GroupOffsets {
         Set<String> knownTopics = topicsOf(targets.keySet());
         for (TopicPartition partition : commits.keySet()) {
             String topic = partition.topic();
-            if (!knownTopics.contains(topic) && !topic.equals(spout.replayTopic()) && !startsAtEarliest.test(spout)) {
+            if (!knownTopics.contains(topic)
+                    && !topic.equals(spout.replayTopic())
+                    && !clusters.startsAtEarliest(spout)) {
                 throw new Refused(
                         "the store does not say where '%s' began to read '%s'".formatted(spout.spout(), topic));
             }
@@ -256,7 +295,7 @@ public final class GuardedGroups implements GroupOffsets {
         }
         Map<TopicPartition, OffsetAndMetadata> plan = new HashMap<>(commits);
         targets.entrySet().removeIf(target -> hasNotPassed(commits.get(target.getKey()), target.getValue()));
-        requireRecords(targets);
+        requireRecords(clusters.adminOf(spout), targets);
         plan.putAll(targets);
         return plan;
     }
@@ -270,11 +309,11 @@ public final class GuardedGroups implements GroupOffsets {
                 && !TopicIdentity.of(commit).differsFrom(TopicIdentity.of(target));
     }
 
-    private void requireRecords(Map<TopicPartition, OffsetAndMetadata> targets) {
-        Map<String, TopicDescription> topics = AdminCalls.describe(admin.get(), topicsOf(targets.keySet()));
+    private static void requireRecords(Admin admin, Map<TopicPartition, OffsetAndMetadata> targets) {
+        Map<String, TopicDescription> topics = AdminCalls.describe(admin, topicsOf(targets.keySet()));
         List<TopicPartition> existing = AdminCalls.partitionsOf(topics.values());
-        Map<TopicPartition, Long> starts = offsets(existing, OffsetSpec.earliest());
-        Map<TopicPartition, Long> ends = offsets(existing, OffsetSpec.latest());
+        Map<TopicPartition, Long> starts = AdminCalls.offsets(admin, existing, OffsetSpec.earliest());
+        Map<TopicPartition, Long> ends = AdminCalls.offsets(admin, existing, OffsetSpec.latest());
         targets.forEach((partition, target) -> {
             TopicDescription topic = topics.get(partition.topic());
             if (topic == null
@@ -287,11 +326,10 @@ public final class GuardedGroups implements GroupOffsets {
         });
     }
 
-    private void alter(String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
+    private static void alter(Admin admin, String group, Map<TopicPartition, OffsetAndMetadata> offsets) {
         try {
             if (!offsets.isEmpty()) {
-                AdminCalls.await(
-                        admin.get().alterConsumerGroupOffsets(group, offsets).all());
+                AdminCalls.await(admin.alterConsumerGroupOffsets(group, offsets).all());
             }
         } catch (UnknownMemberIdException | GroupNotEmptyException e) {
             throw new Refused("the group '" + group + "' still has members. The replay begins when they have left");
@@ -299,25 +337,26 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     private Map<TopicPartition, OffsetAndMetadata> commitsOf(Subscription spout) {
-        return commitsOf(groupOf(spout), topic -> reads(spout, topic));
+        return commitsOf(clusters.adminOf(spout), groupOf(spout), topic -> reads(spout, topic));
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> commitsOf(String group, Predicate<String> topics) {
+    private Map<TopicPartition, OffsetAndMetadata> replaysOf(HopGroup hop) {
+        return commitsOf(clusters.adminOfHops(), hop.replayGroup(), topic -> true);
+    }
+
+    private static Map<TopicPartition, OffsetAndMetadata> commitsOf(
+            Admin admin, String group, Predicate<String> topics) {
         Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(
-                AdminCalls.await(admin.get().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
+                AdminCalls.await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
         commits.entrySet()
                 .removeIf(each ->
                         each.getValue() == null || !topics.test(each.getKey().topic()));
         return commits;
     }
 
-    private List<TopicPartition> partitionsOf(String topic) {
+    private List<TopicPartition> partitionsOf(HopGroup hop) {
         return AdminCalls.partitionsOf(
-                AdminCalls.describe(admin.get(), List.of(topic)).values());
-    }
-
-    private Map<TopicPartition, Long> offsets(List<TopicPartition> partitions, OffsetSpec which) {
-        return AdminCalls.offsets(admin.get(), partitions, which);
+                AdminCalls.describe(clusters.adminOfHops(), List.of(hop.name())).values());
     }
 
     private static Set<String> topicsOf(Set<TopicPartition> partitions) {
@@ -327,7 +366,7 @@ public final class GuardedGroups implements GroupOffsets {
     }
 
     private static boolean reads(Subscription spout, String topic) {
-        return spout.topics().contains(topic) || topic.equals(spout.replayTopic());
+        return spout.reads(topic) || topic.equals(spout.replayTopic());
     }
 
     private static String groupOf(Subscription spout) {

@@ -40,6 +40,7 @@ public final class PollLoop implements KafkaFeed.Poller {
     private final Subscription subscription;
     private final CommitGuard guard;
     private final int task;
+    private final Runnable beforeJoining;
     private final Clients clients;
     private final KafkaSettings settings;
     private final TopicMonitor monitor;
@@ -49,6 +50,7 @@ public final class PollLoop implements KafkaFeed.Poller {
     private volatile @Nullable Thread thread;
     private volatile BranchReplay.Gate gate = BranchReplay.Gate.OPEN;
     private volatile boolean stopping;
+    private volatile String memberId = "";
     private Duration backoff = FIRST_BACKOFF;
     private long connectedAt;
 
@@ -56,6 +58,7 @@ public final class PollLoop implements KafkaFeed.Poller {
             Subscription subscription,
             CommitGuard guard,
             int task,
+            Runnable beforeJoining,
             Clients clients,
             KafkaSettings settings,
             TopicMonitor monitor,
@@ -64,6 +67,7 @@ public final class PollLoop implements KafkaFeed.Poller {
         this.subscription = subscription;
         this.guard = guard;
         this.task = task;
+        this.beforeJoining = beforeJoining;
         this.clients = clients;
         this.settings = settings;
         this.monitor = monitor;
@@ -120,12 +124,13 @@ public final class PollLoop implements KafkaFeed.Poller {
                 continue;
             }
             try {
+                beforeJoining.run();
                 consume(intake);
             } catch (FencedInstanceIdException | Error e) {
                 intake.crash(e);
                 return;
             } catch (RuntimeException e) {
-                troubles.raise(this, "'" + subscription.spout() + "' cannot read " + subscription.topics(), e);
+                troubles.raise(this, "'" + subscription.spout() + "' cannot read " + subscription.describe(), e);
                 assignments.await(() -> stopping, backoff);
                 backoff = backoff.compareTo(LONGEST_BACKOFF) < 0 ? backoff.multipliedBy(2) : backoff;
             }
@@ -150,7 +155,14 @@ public final class PollLoop implements KafkaFeed.Poller {
             Membership membership = subscription.groupId() == null
                     ? new BroadcastMembership(consumer, subscription, task, assignments, positions, intake::caughtUp)
                     : new GroupMembership(
-                            consumer, subscription, assignments, positions, commits, revokeTimeout(), () -> stopping);
+                            consumer,
+                            subscription,
+                            assignments,
+                            positions,
+                            commits,
+                            revokeTimeout(),
+                            () -> stopping,
+                            id -> memberId = id);
             try {
                 pollUntilStopped(membership, positions, new ReadAhead(consumer, cap, assignments, settings));
             } finally {
@@ -212,6 +224,11 @@ public final class PollLoop implements KafkaFeed.Poller {
                 // The next fetch fails in the same way.
             }
         }
+    }
+
+    /** Whether its consumer last had this id in its group. Any thread. */
+    public boolean isMember(String id) {
+        return memberId.equals(id);
     }
 
     /** Any thread. */

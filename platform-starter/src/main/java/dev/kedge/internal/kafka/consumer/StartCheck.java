@@ -38,7 +38,8 @@ record StartCheck(
         if (behind.isEmpty()) {
             return List.of();
         }
-        Map<String, TopicDescription> topics = AdminCalls.describe(admin, spout.topics());
+        Map<String, TopicDescription> topics = AdminCalls.describe(
+                admin, behind.stream().map(TopicPartition::topic).distinct().toList());
         List<TopicPartition> existing = AdminCalls.partitionsOf(topics.values()).stream()
                 .filter(behind::contains)
                 .toList();

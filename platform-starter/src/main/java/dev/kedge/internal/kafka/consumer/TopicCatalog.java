@@ -17,6 +17,8 @@ final class TopicCatalog {
     private final Supplier<@Nullable String> clusterId;
     private final Map<String, Original> originals = new ConcurrentHashMap<>();
 
+    private volatile boolean sealed;
+
     private record Original(TopicIdentity identity, int partitions) {
 
         static final Original GONE = new Original(new TopicIdentity(null), 0);
@@ -46,12 +48,17 @@ final class TopicCatalog {
         Map<String, TopicDescription> found = descriptions.apply(topics);
         for (String name : topics) {
             TopicDescription topic = found.get(name);
-            Original seen = topic == null
+            Original seen = topic == null || (sealed && !originals.containsKey(name))
                     ? Original.GONE
                     : new Original(TopicIdentity.of(topic), topic.partitions().size());
             originals.merge(name, seen, Original::after);
         }
         return found;
+    }
+
+    /** Says that a topic which has not been described yet was not there when the run began. */
+    void seal() {
+        sealed = true;
     }
 
     /** How many it had when it was first described; none if it has since been recreated, or was ever missing. */

@@ -4,6 +4,7 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.kafka.AdminCalls;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.TopicPattern;
 import dev.kedge.internal.spi.CommitGuard;
 import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
@@ -32,6 +33,8 @@ public final class TopicMonitor implements Progress, AutoCloseable {
 
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration PERIOD_FOR_PROGRESS = Duration.ofMillis(500);
+    private static final Duration LISTING = Duration.ofSeconds(5);
+    private static final Duration HOP_CREATION = Duration.ofSeconds(30);
     private static final Duration RENEWAL = Duration.ofHours(1);
     private static final Duration AFTER_DENIAL = Duration.ofMinutes(5);
     private static final Duration STEP = Duration.ofMillis(10);
@@ -52,6 +55,9 @@ public final class TopicMonitor implements Progress, AutoCloseable {
     private volatile boolean closed;
     private long renewalDue = System.nanoTime();
     private long replayTopicDue = System.nanoTime();
+    private long listingDue = System.nanoTime();
+    private long completeAt = System.nanoTime();
+    private List<String> matching = List.of();
 
     public TopicMonitor(
             Subscription subscription,
@@ -111,7 +117,7 @@ public final class TopicMonitor implements Progress, AutoCloseable {
                 reading = null;
                 // A topic that is being created or deleted can be described and yet have no offsets.
                 if (!(e instanceof UnknownTopicOrPartitionException)) {
-                    AdminCalls.report(troubles, this, servers, "about " + subscription.topics(), e);
+                    AdminCalls.report(troubles, this, servers, "about " + subscription.describe(), e);
                 }
             }
             asked = true;
@@ -122,7 +128,8 @@ public final class TopicMonitor implements Progress, AutoCloseable {
     private void ask(Admin broker) {
         long askedAt = System.currentTimeMillis() - 1;
         long askedAtNanos = System.nanoTime();
-        Map<String, TopicDescription> topics = catalog.describe(subscription.topics());
+        Map<String, TopicDescription> topics = catalog.describe(namesIn(broker));
+        catalog.seal();
         List<TopicPartition> sources = AdminCalls.partitionsOf(topics.values());
         describeReplayTopic(broker, topics);
         // Commits are read before ends, so that a partition never seems caught up when it is not.
@@ -133,9 +140,11 @@ public final class TopicMonitor implements Progress, AutoCloseable {
         Map<TopicPartition, Long> ends =
                 AdminCalls.offsets(broker, AdminCalls.partitionsOf(topics.values()), OffsetSpec.latest());
         lastAnswer = new TopicSnapshot(askedAtNanos, topics, ends);
-        List<String> missing = subscription.topics().stream()
-                .filter(topic -> !topics.containsKey(topic))
-                .toList();
+        List<String> missing = subscription.pattern() != null && sources.isEmpty()
+                ? List.of(subscription.pattern().toString())
+                : subscription.topics().stream()
+                        .filter(topic -> !topics.containsKey(topic))
+                        .toList();
         if (commits != null) {
             sources.forEach(each -> GuardedGroups.tokenOf(commits.get(each)).ifPresent(guard::expect));
             Map<TopicPartition, Long> starts = AdminCalls.offsets(broker, sources, OffsetSpec.earliest());
@@ -149,9 +158,35 @@ public final class TopicMonitor implements Progress, AutoCloseable {
             reading = new Reading(askedAt, List.copyOf(partitions));
         }
         renewReplayOffsets(topics.keySet());
+        report(missing);
+    }
+
+    /** A watermark must not pass a topic that it has not heard of, so then the topics are listed for every reading. */
+    private List<String> namesIn(Admin broker) {
+        TopicPattern pattern = subscription.pattern();
+        if (pattern == null) {
+            return subscription.topics();
+        }
+        if (progressWanted || System.nanoTime() - listingDue >= 0) {
+            matching = pattern.topics(broker);
+            listingDue = System.nanoTime() + LISTING.toNanos();
+        }
+        return matching;
+    }
+
+    private void report(List<String> missing) {
+        long now = System.nanoTime();
+        completeAt = missing.isEmpty() ? now : completeAt;
         // A hop's topic is being created by its writer, which says so if that fails.
-        if (missing.isEmpty() || subscription.spout().startsWith(Component.INTERNAL_PREFIX)) {
+        boolean awaited =
+                subscription.spout().startsWith(Component.INTERNAL_PREFIX) && now - completeAt < HOP_CREATION.toNanos();
+        if (missing.isEmpty() || awaited) {
             troubles.clear(this);
+        } else if (subscription.pattern() != null) {
+            troubles.raise(
+                    this,
+                    "'%s' waits for a topic that matches '%s'. Dead-letter, replay and hop topics never match"
+                            .formatted(subscription.spout(), subscription.pattern()));
         } else {
             troubles.raise(this, "'" + subscription.spout() + "' waits for topics that do not exist: " + missing);
         }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.kafka.consumer.TopicIdentity;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +21,7 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.listener.DeadLetterRecordManager;
+import org.springframework.kafka.listener.ErrorHandlingUtils;
 import org.springframework.kafka.listener.ListenerExecutionFailedException;
 import org.springframework.kafka.support.KafkaHeaders;
 
@@ -153,10 +155,20 @@ public final class DeadLetterFormat {
         ListenerExecutionFailedException wrapper =
                 new ListenerExecutionFailedException(wrapperMessage(failure.component()), groupId, failure.cause());
         wrapper.setStackTrace(new StackTraceElement[0]);
-        new DeadLetterRecordManager().addAndEnhanceHeaders(record, wrapper, null, null, headers);
-        // Spring describes the cause only if it is an Exception.
-        if (failure.cause() instanceof Error error) {
-            replace(headers, KafkaHeaders.DLT_EXCEPTION_MESSAGE, wrapper.getMessage() + "; " + error);
+        StringWriter trace = new StringWriter();
+        wrapper.printStackTrace(new PrintWriter(trace));
+        String reason = failure.cause() instanceof Error error
+                ? error.toString()
+                : ErrorHandlingUtils.findRootCause(wrapper).getMessage();
+        replace(headers, KafkaHeaders.DLT_EXCEPTION_FQCN, wrapper.getClass().getName());
+        replace(
+                headers,
+                KafkaHeaders.DLT_EXCEPTION_MESSAGE,
+                wrapper.getMessage() + "; " + Objects.requireNonNullElse(reason, ""));
+        replace(headers, KafkaHeaders.DLT_EXCEPTION_STACKTRACE, trace.toString());
+        addOrigin(record, headers);
+        if (groupId != null) {
+            headers.add(KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP, groupId.getBytes(UTF_8));
         }
         replace(
                 headers,
@@ -172,6 +184,25 @@ public final class DeadLetterFormat {
         }
         replace(headers, COMPONENT, failure.component());
         return headers.remove(VERSION).add(VERSION, CURRENT);
+    }
+
+    /** After any earlier origin. Spring Kafka's class for this is missing from 4.0. */
+    private static void addOrigin(ConsumerRecord<byte[], byte[]> record, Headers headers) {
+        headers.add(KafkaHeaders.DLT_ORIGINAL_TOPIC, record.topic().getBytes(UTF_8))
+                .add(
+                        KafkaHeaders.DLT_ORIGINAL_PARTITION,
+                        ByteBuffer.allocate(Integer.BYTES)
+                                .putInt(record.partition())
+                                .array())
+                .add(KafkaHeaders.DLT_ORIGINAL_OFFSET, bigEndian(record.offset()))
+                .add(KafkaHeaders.DLT_ORIGINAL_TIMESTAMP, bigEndian(record.timestamp()))
+                .add(
+                        KafkaHeaders.DLT_ORIGINAL_TIMESTAMP_TYPE,
+                        record.timestampType().toString().getBytes(UTF_8));
+    }
+
+    private static byte[] bigEndian(long number) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
     }
 
     /** For a tree that has no source record. */
@@ -255,18 +286,14 @@ public final class DeadLetterFormat {
         }
         Headers headers = new RecordHeaders(letter.headers().toArray());
         if (!hasOrigin(headers)) {
-            new DeadLetterRecordManager()
-                    .addAndEnhanceHeaders(letter, new IllegalStateException(), null, null, headers);
+            addOrigin(letter, headers);
         }
         VERDICT.forEach(headers::remove);
         return firstFailedAt(headers, firstFailure(letter)).add(VERSION, CURRENT);
     }
 
     static Headers firstFailedAt(Headers headers, long time) {
-        return headers.remove(FIRST_FAILURE)
-                .add(
-                        FIRST_FAILURE,
-                        ByteBuffer.allocate(Long.BYTES).putLong(time).array());
+        return headers.remove(FIRST_FAILURE).add(FIRST_FAILURE, bigEndian(time));
     }
 
     /** The record that a replayed letter was, in its first place. */

@@ -9,6 +9,7 @@ import dev.kedge.internal.spi.TroubleLog;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -57,9 +58,8 @@ public final class DeadLetterWriter {
     public CompletionStage<?> write(
             Subscription subscription, ConsumerRecord<byte[], byte[]> record, boolean readAgain, Failure failure) {
         // A bare letter that was replayed has the dead-letter topic as its origin, and goes back there.
-        String source = subscription.topics().stream()
-                .filter(topic -> Subscription.deadLetterTopicOf(topic).equals(record.topic()))
-                .findFirst()
+        String source = Optional.ofNullable(Subscription.sourceOfLetters(record.topic()))
+                .filter(subscription::reads)
                 .orElse(record.topic());
         return write(TopicSpec.deadLettersOf(source), record.key(), record.value(), detail -> {
             Headers headers = DeadLetterFormat.headersFor(record, subscription.groupId(), failure, detail);

@@ -1,6 +1,8 @@
 package dev.kedge.internal.kafka.deadletter;
 
+import dev.kedge.internal.kafka.Connections;
 import dev.kedge.internal.kafka.Subscription;
+import dev.kedge.internal.kafka.TopicPattern;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +25,16 @@ public record ReplayRoute(List<String> from, TopicSpec to, Map<String, Object> p
         ProducerRecord<byte[], byte[]> copy(ConsumerRecord<byte[], byte[]> letter);
     }
 
-    /** From the dead-letter topics of an application's spout to its replay topic. */
-    public static ReplayRoute of(Subscription spout) {
+    /** From the dead-letter topics of an application's spout to its replay topic. For a pattern, it asks the broker. */
+    public static ReplayRoute of(Subscription spout, Connections connections) {
+        TopicPattern pattern = spout.pattern();
+        List<String> from = pattern == null
+                ? spout.topics().stream().map(Subscription::deadLetterTopicOf).toList()
+                : pattern.deadLetterTopics(connections.readingAdmin());
         String topic = Objects.requireNonNull(spout.replayTopic());
         return new ReplayRoute(
-                spout.deadLetterTopics(),
-                new TopicSpec(topic, 1, Map.of(), spout.deadLetterTopics().get(0)),
+                from,
+                new TopicSpec(topic, 1, Map.of(), from.isEmpty() ? null : from.get(0)),
                 DeadLetterWriter.COMPRESSED,
                 letter -> new ProducerRecord<>(
                         topic, null, letter.key(), letter.value(), DeadLetterFormat.replayHeaders(letter)));

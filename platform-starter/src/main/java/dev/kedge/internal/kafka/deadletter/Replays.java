@@ -8,10 +8,11 @@ import dev.kedge.internal.spi.LetterStore;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** What the letters of a topology's spouts and hops have in common, across its runs. Thread-safe. */
+/** What the letters of a topology's spouts and hops on one cluster have in common, across its runs. Thread-safe. */
 public final class Replays {
 
     private final Clients clients;
@@ -19,32 +20,32 @@ public final class Replays {
     private final Supplier<Connections> running;
     private final Supplier<Connections> connector;
     private final Map<String, ReplayReport> lastReports = new ConcurrentHashMap<>();
-    private volatile ReplayGuard guard = ReplayGuard.NONE;
-    private volatile UnaryOperator<String> currentNames = UnaryOperator.identity();
+    private final Rules rules;
+
+    /** @param currentNames says what a component that a letter names is called now */
+    public record Rules(ReplayGuard guard, UnaryOperator<String> currentNames) {}
 
     /**
      * @param running gives those of the run that is open
      * @param connector makes new ones, for the caller to close
      */
     public Replays(
-            Clients clients, KafkaSettings settings, Supplier<Connections> running, Supplier<Connections> connector) {
+            Clients clients,
+            KafkaSettings settings,
+            Rules rules,
+            Supplier<Connections> running,
+            Supplier<Connections> connector) {
         this.clients = clients;
         this.settings = settings;
+        this.rules = rules;
         this.running = running;
         this.connector = connector;
     }
 
-    public LetterStore lettersOf(Subscription subscription, ReplayRoute route, LetterReader reader) {
-        return new TopicLetters(this, clients, subscription, route, new TopicLetter.Factory(reader, currentNames));
-    }
-
-    /** It comes before {@link #lettersOf}. */
-    public void useCurrentNames(UnaryOperator<String> names) {
-        currentNames = names;
-    }
-
-    public void guardWith(ReplayGuard given) {
-        guard = given;
+    public LetterStore lettersOf(
+            Subscription subscription, Function<Connections, ReplayRoute> route, LetterReader reader) {
+        return new TopicLetters(
+                this, clients, subscription, route, new TopicLetter.Factory(reader, rules.currentNames()));
     }
 
     /** Those of each spout's last call. */
@@ -55,7 +56,7 @@ public final class Replays {
     }
 
     ReplayReport newReport(String spout) {
-        ReplayReport report = new ReplayReport(spout, guard);
+        ReplayReport report = new ReplayReport(spout, rules.guard());
         lastReports.put(spout, report);
         return report;
     }

@@ -7,9 +7,9 @@ import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.spi.LetterStore;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters of a Kafka spout or a hop. All but counting works whether or not the topology is running. */
@@ -18,7 +18,7 @@ final class TopicLetters implements LetterStore {
     private final Replays replays;
     private final Clients clients;
     private final Subscription subscription;
-    private final ReplayRoute route;
+    private final Function<Connections, ReplayRoute> route;
     private final TopicLetter.Factory factory;
     private final WaitingCount waiting;
 
@@ -26,23 +26,23 @@ final class TopicLetters implements LetterStore {
             Replays replays,
             Clients clients,
             Subscription subscription,
-            ReplayRoute route,
+            Function<Connections, ReplayRoute> route,
             TopicLetter.Factory factory) {
         this.replays = replays;
         this.clients = clients;
         this.subscription = subscription;
         this.route = route;
         this.factory = factory;
-        this.waiting = new WaitingCount(route.from(), ReplayGroup.of(subscription), factory.reader());
+        this.waiting = new WaitingCount(ReplayGroup.of(subscription), factory.reader());
     }
 
     @Override
     public Scan scan(@Nullable String cursor) {
-        Map<TopicPartition, Long> from = TopicScan.parse(cursor, route.from());
+        Map<String, Long> from = TopicScan.parse(cursor);
         Consumer<byte[], byte[]> consumer = clients.letterBrowser(subscription, ReplayGroup.of(subscription));
         try (Connections own = replays.connect();
                 ReplayHistory history = historyOver(own)) {
-            return new TopicScan(route.from(), from, factory, consumer, history);
+            return new TopicScan(route.apply(own).from(), from, factory, consumer, history);
         } catch (RuntimeException e) {
             consumer.close();
             throw new IllegalStateException(
@@ -54,7 +54,7 @@ final class TopicLetters implements LetterStore {
     public long count() {
         Connections running = replays.running();
         try (ReplayHistory history = historyOver(running)) {
-            return waiting.count(running.readingAdmin(), history);
+            return waiting.count(route.apply(running).from(), running.readingAdmin(), history);
         }
     }
 
@@ -81,7 +81,15 @@ final class TopicLetters implements LetterStore {
                 Consumer<byte[], byte[]> consumer =
                         clients.replayConsumer(subscription, ReplayGroup.of(subscription))) {
             return new ReplayCall(new PartitionReplay.Call(
-                            subscription, route, factory, selection, report, consumer, own, history, new LongAdder()))
+                            subscription,
+                            route.apply(own),
+                            factory,
+                            selection,
+                            report,
+                            consumer,
+                            own,
+                            history,
+                            new LongAdder()))
                     .run();
         }
     }

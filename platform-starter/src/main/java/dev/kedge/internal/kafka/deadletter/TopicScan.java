@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka.deadletter;
 
 import dev.kedge.Letter;
 import dev.kedge.internal.spi.LetterStore;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,10 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Merges the partitions of a spout's dead-letter topics by time, as they were when it began. It holds one poll of each. */
 final class TopicScan implements LetterStore.Scan {
 
-    /** One partition's place in a cursor: the topic's index, the partition and the offset. */
-    private static final Pattern PLACE = Pattern.compile("(\\d{1,9})\\.(\\d{1,9})\\.(\\d{1,18})");
+    /** One partition's place in a cursor: a digest of its topic's name, since a pattern's topics change, its number and an offset. */
+    private static final Pattern PLACE = Pattern.compile("([0-9a-z]{1,13}\\.\\d{1,9})\\.(\\d{1,18})");
 
-    private final List<String> topics;
     private final TopicLetter.Factory factory;
     private final Consumer<byte[], byte[]> consumer;
     private final List<Lane> lanes = new ArrayList<>();
@@ -53,11 +54,11 @@ final class TopicScan implements LetterStore.Scan {
     /** @param consumer has the replay group's id, and is closed with the scan */
     TopicScan(
             List<String> topics,
-            Map<TopicPartition, Long> from,
+            Map<String, Long> from,
             TopicLetter.Factory factory,
             Consumer<byte[], byte[]> consumer,
             ReplayHistory history) {
-        this.topics = topics;
+
         this.factory = factory;
         this.consumer = consumer;
         List<Extent> extents = Extent.of(consumer, topics);
@@ -68,7 +69,7 @@ final class TopicScan implements LetterStore.Scan {
         for (Extent extent : extents) {
             if (!extent.isEmpty()) {
                 Worked worked = history.workedIn(extent, commits.get(extent.partition()));
-                long start = Math.max(extent.start(), from.getOrDefault(extent.partition(), 0L));
+                long start = Math.max(extent.start(), from.getOrDefault(nameOf(extent.partition()), 0L));
                 lanes.add(new Lane(extent, worked, worked.nextOpen(start)));
             }
         }
@@ -77,25 +78,30 @@ final class TopicScan implements LetterStore.Scan {
         open.forEach(lane -> consumer.seek(lane.extent.partition(), lane.position));
     }
 
-    static Map<TopicPartition, Long> parse(@Nullable String cursor, List<String> topics) {
-        Map<TopicPartition, Long> from = new HashMap<>();
+    /** Returns the offsets by {@link #nameOf} their partitions. */
+    static Map<String, Long> parse(@Nullable String cursor) {
+        Map<String, Long> from = new HashMap<>();
         for (String place : cursor == null ? new String[0] : cursor.split("_", -1)) {
             Matcher parts = PLACE.matcher(place);
-            if (!parts.matches() || Integer.parseInt(parts.group(1)) >= topics.size()) {
+            if (!parts.matches()) {
                 throw LetterStore.unknownCursor();
             }
-            from.put(
-                    new TopicPartition(topics.get(Integer.parseInt(parts.group(1))), Integer.parseInt(parts.group(2))),
-                    Long.parseLong(parts.group(3)));
+            from.put(parts.group(1), Long.parseLong(parts.group(2)));
         }
         return from;
+    }
+
+    private static String nameOf(TopicPartition partition) {
+        long digest = UUID.nameUUIDFromBytes(partition.topic().getBytes(StandardCharsets.UTF_8))
+                        .getMostSignificantBits()
+                >>> 24;
+        return Long.toString(digest, Character.MAX_RADIX) + "." + partition.partition();
     }
 
     @Override
     public String cursor() {
         return lanes.stream()
-                .map(lane -> topics.indexOf(lane.extent.partition().topic()) + "."
-                        + lane.extent.partition().partition() + "."
+                .map(lane -> nameOf(lane.extent.partition()) + "."
                         + (lane.read.isEmpty()
                                 ? Math.min(lane.position, lane.extent.end())
                                 : lane.read.getFirst().offset()))

@@ -20,18 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class WaitingCount {
 
-    private final List<String> topics;
     private final String group;
     private final LetterReader reader;
     private final Map<TopicPartition, Tally> tallies = new HashMap<>();
 
-    WaitingCount(List<String> topics, String group, LetterReader reader) {
-        this.topics = topics;
+    WaitingCount(String group, LetterReader reader) {
+
         this.group = group;
         this.reader = reader;
     }
 
-    synchronized long count(Admin admin, ReplayHistory history) {
+    synchronized long count(List<String> topics, Admin admin, ReplayHistory history) {
         Map<String, TopicDescription> described = AdminCalls.describe(admin, topics);
         List<TopicPartition> partitions = AdminCalls.partitionsOf(described.values());
         Map<TopicPartition, Long> starts = AdminCalls.offsets(admin, partitions, OffsetSpec.earliest());
