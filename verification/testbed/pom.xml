@@ -12,7 +12,7 @@
 
   <artifactId>kedge-testbed</artifactId>
   <name>Kedge testbed</name>
-  <description>A real Kafka broker, PostgreSQL server and child JVMs on loopback, for this project's tests and demo</description>
+  <description>A real Kafka broker, database servers and child JVMs on loopback, for this project's tests and demo</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -48,6 +48,16 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
       <scope>runtime</scope>
     </dependency>
 

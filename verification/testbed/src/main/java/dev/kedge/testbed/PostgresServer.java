@@ -19,11 +19,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A throw-away PostgreSQL server on loopback, run from Debian's binaries. It does not sync to disk, so it survives its
- * own crash but not the machine's. Closing it, or the exit of this JVM, stops it and deletes its data.
- */
-public final class PostgresServer implements AutoCloseable {
+/** A PostgreSQL server, run from Debian's binaries. */
+public final class PostgresServer implements DatabaseServer {
     public static final String USER = "kedge";
     public static final String PASSWORD = "kedge";
 
@@ -53,11 +50,15 @@ public final class PostgresServer implements AutoCloseable {
         return installed().isPresent() || "true".equals(System.getenv("CI"));
     }
 
-    /** Starts a new server and returns once it accepts connections. */
+    /** As {@link DatabaseProduct#create}. */
     public static PostgresServer create() {
+        return create(false);
+    }
+
+    static PostgresServer create(boolean durable) {
         PostgresServer server = new PostgresServer();
         Runtime.getRuntime().addShutdownHook(new Thread(server::close, "close-postgres"));
-        server.initialize();
+        server.initialize(durable);
         server.start();
         return server;
     }
@@ -70,12 +71,12 @@ public final class PostgresServer implements AutoCloseable {
         return shared;
     }
 
-    /** The URL of the default database. Like that of {@link #newDatabase}, it includes the user and password. */
+    @Override
     public String jdbcUrl() {
         return jdbcUrl("postgres");
     }
 
-    /** Creates an empty database and returns its JDBC URL. */
+    @Override
     public String newDatabase() {
         String name = "test" + databases.incrementAndGet();
         try (Connection connection = DriverManager.getConnection(jdbcUrl());
@@ -87,25 +88,30 @@ public final class PostgresServer implements AutoCloseable {
         return jdbcUrl(name);
     }
 
-    /** Starts a stopped server, on the same port and data. */
+    @Override
     public synchronized void start() {
         run("pg_ctl", "start", "--wait", "--timeout=180", "--log=" + directory.resolve("server.log"));
         running = true;
     }
 
-    /** Breaks all connections and shuts down in good order. */
+    @Override
     public synchronized void stop() {
         stop("fast");
     }
 
-    /** Stops at once, so that the next start has to recover from the write-ahead log. */
+    @Override
     public synchronized void crash() {
         stop("immediate");
     }
 
-    public synchronized void restart() {
-        stop();
-        start();
+    @Override
+    public long pid() {
+        try {
+            return Long.parseLong(
+                    Files.readAllLines(data.resolve("postmaster.pid")).get(0));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override
@@ -125,7 +131,7 @@ public final class PostgresServer implements AutoCloseable {
         return "jdbc:postgresql://" + HOST + ":" + port + "/" + database + "?user=" + USER + "&password=" + PASSWORD;
     }
 
-    private void initialize() {
+    private void initialize(boolean durable) {
         try {
             Path passwordFile = Files.writeString(directory.resolve("password"), PASSWORD);
             if (ROOT) {
@@ -145,7 +151,7 @@ public final class PostgresServer implements AutoCloseable {
                     "port = " + port,
                     "unix_socket_directories = ''",
                     "max_connections = 200",
-                    "fsync = off");
+                    "fsync = " + (durable ? "on" : "off"));
             Files.write(data.resolve("postgresql.conf"), settings, StandardOpenOption.APPEND);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
