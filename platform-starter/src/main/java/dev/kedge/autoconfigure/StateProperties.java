@@ -29,7 +29,8 @@ record StateProperties(
      * @param linger How long after a commit a task may wait for more tuples, to commit them together. It does not wait
      *     while that would hold a spout back.
      * @param initializeSchema Whether Kedge creates its tables when they are missing. If not, run
-     *     classpath:dev/kedge/state/schema-1.sql and schema-2.sql with your migrations.
+     *     classpath:dev/kedge/state/schema-1.sql and schema-2.sql with your migrations, or for MySQL and MariaDB
+     *     mysql-schema-2.sql.
      * @param upgradeSchema Whether Kedge runs classpath:dev/kedge/state/schema-2.sql on tables that are at version 1.
      *     The first release cannot use them afterwards.
      * @param rollback What to do about a store that has gone back in time.
@@ -78,7 +79,7 @@ record StateProperties(
             @DefaultValue Set<String> accept, @DefaultValue Set<String> drop) {}
 
     enum StoreType {
-        /** The application's database: PostgreSQL, or H2 in a file. */
+        /** The application's database: PostgreSQL, MySQL, MariaDB, or H2 in a file. */
         JDBC,
         /** The heap of this replica. All is lost on restart. */
         MEMORY

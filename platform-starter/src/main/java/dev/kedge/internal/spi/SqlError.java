@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Optional;
 import java.util.Set;
 
 /** What a database's failure means, by its SQL state. Handlers' failures and the state store's are both judged by it. */
@@ -24,8 +25,11 @@ public enum SqlError {
     /** An earlier statement of the transaction failed. */
     ABORTED("25P02"),
 
-    /** The data is past a limit, as an oversized index entry is, or breaks a deferred constraint. */
-    REJECTED("54...|40002"),
+    /**
+     * The data is past a limit, as an oversized index entry is, or breaks a deferred constraint. Or it does not fit its
+     * column, a view's check or a trigger, which MariaDB's driver reports as a failure of the connection.
+     */
+    REJECTED("54...|40002|01000|44000|45..."),
 
     /** Any other state, and a failure that is no database's. */
     OTHER("");
@@ -42,11 +46,38 @@ public enum SqlError {
         boolean disconnected = false;
         for (Throwable cause = failure; cause != null && seen.add(cause); cause = cause.getCause()) {
             if (cause instanceof SQLException sql && sql.getSQLState() != null) {
-                return ofState(sql.getSQLState());
+                return ofMySql(sql).orElseGet(() -> ofState(sql.getSQLState()));
             }
             disconnected |= cause instanceof SQLTransientConnectionException || cause instanceof IOException;
         }
         return disconnected ? UNAVAILABLE : OTHER;
+    }
+
+    /** The errors of MySQL and MariaDB whose states mislead. Other databases have the same numbers, with other states. */
+    private static Optional<SqlError> ofMySql(SQLException failure) {
+        String message = String.valueOf(failure.getMessage());
+        return Optional.ofNullable(
+                switch (failure.getSQLState() + ' ' + failure.getErrorCode()) {
+                    // A full disk or table; too little memory; too many threads or connections.
+                    case "HY000 1021", "HY000 1114", "HY001 1037", "HY000 1041", "HY000 1135" -> UNAVAILABLE;
+                    case "HY000 1040", "42000 1203", "42000 1226" -> UNAVAILABLE;
+                    // A query or session that was ended or timed out; a server in offline mode.
+                    case "70100 1317", "70100 1927", "70100 1969", "HY000 3024", "HY000 4031", "HY000 3032" ->
+                        UNAVAILABLE;
+                    // A lock timeout; NOWAIT; a row or table that is newer than the snapshot.
+                    case "HY000 1205", "HY000 3572", "HY000 1020", "HY000 1412" -> CONTENDED;
+                    // A read-only table, server, InnoDB or schema.
+                    case "HY000 1036", "HY000 1836", "HY000 1874", "HY000 3989" -> READ_ONLY;
+                    // Some option forbids the statement, and the message names it.
+                    case "HY000 1290" -> message.contains("read-only") ? READ_ONLY : OTHER;
+                    // The statement is larger than max_allowed_packet.
+                    case "08S01 1153" -> REJECTED;
+                    // MySQL's driver refuses these itself, and Spring calls whatever it refuses transient.
+                    case "S1000 0" -> message.contains("max_allowed_packet") ? REJECTED : OTHER;
+                    case "S1009 0" ->
+                        message.contains("read-only") ? READ_ONLY : message.contains("closed") ? OTHER : REJECTED;
+                    default -> null;
+                });
     }
 
     private static SqlError ofState(String state) {

@@ -162,7 +162,7 @@ final class DedupStep implements Step {
         List<Effect> written = new ArrayList<>(1);
         transaction.run(() -> {
             // Asked first: a handler that uses the store's DataSource from another transaction binds it too.
-            boolean joined = ledger.storage.store().isInTransaction();
+            boolean joined = ledger.storage.store().enlist();
             callHandler(call, states);
             if (joined) {
                 written.add(effectOf(call, states));

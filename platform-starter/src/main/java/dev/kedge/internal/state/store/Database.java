@@ -1,6 +1,8 @@
 package dev.kedge.internal.state.store;
 
 import dev.kedge.internal.spi.StoreWaits;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.Function;
 import javax.sql.DataSource;
@@ -9,10 +11,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.support.TransactionOperations;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -119,13 +124,13 @@ public final class Database {
     private Dialect dialect() {
         Dialect known = dialect;
         if (known == null) {
-            known = Objects.requireNonNull(jdbc.execute((ConnectionCallback<Dialect>) connection -> identify(
-                    connection.getMetaData().getDatabaseProductName(),
-                    connection.getMetaData().getURL())));
+            known = Objects.requireNonNull(jdbc.execute((ConnectionCallback<Dialect>) this::identify));
             known.prepare(jdbc);
-            schemaVersion = new Schema(jdbc, transactions, known).ensure(options);
+            schemaVersion = known.runsScriptsApart()
+                    ? ensureSchemaApart(known)
+                    : new Schema(jdbc, transactions, known).ensure(options);
             // Tables made inside the caller's transaction may yet be rolled back.
-            if (!inTransaction()) {
+            if (known.runsScriptsApart() || !inTransaction()) {
                 dialect = known;
             }
         } else if (mayBeUpgraded) {
@@ -138,17 +143,40 @@ public final class Database {
         return known;
     }
 
-    private Dialect identify(String product, String url) {
-        Dialect found = Dialect.of(product)
+    /** On a connection of its own, since creating a table would commit the transaction that this thread may be in. */
+    private int ensureSchemaApart(Dialect known) {
+        try (Connection connection = dataSource.getConnection()) {
+            boolean autoCommit = connection.getAutoCommit();
+            connection.setAutoCommit(true);
+            try {
+                JdbcTemplate apart = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
+                apart.setQueryTimeout(STATEMENT_TIMEOUT_SECONDS);
+                return new Schema(apart, TransactionOperations.withoutTransaction(), known).ensure(options);
+            } finally {
+                connection.setAutoCommit(autoCommit);
+            }
+        } catch (SQLException e) {
+            throw new UncategorizedSQLException("Checking Kedge's tables", null, e);
+        }
+    }
+
+    private Dialect identify(Connection connection) throws SQLException {
+        String product = connection.getMetaData().getDatabaseProductName();
+        if (MySqlDialect.PRODUCTS.contains(product)) {
+            return new MySqlDialect(MySqlSettings.read(connection));
+        }
+        Dialect found = ArrayDialect.of(product)
                 .orElseThrow(() -> new UnusableStoreException(
-                        "Kedge keeps state in PostgreSQL or H2, and the application's database is " + product + ".",
-                        "Declare a PostgreSQL DataSource bean named kedgeDataSource for Kedge to use, or set"
+                        "Kedge keeps state in PostgreSQL, MySQL, MariaDB or H2, and the application's database is "
+                                + product + ".",
+                        "Declare a DataSource bean named kedgeDataSource for Kedge to use, or set"
                                 + " kedge.state.store=memory if state may be lost on restart."));
-        inMemory = found == Dialect.H2 && url.matches(".*[:/]mem:.*");
+        String url = connection.getMetaData().getURL();
+        inMemory = found == ArrayDialect.H2 && url.matches(".*[:/]mem:.*");
         if (url.startsWith("jdbc:h2:mem:") && !options.allowInMemory()) {
             throw new UnusableStoreException(
                     "The application's database is in memory, so state would be lost on restart.",
-                    "Set spring.datasource.url to PostgreSQL or to a file (jdbc:h2:file:./data/state), or set"
+                    "Set spring.datasource.url to PostgreSQL, MySQL, MariaDB or a file (jdbc:h2:file:./data/state), or set"
                             + " kedge.state.store=memory if state may be lost.");
         }
         return found;

@@ -28,30 +28,30 @@ final class JdbcMarks {
         this.runs = new MarkRuns(jdbc);
     }
 
-    Map<MarkId, Mark> find(String bolt, Collection<MarkId> ids) {
+    Map<MarkId, Mark> find(String bolt, Collection<MarkId> ids, Dialect dialect) {
         Map<MarkId, Mark> found = new HashMap<>();
         if (isAtVersionOne()) {
-            all.find(bolt, ids, found);
+            all.find(bolt, ids, found, dialect);
             return found;
         }
-        if (has(inherited, bolt)) {
-            inherited.find(bolt, ids, found);
+        if (hasInherited(bolt, dialect)) {
+            inherited.find(bolt, ids, found, dialect);
         }
-        rows.find(bolt, ids.stream().filter(MarkId.Digest.class::isInstance).toList(), found);
-        runs.find(bolt, ids, found);
+        rows.find(bolt, ids.stream().filter(MarkId.Digest.class::isInstance).toList(), found, dialect);
+        runs.find(bolt, ids, found, dialect);
         return found;
     }
 
     /** Fails on a table's key, or with {@link Refused}, if a mark exists. It may keep the bolt's other writers waiting. */
-    void insert(String bolt, long now, List<Mark> marks, Dialect dialect) {
+    void insert(String bolt, long now, List<Mark> marks, Dialect dialect, boolean joined) {
         if (isAtVersionOne()) {
-            all.insert(bolt, now, marks);
+            all.insert(bolt, now, marks, dialect);
             return;
         }
         // The script may have been run since the marks were looked for.
-        if (has(inherited, bolt)) {
+        if (hasInherited(bolt, dialect)) {
             Map<MarkId, Mark> found = new HashMap<>();
-            inherited.find(bolt, marks.stream().map(Mark::id).toList(), found);
+            inherited.find(bolt, marks.stream().map(Mark::id).toList(), found, dialect);
             if (!found.isEmpty()) {
                 throw new Refused();
             }
@@ -61,22 +61,23 @@ final class JdbcMarks {
                 now,
                 marks.stream()
                         .filter(mark -> mark.id() instanceof MarkId.Digest)
-                        .toList());
-        runs.insert(bolt, now, marks, dialect);
+                        .toList(),
+                dialect);
+        runs.insert(bolt, now, marks, dialect, joined);
     }
 
-    boolean hasAny(String bolt) {
-        return tablesOf(bolt).stream().anyMatch(table -> has(table, bolt));
+    boolean hasAny(String bolt, Dialect dialect) {
+        return tablesOf(bolt, dialect).stream().anyMatch(table -> has(table, bolt, dialect));
     }
 
     /** As {@link Store#purgeMarks}. */
-    int purge(String bolt, long now, int limit) {
+    int purge(String bolt, long now, int limit, Dialect dialect) {
         int purged = 0;
         long longest = 0;
-        for (MarkTable table : tablesOf(bolt)) {
+        for (MarkTable table : tablesOf(bolt, dialect)) {
             long retention = Mark.FOR_EVER;
-            while (purged < limit && (retention = retentionAbove(table, bolt, retention)) > 0) {
-                purged += table.purge(bolt, retention, settledThrough(bolt, now - retention), limit - purged);
+            while (purged < limit && (retention = retentionAbove(table, bolt, retention, dialect)) > 0) {
+                purged += table.purge(bolt, retention, settledThrough(bolt, now - retention), limit - purged, dialect);
                 longest = Math.max(longest, retention);
             }
         }
@@ -87,18 +88,18 @@ final class JdbcMarks {
     }
 
     /** As {@link Store#dropMarks}. */
-    boolean drop(String bolt, int limit) {
-        for (MarkTable table : tablesOf(bolt)) {
-            table.purge(bolt, retentionAbove(table, bolt, -1), Long.MAX_VALUE, limit);
+    boolean drop(String bolt, int limit, Dialect dialect) {
+        for (MarkTable table : tablesOf(bolt, dialect)) {
+            table.purge(bolt, retentionAbove(table, bolt, -1, dialect), Long.MAX_VALUE, limit, dialect);
         }
-        return hasAny(bolt);
+        return hasAny(bolt, dialect);
     }
 
     /** The least retention in use that is longer than the one given, or 0. */
-    private long retentionAbove(MarkTable table, String bolt, long retention) {
+    private long retentionAbove(MarkTable table, String bolt, long retention, Dialect dialect) {
         List<Long> next = jdbc.query(
-                "select retention from " + table.name()
-                        + " where bolt = ? and retention > ? order by bolt, retention limit 1",
+                "select retention from " + table.byAge(dialect) + " where bolt = ? and retention > ?"
+                        + dialect.orderBy("bolt", "retention") + " limit 1",
                 (result, number) -> result.getLong(1),
                 bolt,
                 retention);
@@ -116,11 +117,15 @@ final class JdbcMarks {
                 .reduce(Long.MIN_VALUE, Math::max);
     }
 
-    private List<MarkTable> tablesOf(String bolt) {
+    private List<MarkTable> tablesOf(String bolt, Dialect dialect) {
         if (isAtVersionOne()) {
             return List.of(all);
         }
-        return has(inherited, bolt) ? List.of(inherited, rows, runs) : List.of(rows, runs);
+        return hasInherited(bolt, dialect) ? List.of(inherited, rows, runs) : List.of(rows, runs);
+    }
+
+    private boolean hasInherited(String bolt, Dialect dialect) {
+        return dialect.hadVersionOne() && has(inherited, bolt, dialect);
     }
 
     private boolean isAtVersionOne() {
@@ -128,9 +133,11 @@ final class JdbcMarks {
     }
 
     /** The order keeps the database from scanning a table that holds only other bolts' marks. */
-    private boolean has(MarkTable table, String bolt) {
+    private boolean has(MarkTable table, String bolt, Dialect dialect) {
         return !jdbc.queryForList(
-                        "select 1 from " + table.name() + " where bolt = ? order by bolt, retention limit 1", bolt)
+                        "select 1 from " + table.byAge(dialect) + " where bolt = ?"
+                                + dialect.orderBy("bolt", "retention") + " limit 1",
+                        bolt)
                 .isEmpty();
     }
 }

@@ -14,18 +14,14 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.core.RowMapper;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
-/** The store in PostgreSQL or H2. The tables are described in the schema script. */
+/** The store in a database. The tables are described in the schema scripts. */
 public final class JdbcStore implements Store {
 
-    private static final String COLUMNS = "id, version, key_json, value_json, window_start, due";
-    private static final String DUE = " from kedge_value where bolt = ? and kind = ? and due <= ?";
-    // H2 reads an index in order only if the order names all of its columns.
-    private static final String EARLIEST_FIRST = " order by bolt, kind, due, id limit ?";
-    private static final RowMapper<UUID> ID = (result, number) -> result.getObject(1, UUID.class);
+    static final String COLUMNS = "id, version, key_json, value_json, window_start, due";
+    private static final String TABLE = "kedge_value";
 
     private final Database database;
     private final JdbcTemplate jdbc;
@@ -58,10 +54,8 @@ public final class JdbcStore implements Store {
         Map<UUID, StateRow> rows = new HashMap<>();
         // A tuple is acked on the strength of a mark that is found, whose writer may never have heard of its commit.
         long watermark = tracked(any -> !found.isEmpty(), dialect -> {
-            found.putAll(marks.find(bolt, markIds));
-            for (List<UUID> ids : SqlArrays.slices(rowIds)) {
-                rows(ids).forEach(row -> rows.put(row.id(), row));
-            }
+            found.putAll(marks.find(bolt, markIds, dialect));
+            rows(rowIds, dialect).forEach(row -> rows.put(row.id(), row));
             return watermarkOf(bolt, dialect);
         });
         return new Snapshot(found, rows, watermark);
@@ -75,7 +69,7 @@ public final class JdbcStore implements Store {
                 if (joins) {
                     dialect.join(jdbc);
                 }
-                writer.write(changes, dialect);
+                writer.write(changes, dialect, joins);
                 return true;
             });
         } catch (Refused expected) {
@@ -89,22 +83,25 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public boolean enlist() {
+        return isInTransaction()
+                && database.transact(dialect -> {
+                    dialect.beforeHandler(jdbc);
+                    return true;
+                });
+    }
+
+    @Override
     public Optional<StateRow> find(UUID id) {
-        return database.transact(dialect -> rows(List.of(id)).stream().findFirst());
+        return database.transact(dialect -> rows(List.of(id), dialect).stream().findFirst());
     }
 
     @Override
     public void put(Namespace namespace, StateRow row) {
-        Function<Dialect, Integer> upsert = dialect -> jdbc.update(
-                dialect.upsert("bolt, kind, " + COLUMNS, "?, ?, ?, ?, ?, ?, ?, ?"),
-                namespace.bolt(),
-                namespace.kind().column(),
-                row.id(),
-                row.version(),
-                row.key(),
-                row.value(),
-                row.start(),
-                row.due());
+        Function<Dialect, Boolean> upsert = dialect -> {
+            dialect.rows(jdbc).putValue(namespace, row);
+            return true;
+        };
         if (!isInTransaction()) {
             tracked(any -> true, upsert);
             return;
@@ -124,9 +121,9 @@ public final class JdbcStore implements Store {
         JdbcWriteHistory watched = history;
         checked(dialect -> {
             if (watched != null) {
-                watched.keepSent(rows);
+                watched.keepSent(rows, dialect);
             }
-            return byId("delete from kedge_value where kind <> ? and", rows, Namespace.Kind.SENT.column());
+            return dialect.rows(jdbc).delete(TABLE, "where kind <> ? and", rows, Namespace.Kind.SENT.column());
         });
     }
 
@@ -134,7 +131,9 @@ public final class JdbcStore implements Store {
     public Timing timing(String bolt, List<Namespace> namespaces) {
         return checked(dialect -> new Timing(
                 watermarkOf(bolt, dialect),
-                namespaces.stream().mapToLong(this::firstDue).reduce(StateRow.NEVER, Math::min)));
+                namespaces.stream()
+                        .mapToLong(namespace -> firstDue(namespace, dialect))
+                        .reduce(StateRow.NEVER, Math::min)));
     }
 
     @Override
@@ -149,18 +148,28 @@ public final class JdbcStore implements Store {
         JdbcWriteHistory watched = history;
         return (watched == null || watched.isChecked())
                 && checked(dialect -> updateBolt(
-                        dialect,
-                        bolt,
-                        "set lease_holder = ?, lease_until = ? where (lease_holder = ? or lease_until <= ?)",
-                        holder,
-                        until,
-                        holder,
-                        now));
+                                dialect,
+                                bolt,
+                                "set lease_holder = ?, lease_until = ? where (lease_holder = ? or lease_until <= ?)",
+                                holder,
+                                until,
+                                holder,
+                                now)
+                        || (dialect.mayCountOnlyChangedRows() && holdsLease(bolt, holder, until)));
     }
 
-    private long firstDue(Namespace namespace) {
+    private boolean holdsLease(String bolt, long holder, long until) {
+        return !jdbc.queryForList(
+                        "select 1 from kedge_bolt where bolt = ? and lease_holder = ? and lease_until = ?",
+                        bolt,
+                        holder,
+                        until)
+                .isEmpty();
+    }
+
+    private long firstDue(Namespace namespace, Dialect dialect) {
         return longs(
-                        "select due" + DUE + EARLIEST_FIRST,
+                        "select due" + fromDue(dialect) + earliestFirst(dialect),
                         namespace.bolt(),
                         namespace.kind().column(),
                         StateRow.NEVER - 1,
@@ -172,46 +181,67 @@ public final class JdbcStore implements Store {
 
     @Override
     public List<StateRow> due(Namespace namespace, long time, @Nullable StateRow after, int limit) {
-        String kind = namespace.kind().column();
-        String select = "select " + COLUMNS + DUE;
-        return checked(dialect -> after == null
-                ? jdbc.query(select + EARLIEST_FIRST, JdbcStore::row, namespace.bolt(), kind, time, limit)
-                : jdbc.query(
-                        select + " and (due, id) > (?, ?)" + EARLIEST_FIRST,
-                        JdbcStore::row,
-                        namespace.bolt(),
-                        kind,
-                        time,
-                        after.due(),
-                        after.id(),
-                        limit));
+        return checked(dialect -> {
+            if (after == null) {
+                return select(dialect, namespace, fromDue(dialect) + earliestFirst(dialect), List.of(time, limit));
+            }
+            Dialect.Condition later = dialect.dueAfter(after);
+            List<Object> arguments = new ArrayList<>(List.of(time));
+            arguments.addAll(later.arguments());
+            arguments.add(limit);
+            return select(
+                    dialect, namespace, fromDue(dialect) + " and " + later.sql() + earliestFirst(dialect), arguments);
+        });
     }
 
     @Override
     public List<StateRow> page(Namespace namespace, @Nullable UUID after, int limit) {
-        return after == null
-                ? select(namespace, "order by id limit ?", limit)
-                : select(namespace, "and id > ? order by id limit ?", after, limit);
+        return database.transact(dialect -> {
+            String from = from(dialect.forPage(jdbc, namespace, limit));
+            return after == null
+                    ? select(dialect, namespace, from + " order by id limit ?", List.of(limit))
+                    : select(
+                            dialect,
+                            namespace,
+                            from + " and id > ? order by id limit ?",
+                            List.of(dialect.id(after), limit));
+        });
     }
 
     @Override
     public List<StateRow> rowsOf(Namespace namespace, String key) {
-        return select(namespace, "and key_json = ? order by due", key);
+        return database.transact(dialect ->
+                select(dialect, namespace, from(byDue(dialect)) + " and key_json = ? order by due", List.of(key)));
     }
 
-    private List<StateRow> select(Namespace namespace, String rest, Object... arguments) {
+    /** @param rest what follows the columns; its first two parameters are the namespace's */
+    private List<StateRow> select(Dialect dialect, Namespace namespace, String rest, List<Object> arguments) {
         List<Object> all =
                 new ArrayList<>(List.of(namespace.bolt(), namespace.kind().column()));
-        all.addAll(List.of(arguments));
-        return database.transact(dialect -> jdbc.query(
-                "select " + COLUMNS + " from kedge_value where bolt = ? and kind = ? " + rest,
-                JdbcStore::row,
-                all.toArray()));
+        all.addAll(arguments);
+        return jdbc.query("select " + COLUMNS + rest, (result, number) -> row(result, dialect), all.toArray());
+    }
+
+    private static String from(String table) {
+        return " from " + table + " where bolt = ? and kind = ?";
+    }
+
+    private static String fromDue(Dialect dialect) {
+        return from(byDue(dialect)) + " and due <= ?";
+    }
+
+    private static String earliestFirst(Dialect dialect) {
+        return dialect.orderBy("bolt, kind", "due, id") + " limit ?";
+    }
+
+    /** The table of values, in a {@code from} clause that reads it by namespace and time. */
+    static String byDue(Dialect dialect) {
+        return dialect.through(TABLE, "kedge_value_due");
     }
 
     @Override
     public int erase(Collection<UUID> rows) {
-        return tracked(erased -> erased > 0, dialect -> byId("delete from kedge_value where", rows));
+        return tracked(erased -> erased > 0, dialect -> dialect.rows(jdbc).delete(TABLE, "where", rows));
     }
 
     @Override
@@ -226,7 +256,7 @@ public final class JdbcStore implements Store {
     @Override
     public boolean hasRows(Namespace namespace) {
         return database.transact(dialect -> !longs(
-                        "select due" + DUE + EARLIEST_FIRST,
+                        "select due" + fromDue(dialect) + earliestFirst(dialect),
                         namespace.bolt(),
                         namespace.kind().column(),
                         StateRow.NEVER,
@@ -236,43 +266,46 @@ public final class JdbcStore implements Store {
 
     @Override
     public boolean hasMarks(String bolt) {
-        return database.transact(dialect -> marks.hasAny(bolt));
+        return database.transact(dialect -> marks.hasAny(bolt, dialect));
     }
 
     @Override
     public boolean dropMarks(String bolt, int limit) {
-        return checked(dialect -> marks.drop(bolt, limit));
+        return checked(dialect -> marks.drop(bolt, limit, dialect));
     }
 
     @Override
     public int moveDue(Namespace from, Namespace to, long time, int limit) {
         return tracked(
                 moved -> moved > 0,
-                dialect -> byId(
-                        "update kedge_value set id = " + dialect.randomUuid + ", bolt = ?, kind = ? where",
-                        lockDue(from, time, limit),
+                dialect -> dialect.rows(jdbc)
+                        .updateValues(
+                                "set id = " + dialect.randomId() + ", bolt = ?, kind = ? where",
+                                lockDue(from, time, limit, dialect),
+                                to.bolt(),
+                                to.kind().column()));
+    }
+
+    @Override
+    public int move(Collection<UUID> rows, Namespace to) {
+        return checked(dialect -> dialect.rows(jdbc)
+                .updateValues(
+                        "set bolt = ?, kind = ? where",
+                        rows,
                         to.bolt(),
                         to.kind().column()));
     }
 
     @Override
-    public int move(Collection<UUID> rows, Namespace to) {
-        return checked(dialect -> byId(
-                "update kedge_value set bolt = ?, kind = ? where",
-                rows,
-                to.bolt(),
-                to.kind().column()));
-    }
-
-    @Override
     public int moveFrom(Namespace from, Collection<UUID> rows, Namespace to) {
         // Written so that no planner prefers the index of the namespace, which may hold millions, to the ids.
-        return checked(dialect -> byId(
-                "update kedge_value set bolt = ?, kind = ? where kind || ' ' || bolt = ? and",
-                rows,
-                to.bolt(),
-                to.kind().column(),
-                from.kind().column() + ' ' + from.bolt()));
+        return checked(dialect -> dialect.rows(jdbc)
+                .updateValues(
+                        "set bolt = ?, kind = ? where " + dialect.kindAndBolt() + " = ? and",
+                        rows,
+                        to.bolt(),
+                        to.kind().column(),
+                        from.kind().column() + ' ' + from.bolt()));
     }
 
     @Override
@@ -286,36 +319,40 @@ public final class JdbcStore implements Store {
 
     @Override
     public int deleteDue(Namespace namespace, long time, int limit) {
-        return checked(dialect -> byId("delete from kedge_value where", lockDue(namespace, time, limit)));
+        return checked(dialect -> dialect.rows(jdbc).delete(TABLE, "where", lockDue(namespace, time, limit, dialect)));
     }
 
     @Override
     public void settle(String bolt, long through, long at) {
-        checked(dialect -> dialect.insertIfAbsent(
-                jdbc, "kedge_settled (bolt, settled_at, marks_before)", "bolt, settled_at", bolt, at, through));
+        checked(dialect -> {
+            dialect.insertIfAbsent(
+                    jdbc, "kedge_settled (bolt, settled_at, marks_before)", "bolt, settled_at", bolt, at, through);
+            return true;
+        });
     }
 
     @Override
     public int purgeMarks(String bolt, long time, int limit) {
         JdbcWriteHistory watched = history;
         long now = watched == null ? time : Math.min(time, watched.checkpointTime());
-        return checked(dialect -> marks.purge(bolt, now, limit));
+        return checked(dialect -> marks.purge(bolt, now, limit, dialect));
     }
 
     /** A row that a task is writing is left for the next pass, since its timer may be moving. */
-    private List<UUID> lockDue(Namespace namespace, long time, int limit) {
+    private List<UUID> lockDue(Namespace namespace, long time, int limit, Dialect dialect) {
         return jdbc.query(
-                "select id" + DUE + EARLIEST_FIRST + " for update skip locked",
-                ID,
+                "select id" + fromDue(dialect) + earliestFirst(dialect) + " for update skip locked",
+                (result, number) -> dialect.id(result, 1),
                 namespace.bolt(),
                 namespace.kind().column(),
                 time,
                 limit);
     }
 
-    private List<StateRow> rows(List<UUID> ids) {
-        return jdbc.query(
-                "select " + COLUMNS + " from kedge_value where id = any(?)", JdbcStore::row, SqlArrays.ids(ids));
+    private List<StateRow> rows(Collection<UUID> ids, Dialect dialect) {
+        List<StateRow> rows = new ArrayList<>();
+        dialect.rows(jdbc).select(COLUMNS, TABLE, ids, result -> rows.add(row(result, dialect)));
+        return rows;
     }
 
     /** Makes the bolt's row if there is none. Writers lock it, so it must exist before they start. */
@@ -337,7 +374,7 @@ public final class JdbcStore implements Store {
 
     private boolean updateBolt(Dialect dialect, String bolt, String change, Object... arguments) {
         dialect.queue(jdbc, bolt, false);
-        return jdbc.update("update kedge_bolt " + change + " and bolt = ?", with(arguments, bolt)) > 0;
+        return jdbc.update("update kedge_bolt " + change + " and bolt = ?", SqlArrays.with(arguments, bolt)) > 0;
     }
 
     /** A transaction that must not run on a store that has gone back in time, and whose own loss does no harm. */
@@ -351,28 +388,13 @@ public final class JdbcStore implements Store {
         return watched == null ? database.transact(work) : watched.transact(work, isWrite);
     }
 
-    /** @param statement ends where a condition can follow */
-    private int byId(String statement, Collection<UUID> ids, Object... arguments) {
-        int rows = 0;
-        for (List<UUID> slice : SqlArrays.slices(ids)) {
-            rows += jdbc.update(statement + " id = any(?)", with(arguments, SqlArrays.ids(slice)));
-        }
-        return rows;
-    }
-
     private List<Long> longs(String query, Object... arguments) {
         return jdbc.query(query, (result, number) -> result.getLong(1), arguments);
     }
 
-    private static Object[] with(Object[] first, Object last) {
-        List<Object> all = new ArrayList<>(List.of(first));
-        all.add(last);
-        return all.toArray();
-    }
-
-    private static StateRow row(ResultSet result, int number) throws SQLException {
+    private static StateRow row(ResultSet result, Dialect dialect) throws SQLException {
         return new StateRow(
-                result.getObject(1, UUID.class),
+                dialect.id(result, 1),
                 result.getLong(2),
                 Objects.requireNonNull(result.getString(3)),
                 result.getString(4),

@@ -53,16 +53,15 @@ final class JdbcWriteHistory implements WriteHistory {
     }
 
     /** Keeps those of the delivered rows that may have to be sent again. Their version is the time of delivery. */
-    void keepSent(Collection<UUID> rows) {
+    void keepSent(Collection<UUID> rows, Dialect dialect) {
         for (Namespace namespace : scope.resent().get()) {
-            for (List<UUID> ids : SqlArrays.slices(rows)) {
-                jdbc.update(
-                        "update kedge_value set kind = ?, version = ? where id = any(?) and bolt = ?",
-                        SENT,
-                        scope.clock().getAsLong(),
-                        SqlArrays.ids(ids),
-                        namespace.bolt());
-            }
+            dialect.rows(jdbc)
+                    .updateValues(
+                            "set kind = ?, version = ? where bolt = ? and",
+                            rows,
+                            SENT,
+                            scope.clock().getAsLong(),
+                            namespace.bolt());
         }
     }
 
@@ -105,7 +104,8 @@ final class JdbcWriteHistory implements WriteHistory {
         for (Namespace namespace : scope.resent().get()) {
             int purged;
             do {
-                purged = transact(dialect -> purgeSent(namespace, takenAt - Progress.CLOCK_SKEW_MILLIS), any -> false);
+                purged = transact(
+                        dialect -> purgeSent(namespace, takenAt - Progress.CLOCK_SKEW_MILLIS, dialect), any -> false);
             } while (purged == PURGE_STEP);
         }
     }
@@ -116,7 +116,7 @@ final class JdbcWriteHistory implements WriteHistory {
                 jdbc,
                 "kedge_value (id, version, window_start, due, bolt, kind, key_json, value_json)",
                 "id",
-                checkpointId,
+                dialect.id(checkpointId),
                 takenAt,
                 0,
                 StateRow.NEVER,
@@ -128,19 +128,20 @@ final class JdbcWriteHistory implements WriteHistory {
                 "update kedge_value set version = ?, value_json = ? where id = ? and version < ?",
                 takenAt,
                 checkpoint,
-                checkpointId,
+                dialect.id(checkpointId),
                 takenAt);
     }
 
-    private int purgeSent(Namespace namespace, long before) {
+    private int purgeSent(Namespace namespace, long before, Dialect dialect) {
         List<UUID> ids = jdbc.query(
-                "select id from kedge_value where bolt = ? and kind = ? and version < ? limit ? for update skip locked",
-                (result, number) -> result.getObject(1, UUID.class),
+                "select id from " + JdbcStore.byDue(dialect)
+                        + " where bolt = ? and kind = ? and version < ? limit ? for update skip locked",
+                (result, number) -> dialect.id(result, 1),
                 namespace.bolt(),
                 SENT,
                 before,
                 PURGE_STEP);
-        return ids.isEmpty() ? 0 : jdbc.update("delete from kedge_value where id = any(?)", SqlArrays.ids(ids));
+        return dialect.rows(jdbc).delete("kedge_value", "where", ids);
     }
 
     @Override
@@ -149,15 +150,15 @@ final class JdbcWriteHistory implements WriteHistory {
                 .query(
                         "select value_json, version from kedge_value where id = ?",
                         (result, number) -> new Checkpoint(result.getString(1), result.getLong(2)),
-                        checkpointId)
+                        dialect.id(checkpointId))
                 .stream()
                 .findFirst());
     }
 
     @Override
     public boolean isEmpty() {
-        return database.transact(
-                dialect -> scope.bolts().get().stream().noneMatch(bolt -> marks.hasAny(bolt) || hasValues(bolt)));
+        return database.transact(dialect ->
+                scope.bolts().get().stream().noneMatch(bolt -> marks.hasAny(bolt, dialect) || hasValues(bolt)));
     }
 
     private boolean hasValues(String bolt) {

@@ -14,63 +14,41 @@ import org.springframework.jdbc.core.RowCallbackHandler;
 record MarkRows(JdbcTemplate jdbc, String name) implements MarkTable {
 
     /** Adds those of the marks that exist. */
-    void find(String bolt, Collection<MarkId> ids, Map<MarkId, Mark> found) {
+    void find(String bolt, Collection<MarkId> ids, Map<MarkId, Mark> found, Dialect dialect) {
         Map<UUID, MarkId> byRow = new HashMap<>();
         ids.forEach(id -> byRow.put(id.rowId(bolt), id));
         RowCallbackHandler collect = result -> {
-            MarkId id = Objects.requireNonNull(byRow.get(result.getObject(1, UUID.class)));
+            MarkId id = Objects.requireNonNull(byRow.get(dialect.id(result, 1)));
             found.put(id, new Mark(id, result.getLong(2), result.getString(3), result.getLong(4), result.getLong(5)));
         };
-        for (List<UUID> slice : SqlArrays.slices(byRow.keySet())) {
-            jdbc.query(
-                    "select id, tuple, emits, retention, written_at from " + name + " where id = any(?)",
-                    collect,
-                    SqlArrays.ids(slice));
-        }
+        dialect.rows(jdbc).select("id, tuple, emits, retention, written_at", name, byRow.keySet(), collect);
     }
 
     /** Fails on the table's key if a mark exists. */
-    void insert(String bolt, long now, List<Mark> marks) {
+    void insert(String bolt, long now, List<Mark> marks, Dialect dialect) {
         // In order of id, so that two writers wait for each other's rows in the same order.
-        Map<UUID, Mark> byRow = new TreeMap<>();
+        Map<UUID, RowStatements.MarkRow> byRow = new TreeMap<>();
         for (Mark mark : marks) {
-            if (byRow.put(mark.id().rowId(bolt), mark) != null) {
+            UUID id = mark.id().rowId(bolt);
+            // The first release knows a tuple's own mark by the upper half of its id.
+            long tuple = mark.id() instanceof MarkId.Position ? id.getMostSignificantBits() : mark.tuple();
+            if (byRow.put(id, new RowStatements.MarkRow(id, tuple, mark.emits(), mark.retention())) != null) {
                 throw new Refused();
             }
         }
-        for (List<Map.Entry<UUID, Mark>> slice : SqlArrays.slices(byRow.entrySet())) {
-            jdbc.update(
-                    "insert into " + name + " (bolt, written_at, id, tuple, emits, retention)" + """
-                     select cast(? as varchar), cast(? as bigint), m.* from unnest(
-                      cast(? as uuid array), cast(? as bigint array), cast(? as varchar array), cast(? as bigint array)) m
-                    """,
-                    bolt,
-                    now,
-                    SqlArrays.ids(slice, Map.Entry::getKey),
-                    SqlArrays.longs(slice, MarkRows::tupleOf),
-                    SqlArrays.texts(slice, row -> row.getValue().emits()),
-                    SqlArrays.longs(slice, row -> row.getValue().retention()));
-        }
-    }
-
-    /** The first release knows a tuple's own mark by the upper half of its id. */
-    private static long tupleOf(Map.Entry<UUID, Mark> row) {
-        Mark mark = row.getValue();
-        return mark.id() instanceof MarkId.Position ? row.getKey().getMostSignificantBits() : mark.tuple();
+        dialect.rows(jdbc).insertMarks(name, bolt, now, byRow.values());
     }
 
     @Override
-    public int purge(String bolt, long retention, long before, int limit) {
+    public int purge(String bolt, long retention, long before, int limit, Dialect dialect) {
         List<UUID> expired = jdbc.query(
-                "select id from " + name + " where bolt = ? and retention = ? and written_at < ?"
+                "select id from " + byAge(dialect) + " where bolt = ? and retention = ? and written_at < ?"
                         + " limit ? for update skip locked",
-                (result, number) -> result.getObject(1, UUID.class),
+                (result, number) -> dialect.id(result, 1),
                 bolt,
                 retention,
                 before,
                 limit);
-        return expired.isEmpty()
-                ? 0
-                : jdbc.update("delete from " + name + " where id = any(?)", SqlArrays.ids(expired));
+        return dialect.rows(jdbc).delete(name, "where", expired);
     }
 }

@@ -6,5 +6,10 @@ interface MarkTable {
     String name();
 
     /** Deletes rows that were written before a time, and says how many. It leaves those that are locked. */
-    int purge(String bolt, long retention, long before, int limit);
+    int purge(String bolt, long retention, long before, int limit, Dialect dialect);
+
+    /** It, in a {@code from} clause that reads it by that index. */
+    default String byAge(Dialect dialect) {
+        return dialect.through(name(), name() + "_age");
+    }
 }

@@ -15,8 +15,8 @@ import org.springframework.transaction.support.TransactionOperations;
 record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect dialect) {
 
     private static final Logger LOG = LoggerFactory.getLogger(Schema.class);
-    private static final String FIRST = "dev/kedge/state/schema-1.sql";
-    private static final String SECOND = "dev/kedge/state/schema-2.sql";
+    static final String FIRST = "dev/kedge/state/schema-1.sql";
+    static final String SECOND = "dev/kedge/state/schema-2.sql";
 
     /** Returns the version of the tables. */
     int ensure(Database.Options options) {
@@ -25,15 +25,16 @@ record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect d
             if (!options.createSchema()) {
                 throw new UnusableStoreException(
                         "Kedge's tables are missing, and kedge.state.initialize-schema is false.",
-                        remedy(List.of(FIRST, SECOND)));
+                        remedy(dialect.scripts()));
             }
-            run("create", List.of(FIRST, SECOND), missing);
+            run("create", dialect.scripts(), missing);
         }
         if (options.upgradeSchema() && version() == 1) {
             run("upgrade", List.of(SECOND), () -> version() == 1);
             LOG.info("Kedge's tables have been upgraded to schema version 2");
         }
         int version = version();
+        dialect.checkTables(jdbc);
         if (version == 1) {
             LOG.warn(
                     "Kedge's tables are at schema version 1. State is exact there, but slower, and takes a row for each"
@@ -57,6 +58,10 @@ record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect d
 
     private void run(String purpose, List<String> scripts, BooleanSupplier stillNeeded) {
         try {
+            if (dialect.runsScriptsApart()) {
+                scripts.forEach(this::execute);
+                return;
+            }
             // H2 runs inside this process and has no advisory locks, so the monitor takes their place.
             synchronized (Schema.class) {
                 transactions.executeWithoutResult(status -> {

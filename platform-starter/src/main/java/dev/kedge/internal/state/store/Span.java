@@ -3,6 +3,7 @@ package dev.kedge.internal.state.store;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.UUID;
 
 /** Positions in one block of a log, in order. No {@link MarkRun} crosses a block, which bounds the search for one. */
 record Span(List<MarkId.Position> positions) {
@@ -48,6 +49,19 @@ record Span(List<MarkId.Position> positions) {
 
     /** The last offset of its block. */
     long blockEnd() {
-        return first() / BLOCK * BLOCK + BLOCK - 1;
+        return blockEndOf(first());
+    }
+
+    static long blockEndOf(long offset) {
+        return offset / BLOCK * BLOCK + BLOCK - 1;
+    }
+
+    /** What the table of runs calls its log. */
+    UUID logId(String bolt) {
+        return logId(bolt, log());
+    }
+
+    static UUID logId(String bolt, String log) {
+        return RowDigest.of("log", bolt, log);
     }
 }

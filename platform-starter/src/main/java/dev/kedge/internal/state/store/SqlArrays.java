@@ -1,6 +1,7 @@
 package dev.kedge.internal.state.store;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.UUID;
@@ -24,6 +25,13 @@ final class SqlArrays {
             slices.add(all.subList(from, Math.min(from + SLICE, all.size())));
         }
         return slices;
+    }
+
+    /** A statement's parameters, and one more. */
+    static Object[] with(Object[] first, Object last) {
+        Object[] all = Arrays.copyOf(first, first.length + 1);
+        all[first.length] = last;
+        return all;
     }
 
     static SqlArrayValue ids(List<UUID> ids) {

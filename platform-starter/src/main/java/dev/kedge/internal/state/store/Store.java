@@ -44,6 +44,14 @@ public interface Store {
         return false;
     }
 
+    /**
+     * Precedes the call of a handler in its transaction, and says whether {@link #write} will take part in that. If so,
+     * the write fails should the database have ended the transaction meanwhile.
+     */
+    default boolean enlist() {
+        return isInTransaction();
+    }
+
     Optional<StateRow> find(UUID id);
 
     /** Writes a row whatever was there. */
@@ -111,7 +119,7 @@ public interface Store {
     /** Moves the earliest due rows to another namespace under new ids, which frees their keys, and says how many. */
     int moveDue(Namespace from, Namespace to, long time, int limit);
 
-    /** Moves rows to another namespace as they are, and says how many there were. */
+    /** Moves rows to another namespace as they are, and says how many it moved. */
     int move(Collection<UUID> rows, Namespace to);
 
     /** As {@link #move}, for those of the rows that are still in a namespace. Of two callers, one moves a row. */

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
-class H2StoreTest extends JdbcStoreContract {
+class H2StoreTest extends UpgradingStoreContract {
 
     @TempDir
     static Path directory;

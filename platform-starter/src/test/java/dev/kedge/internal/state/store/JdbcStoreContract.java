@@ -3,10 +3,8 @@ package dev.kedge.internal.state.store;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import ch.qos.logback.classic.Level;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.RetryLaterException;
-import dev.kedge.internal.engine.CapturedLog;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,9 +18,7 @@ import javax.sql.DataSource;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -33,12 +29,15 @@ abstract class JdbcStoreContract extends StoreContract {
 
     static final MarkId RECORD = new MarkId.Position("orders:3", 17, 1_800_000_000_000L, "/orders:default:0");
 
-    private static HikariDataSource shared;
-
-    @RegisterExtension
-    final CapturedLog log = new CapturedLog(Schema.class.getName(), Level.WARN);
+    static HikariDataSource shared;
 
     abstract String newDatabase();
+
+    /** Those that the manual tells users to run. */
+    abstract List<String> scripts();
+
+    /** An id as it is stored. */
+    abstract Object parameter(UUID id);
 
     static HikariDataSource pool(String url) {
         HikariDataSource pool = new HikariDataSource();
@@ -55,8 +54,11 @@ abstract class JdbcStoreContract extends StoreContract {
     }
 
     static void runScript(int version, DataSource database) {
-        new ResourceDatabasePopulator(new ClassPathResource("dev/kedge/state/schema-" + version + ".sql"))
-                .execute(database);
+        runScript("dev/kedge/state/schema-" + version + ".sql", database);
+    }
+
+    static void runScript(String script, DataSource database) {
+        new ResourceDatabasePopulator(new ClassPathResource(script)).execute(database);
     }
 
     @Override
@@ -93,82 +95,15 @@ abstract class JdbcStoreContract extends StoreContract {
         try (HikariDataSource empty = pool(newDatabase())) {
             assertThatExceptionOfType(UnusableStoreException.class)
                     .isThrownBy(() -> checked(empty, false))
-                    .withMessageContaining(
-                            "classpath:dev/kedge/state/schema-1.sql and then classpath:dev/kedge/state/schema-2.sql");
+                    .withMessageContaining("classpath:" + String.join(" and then classpath:", scripts()));
 
-            runScript(1, empty);
-            runScript(2, empty);
+            scripts().forEach(script -> runScript(script, empty));
             assertThat(checked(empty, false).earliestDue(values)).isEqualTo(StateRow.NEVER);
 
             new JdbcTemplate(empty).update("update kedge_schema set version = 3");
             assertThatExceptionOfType(UnusableStoreException.class)
                     .isThrownBy(() -> checked(empty, true))
                     .withMessageContaining("schema versions [3]");
-        }
-    }
-
-    @Test
-    void tablesAtVersionOneStayThereAndTheLogNamesTheScript() {
-        try (HikariDataSource old = pool(newDatabase())) {
-            runScript(1, old);
-            Mark mark = new Mark(RECORD, 0, "[1]", 5);
-
-            assertThat(checked(old, true).write(inserting(List.of(mark), List.of(), StateRow.NEVER)))
-                    .isTrue();
-
-            UUID id = MarkId.ofTuple(bolt, "orders:3:17:1800000000000/orders:default:0")
-                    .id();
-            assertThat(new JdbcTemplate(old)
-                            .queryForObject(
-                                    "select tuple from kedge_mark where id = ? and emits = '[1]'", Long.class, id))
-                    .isEqualTo(id.getMostSignificantBits());
-            assertThat(log.messages()).anyMatch(line -> line.contains("classpath:dev/kedge/state/schema-2.sql"));
-        }
-    }
-
-    @Test
-    void aRunningStoreFollowsTheUpgradeAndKnowsTheEarlierMarksUntilTheyExpire() {
-        try (HikariDataSource database = pool(newDatabase())) {
-            runScript(1, database);
-            store = checked(database, false);
-            List<Mark> earlier = List.of(new Mark(RECORD, 0, "[1]", 5), mark(5), mark(5));
-            store.write(inserting(earlier, List.of(), StateRow.NEVER));
-
-            runScript(2, database);
-
-            assertThatExceptionOfType(RetryLaterException.class).isThrownBy(() -> has(mark(5)));
-            assertThat(store.read(bolt, List.of(RECORD), List.of())
-                            .marks()
-                            .get(RECORD)
-                            .emits())
-                    .isEqualTo("[1]");
-            assertThat(earlier)
-                    .allMatch(this::has)
-                    .noneMatch(mark -> store.write(inserting(List.of(mark, mark(5)), List.of(), StateRow.NEVER)));
-            List<Mark> later = List.of(written(20, 5), written(20, 5));
-            store.settle(bolt, 10, 100);
-            assertThat(store.purgeMarks(bolt, 105, 10)).isEqualTo(3);
-            assertThat(earlier).noneMatch(this::has);
-            assertThat(later).allMatch(this::has);
-        }
-    }
-
-    @Test
-    void replicasThatMayUpgradeDoSoOnceAndShutOutTheFirstRelease() throws Exception {
-        try (HikariDataSource database = pool(newDatabase())) {
-            runScript(1, database);
-            Callable<Void> start = () -> {
-                new Database(database, new Database.Options(false, true, false)).check();
-                return null;
-            };
-
-            together(Collections.nCopies(4, start));
-
-            JdbcTemplate jdbc = new JdbcTemplate(database);
-            assertThat(jdbc.queryForList("select version from kedge_schema", Integer.class))
-                    .containsExactly(2);
-            assertThatExceptionOfType(BadSqlGrammarException.class)
-                    .isThrownBy(() -> jdbc.queryForList("select id from kedge_mark"));
         }
     }
 
@@ -199,11 +134,12 @@ abstract class JdbcStoreContract extends StoreContract {
         store.write(new Changes(gmv, 4, marks, List.of(), List.of(), List.of(), StateRow.NEVER));
 
         // Another compressor may give other bytes for the emits.
+        jdbc.update("update kedge_mark_run set emits = null where bolt = 'shop/gmv'");
         assertThat(jdbc.update(
                         "update kedge_mark_run set emits = ? where log = ? and last_offset = 7 and id = ? and first_offset = 5"
                                 + " and retention = 9 and written_at = 4 and marks = ?",
                         HexFormat.of().parseHex("780163608e368c050001e100ed"),
-                        UUID.fromString("80ce7a21-89f0-305d-6406-212db3247e3b"),
+                        parameter(UUID.fromString("80ce7a21-89f0-305d-6406-212db3247e3b")),
                         -3174153013326865399L,
                         HexFormat.of().parseHex("05d00f00062f613a623a30020100")))
                 .isOne();
@@ -214,6 +150,22 @@ abstract class JdbcStoreContract extends StoreContract {
                         .values())
                 .containsExactlyInAnyOrder(
                         marks.get(0).writtenAt(4), marks.get(1).writtenAt(4));
+    }
+
+    @Test
+    void theGoldenPaneOpens() {
+        UUID id = UUID.fromString("159e5964-cd48-fc13-284a-790232e70dad");
+        String key = "{\"list\":[\"caf\\u00E9\",{\"long\":\"5\"}]}";
+
+        new JdbcTemplate(shared)
+                .update(
+                        "insert into kedge_value values (?, 7, 1893456000000, 1893456060000, 'shop/gmv', 'pane', ?, ?)",
+                        parameter(id),
+                        key,
+                        "{\"sum\":5}");
+
+        assertThat(store.rowsOf(new Namespace("shop/gmv", Namespace.Kind.PANE), key))
+                .containsExactly(new StateRow(id, 7, key, "{\"sum\":5}", 1893456000000L, 1893456060000L));
     }
 
     @Test
@@ -264,7 +216,8 @@ abstract class JdbcStoreContract extends StoreContract {
     void aBrokenStoreIsAnOutageAndNeverTheRecordsFault() {
         try (HikariDataSource broken = pool(newDatabase())) {
             Store damaged = checked(broken, true);
-            new JdbcTemplate(broken).execute("drop table kedge_mark_v1");
+            new JdbcTemplate(broken).execute("drop table kedge_mark_run");
+            new JdbcTemplate(broken).execute("drop table kedge_mark_row");
 
             assertThatExceptionOfType(RetryLaterException.class)
                     .isThrownBy(() -> damaged.write(inserting(List.of(mark(5)), List.of(), StateRow.NEVER)))

@@ -20,7 +20,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
 
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
-class PostgresStoreTest extends JdbcStoreContract {
+class PostgresStoreTest extends UpgradingStoreContract {
 
     @Override
     String newDatabase() {

@@ -26,6 +26,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.json.JsonWriteFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What every store must do. Each test has a bolt of its own, so that they can share a database. */
 abstract class StoreContract {
@@ -138,6 +140,52 @@ abstract class StoreContract {
 
         assertThat(found.marks().values()).containsExactly(mark.writtenAt(0));
         assertThat(found.rows().values()).containsExactlyInAnyOrder(row, bare);
+    }
+
+    @Test
+    void namesAndKeysThatDifferInCaseAccentsOrSpacesAreKeptApart() {
+        Namespace upper = new Namespace(bolt.replace("shop", "SHOP"), Namespace.Kind.VALUE);
+        List<StateRow> rows = Stream.of("e", "E", "e ", "\u00e9", "\ud83d\ude00", "\ud83d\ude01")
+                .map(key -> new StateRow(UUID.randomUUID(), 1, asciiJson(key), '"' + key + '"', 0, 5))
+                .toList();
+        store.write(inserting(List.of(mark(5), mark(5)), rows, StateRow.NEVER));
+        store.advanceWatermark(bolt, 60);
+
+        assertThat(rows)
+                .allSatisfy(row -> assertThat(store.rowsOf(values, row.key())).containsExactly(row));
+        assertThat(store.watermark(upper.bolt())).isEqualTo(Store.NO_WATERMARK);
+        assertThat(store.hasRows(upper)).isFalse();
+        assertThat(store.hasMarks(upper.bolt())).isFalse();
+        assertThat(store.bolts(upper.bolt())).containsExactly(upper.bolt());
+    }
+
+    private static String asciiJson(String text) {
+        return JsonMapper.builder()
+                .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
+                .build()
+                .writeValueAsString(text);
+    }
+
+    @Test
+    void aWriteThatChangesNothingStillCounts() {
+        StateRow row = stored(5);
+
+        assertThat(store.write(updating(mark(5), new Changes.Update(row.version(), row))))
+                .isTrue();
+        assertThat(store.lease(bolt, 1, 0, 10)).isTrue();
+        assertThat(store.lease(bolt, 1, 0, 10)).isTrue();
+    }
+
+    @Test
+    void rowsThatAreMovedTogetherGetIdsOfTheirOwnAndLeaveOnlyTheNamespaceThatIsNamed() {
+        IntStream.range(0, 3).forEach(this::stored);
+        assertThat(store.moveDue(values, expired, 9, 9)).isEqualTo(3);
+        List<UUID> ids = store.page(expired, null, 9).stream().map(StateRow::id).toList();
+        Namespace dead = new Namespace(bolt, Namespace.Kind.DEAD);
+
+        assertThat(store.moveFrom(values, ids, dead)).isZero();
+        assertThat(store.moveFrom(expired, ids, dead)).isEqualTo(3);
+        assertThat(store.count(dead)).isEqualTo(3);
     }
 
     @Test

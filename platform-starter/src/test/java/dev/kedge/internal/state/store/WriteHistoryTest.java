@@ -4,10 +4,12 @@ import static dev.kedge.internal.state.store.StoreContract.mark;
 import static dev.kedge.internal.state.store.StoreContract.row;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.kedge.RetryLaterException;
 import dev.kedge.testbed.Backups;
-import dev.kedge.testbed.PostgresServer;
+import dev.kedge.testbed.DatabaseProduct;
+import dev.kedge.testbed.MySqlServer;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -37,7 +39,7 @@ class WriteHistoryTest {
     private static final String BOLT = "shop/total";
     private static final Namespace VALUES = new Namespace(BOLT, Namespace.Kind.VALUE);
 
-    private final String url = PostgresServer.shared().newDatabase();
+    private final String url = product().shared().newDatabase();
     private final Backups backups = new Backups(url);
     private final AtomicLong clock = new AtomicLong(1_000_000_000_000L);
     private final AtomicBoolean loseAnswerToCommit = new AtomicBoolean();
@@ -49,6 +51,10 @@ class WriteHistoryTest {
     };
     private final JdbcTemplate jdbc = new JdbcTemplate(database);
     private final Replica replica = start();
+
+    DatabaseProduct product() {
+        return DatabaseProduct.POSTGRESQL;
+    }
 
     private record Replica(Store store, WriteHistory history) {
         Mark write() {
@@ -125,6 +131,7 @@ class WriteHistoryTest {
     /** {@code pg_restore} loads the rows first, and a second incident among them would break the key. */
     @Test
     void nothingIsWrittenToTablesThatARestoreHasNotYetGivenTheirKeys() {
+        assumeTrue(product() == DatabaseProduct.POSTGRESQL, "Other dumps make a table with its key");
         replica.store().watermark(BOLT);
         String backup = backups.take();
         replica.write();
@@ -197,12 +204,21 @@ class WriteHistoryTest {
         replica.write();
         String current = backups.take();
         backups.restore(behind);
-        jdbc.execute("alter database " + jdbc.queryForObject("select current_database()", String.class)
-                + " set default_transaction_read_only = on");
-        assertThatExceptionOfType(RetryLaterException.class).isThrownBy(replica.history()::check);
+        whileReadOnly(() -> assertThatExceptionOfType(RetryLaterException.class).isThrownBy(replica.history()::check));
 
         backups.restore(current);
         assertThat(replica.history().check()).isEmpty();
+    }
+
+    /** On PostgreSQL, until the next restore. */
+    private void whileReadOnly(Runnable work) {
+        if (product() == DatabaseProduct.POSTGRESQL) {
+            jdbc.execute("alter database " + jdbc.queryForObject("select current_database()", String.class)
+                    + " set default_transaction_read_only = on");
+            work.run();
+        } else {
+            MySqlServer.shared(product()).whileSet("read_only", "ON", work);
+        }
     }
 
     @Test
