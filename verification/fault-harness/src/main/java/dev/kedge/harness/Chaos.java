@@ -2,8 +2,8 @@ package dev.kedge.harness;
 
 import dev.kedge.harness.Fault.Kind;
 import dev.kedge.testbed.ChildJvm;
+import dev.kedge.testbed.DatabaseServer;
 import dev.kedge.testbed.KafkaCluster;
-import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -25,9 +25,9 @@ public final class Chaos {
     private final Map<Kind, Integer> faults = new EnumMap<>(Kind.class);
     private final List<Duration> recoveries = new ArrayList<>();
 
-    private Chaos(Shop shop, PostgresServer postgres) {
+    private Chaos(Shop shop, DatabaseServer database) {
         this.shop = shop;
-        this.injector = new FaultInjector(shop, postgres, REPLICAS);
+        this.injector = new FaultInjector(shop, database, REPLICAS);
         this.recovery = new Recovery(shop);
     }
 
@@ -42,16 +42,16 @@ public final class Chaos {
         List<String> brokerOptions = new ArrayList<>(ChildJvm.QUICK_START);
         brokerOptions.add("-Xmx320m");
         int status = 0;
-        try (PostgresServer postgres = PostgresServer.create();
+        try (DatabaseServer database = Shop.DATABASE.create();
                 Shop shop = new Shop("chaos", KafkaCluster.replicated(brokerOptions, Shop.PARTITIONS))) {
-            shop.distributedOn(postgres.jdbcUrl())
+            shop.distributedOn(database.jdbcUrl())
                     // An outage of Kafka holds up the input, and a partition that went idle would rightly have late
                     // events.
                     .withoutIdleTimeout()
                     .with("shop.count-records", "true")
                     // Short enough for most outages to cause a rebalance, and long enough for a busy machine.
                     .with("spring.kafka.consumer.properties.session.timeout.ms", "20000");
-            new Chaos(shop, postgres).run(length);
+            new Chaos(shop, database).run(length);
         } catch (RuntimeException | AssertionError e) {
             e.printStackTrace(System.out);
             status = 1;

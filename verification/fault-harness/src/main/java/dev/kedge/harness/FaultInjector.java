@@ -1,9 +1,9 @@
 package dev.kedge.harness;
 
 import dev.kedge.testbed.BootProcess;
+import dev.kedge.testbed.DatabaseServer;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.KafkaCluster;
-import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 /** Inflicts faults on a shop and its database, and mends them. */
 final class FaultInjector {
     private final Shop shop;
-    private final PostgresServer postgres;
+    private final DatabaseServer database;
     private final List<BootProcess> replicas = new ArrayList<>();
 
     private record Step(String what, Runnable action) {}
@@ -22,9 +22,9 @@ final class FaultInjector {
     private record Outage(Step strike, Step mend) {}
 
     /** Launches the replicas. */
-    FaultInjector(Shop shop, PostgresServer postgres, int replicaCount) {
+    FaultInjector(Shop shop, DatabaseServer database, int replicaCount) {
         this.shop = shop;
-        this.postgres = postgres;
+        this.database = database;
         for (int i = 0; i < replicaCount; i++) {
             replicas.add(shop.launch());
         }
@@ -83,8 +83,10 @@ final class FaultInjector {
                         () -> cluster.onAll(KafkaBroker::freeze),
                         "Waking",
                         () -> cluster.onAll(KafkaBroker::thaw));
-            case CRASH_DATABASE -> outage("PostgreSQL", "Crashing", postgres::crash, "Starting", postgres::start);
-            case RESTART_DATABASE -> outage("PostgreSQL", "Stopping", postgres::stop, "Starting", postgres::start);
+            case CRASH_DATABASE ->
+                outage(Shop.DATABASE.toString(), "Crashing", database::crash, "Starting", database::start);
+            case RESTART_DATABASE ->
+                outage(Shop.DATABASE.toString(), "Stopping", database::stop, "Starting", database::start);
         };
     }
 

@@ -2,6 +2,7 @@ package dev.kedge.harness;
 
 import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.ChildJvm;
+import dev.kedge.testbed.DatabaseProduct;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.KafkaCluster;
 import dev.kedge.testbed.Loopback;
@@ -31,6 +32,10 @@ import org.slf4j.LoggerFactory;
 /** A deployment of the packaged example: Kafka and any number of replicas. Used by one scenario's thread. */
 public final class Shop implements AutoCloseable {
     static final int PARTITIONS = 3;
+
+    /** That of the scenarios whose state is not in H2. */
+    static final DatabaseProduct DATABASE = DatabaseProduct.named(System.getProperty("harness.database", "postgresql"));
+
     static final Path ROOT = Path.of(System.getProperty("kedge.root", ".")).normalize();
 
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("harness.patience", 240));
@@ -67,6 +72,11 @@ public final class Shop implements AutoCloseable {
         properties.put("spring.kafka.bootstrap-servers", cluster.bootstrapServers());
         properties.put("shop.data-dir", data.path().toString());
         note("Logs are in " + logs);
+    }
+
+    /** Whether the scenarios on {@link #DATABASE} should run. */
+    static boolean hasDatabase() {
+        return DATABASE.available();
     }
 
     /** Sets a property of the replicas started from now on. */

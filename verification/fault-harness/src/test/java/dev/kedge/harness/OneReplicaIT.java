@@ -3,8 +3,8 @@ package dev.kedge.harness;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.testbed.BootProcess;
+import dev.kedge.testbed.DatabaseServer;
 import dev.kedge.testbed.KafkaBroker;
-import dev.kedge.testbed.PostgresServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,36 +65,36 @@ class OneReplicaIT {
     }
 
     @Test
-    @EnabledIf(value = "dev.kedge.testbed.PostgresServer#available", disabledReason = "PostgreSQL is not installed")
-    void killsOfTheProcessAndRestartsOfPostgresLoseNothingAndChangeNoTotal() {
-        try (PostgresServer postgres = PostgresServer.create();
-                Shop shop = new Shop("kills-postgres", KafkaBroker.builder())
-                        .with("spring.datasource.url", postgres.jdbcUrl())
+    @EnabledIf(value = "dev.kedge.harness.Shop#hasDatabase", disabledReason = "The database is not installed")
+    void killsOfTheProcessAndRestartsOfTheDatabaseLoseNothingAndChangeNoTotal() {
+        try (DatabaseServer database = Shop.DATABASE.create();
+                Shop shop = new Shop("kills-" + Shop.DATABASE.id(), KafkaBroker.builder())
+                        .with("spring.datasource.url", database.jdbcUrl())
                         .withoutIdleTimeout()
                         .withShortSessions()) {
             Traffic traffic = new Traffic(shop, workload.events(), 5);
             BootProcess replica = shop.start();
 
             traffic.flow();
-            postgres.restart();
-            shop.note("Restarted PostgreSQL");
+            database.restart();
+            shop.note("Restarted " + Shop.DATABASE);
 
             replica = killAtRandom(shop, traffic, replica, 1);
 
             traffic.flow();
-            postgres.stop();
-            shop.note("Stopped PostgreSQL");
+            database.stop();
+            shop.note("Stopped " + Shop.DATABASE);
             awaitOutage(shop, traffic, replica);
             assertCommitsWait(shop);
             shop.kill(replica);
-            postgres.start();
+            database.start();
             replica = shop.start();
 
             traffic.flow();
-            postgres.crash();
-            shop.note("PostgreSQL has crashed");
+            database.crash();
+            shop.note(Shop.DATABASE + " has crashed");
             awaitOutage(shop, traffic, replica);
-            postgres.start();
+            database.start();
 
             traffic.flow();
             shop.broker().restart();

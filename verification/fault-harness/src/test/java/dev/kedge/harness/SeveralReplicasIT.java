@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.KafkaBroker;
-import dev.kedge.testbed.PostgresServer;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Replicas that join, leave, die and freeze, all on one database. */
-@EnabledIf(value = "dev.kedge.testbed.PostgresServer#available", disabledReason = "PostgreSQL is not installed")
+@EnabledIf(value = "dev.kedge.harness.Shop#hasDatabase", disabledReason = "The database is not installed")
 class SeveralReplicasIT {
     private final Workload workload = Workload.retailOrGenerated();
 
@@ -75,7 +74,7 @@ class SeveralReplicasIT {
 
     private static Shop open(String name) {
         return new Shop(name, KafkaBroker.builder())
-                .with("spring.datasource.url", PostgresServer.shared().newDatabase())
+                .with("spring.datasource.url", Shop.DATABASE.shared().newDatabase())
                 .withoutIdleTimeout();
     }
 }
