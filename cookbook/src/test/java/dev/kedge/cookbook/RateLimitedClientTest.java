@@ -20,7 +20,7 @@ class RateLimitedClientTest extends RecipeTest {
     void aBacklogIsWorkedOffAtTheRate() {
         IntStream.range(0, 100).forEach(i -> order("o" + i, "shop", 5));
         topology.advance(Duration.ofSeconds(1));
-        assertThat(topology.pending()).isBetween(50, 52);
+        assertThat(topology.pending()).isBetween(50L, 52L);
 
         topology.advance(Duration.ofMillis(1100));
         assertThat(topology.pending()).isZero();
