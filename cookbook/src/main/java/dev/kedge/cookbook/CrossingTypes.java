@@ -6,18 +6,23 @@ import dev.kedge.autoconfigure.KryoCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** Registers a class that is no record and has no constructor without parameters, so that it can cross replicas. */
+/** Registers a class that its stream declares only by an interface, so that it can cross replicas. */
 final class CrossingTypes {
 
     private CrossingTypes() {}
 
-    static final class CardPayment {
+    interface Charged {
+        String getMerchantId();
+    }
+
+    static final class CardPayment implements Charged {
         private final String merchantId;
 
         CardPayment(String merchantId) {
             this.merchantId = merchantId;
         }
 
+        @Override
         public String getMerchantId() {
             return merchantId;
         }
@@ -34,7 +39,7 @@ final class CrossingTypes {
     @Bolt("charge")
     static class Charge {
         @Input(from = "orders")
-        CardPayment charge(Order order) {
+        Charged charge(Order order) {
             return new CardPayment(order.merchantId());
         }
     }
@@ -42,7 +47,7 @@ final class CrossingTypes {
     @Bolt("settle")
     static class Settle {
         @Input(from = "charge", groupBy = "merchantId")
-        String settle(CardPayment payment) {
+        String settle(Charged payment) {
             return payment.getMerchantId();
         }
     }

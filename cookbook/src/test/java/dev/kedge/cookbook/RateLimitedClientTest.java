@@ -28,7 +28,9 @@ class RateLimitedClientTest extends RecipeTest {
 
     @Test
     void nothingIsSentWhileTheServiceHasAskedForAPause() {
-        when(invoicing.send("first")).thenReturn(Optional.of(Duration.ofMinutes(1))).thenReturn(Optional.empty());
+        when(invoicing.send("first"))
+                .thenReturn(Optional.of(Duration.ofMinutes(1)))
+                .thenReturn(Optional.empty());
         order("first", "shop", 5);
         order("second", "shop", 5);
         topology.advance(Duration.ofSeconds(59));

@@ -3,8 +3,12 @@ package dev.kedge.autoconfigure;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.HopFeature;
 import dev.kedge.internal.assembly.KafkaFeature;
+import dev.kedge.internal.codec.schema.ValueCodecs;
+import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.spi.Warnings;
 import java.util.List;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -23,12 +27,20 @@ public final class KedgeHopAutoConfiguration {
     @Bean
     @Order(Feature.HOPS)
     HopFeature kedgeHops(
-            Kafka kafka, KafkaFeature spouts, ObjectProvider<KryoCustomizer> customizers, HopProperties properties) {
+            Kafka kafka,
+            KafkaFeature spouts,
+            ObjectProvider<KryoCustomizer> customizers,
+            HopProperties properties,
+            Warnings warnings,
+            BeanFactory beans) {
         List<KryoCustomizer> ordered = customizers.orderedStream().toList();
         return new HopFeature(
                 kafka,
                 spouts,
-                kryo -> ordered.forEach(customizer -> customizer.customize(kryo)),
+                new WireFormat.Context(
+                        kryo -> ordered.forEach(customizer -> customizer.customize(kryo)),
+                        ValueCodecs.of(beans),
+                        warnings),
                 properties.distributed(),
                 properties.hops().partitions());
     }

@@ -9,11 +9,9 @@ import dev.kedge.internal.assembly.Rollbacks;
 import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.assembly.StateFeature;
 import dev.kedge.internal.binding.Declaration;
-import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.InTransit;
-import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.StateBrowser;
 import dev.kedge.internal.state.Storage;
@@ -108,7 +106,8 @@ public final class KedgeStateAutoConfiguration {
         return new UnusableStoreException(
                 "State, @Idempotent, @Windowed and StateStore keep their data in the application's database, and it"
                         + " has no DataSource, or several and none is primary.",
-                "Add spring-boot-starter-jdbc and the PostgreSQL or H2 driver and set spring.datasource.url, or set"
+                "Add spring-boot-starter-jdbc and the driver of PostgreSQL, MySQL, MariaDB or H2, and set"
+                        + " spring.datasource.url. Or set"
                         + " kedge.state.store=memory if state may be lost on restart.");
     }
 
@@ -117,19 +116,19 @@ public final class KedgeStateAutoConfiguration {
     @ConditionalOnMissingBean(StateStore.class)
     StoredValues stateStore(
             Store store,
-            ObjectProvider<JsonMapper> mapper,
+            StateFeature state,
             Settings settings,
             Scheduler scheduler,
             ObjectProvider<Assembly> assembly,
-            ResetFeature resets,
-            Warnings warnings) {
+            ResetFeature resets) {
         Function<String, Optional<Declaration>> bolt = name -> assembly.getObject()
                 .definition()
                 .declarations()
                 .find(name)
                 .filter(found -> !found.component().isSpout());
-        JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared), warnings);
-        Storage parked = new Storage(store, settings.name(), new Topology(List.of(), List.of()), json, scheduler);
+
+        Storage parked =
+                new Storage(store, settings.name(), new Topology(List.of(), List.of()), state.json(), scheduler);
         return new StoredValues(
                 parked,
                 () -> resets.currentStorage().orElse(parked),

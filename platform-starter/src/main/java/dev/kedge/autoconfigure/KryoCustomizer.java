@@ -4,8 +4,8 @@ import com.esotericsoftware.kryo.Kryo;
 
 /**
  * A bean that registers more types to cross between replicas. The types that streams declare are registered without one;
- * it is needed for a class held in {@code Values}, an {@code Object} field or a non-sealed interface, for a class with no
- * constructor that Kedge can call, and to give a class a serializer of its own.
+ * it is needed for a class held in {@code Values}, an {@code Object} field or a non-sealed interface, for a class with a
+ * transient field and no constructor without parameters, and to give a class a serializer of its own.
  *
  * <pre>{@code
  * @Bean

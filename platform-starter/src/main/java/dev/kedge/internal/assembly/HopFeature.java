@@ -1,6 +1,5 @@
 package dev.kedge.internal.assembly;
 
-import com.esotericsoftware.kryo.Kryo;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.codec.wire.WireFormat;
@@ -25,7 +24,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,17 +32,16 @@ public final class HopFeature implements Feature, InTransit, Troubles {
 
     private final Kafka kafka;
     private final KafkaFeature spouts;
-    private final Consumer<Kryo> customizer;
+    private final WireFormat.Context wire;
     private final boolean distributed;
     private final int partitions;
 
     private volatile @Nullable Hops hops;
 
-    public HopFeature(
-            Kafka kafka, KafkaFeature spouts, Consumer<Kryo> customizer, boolean distributed, int partitions) {
+    public HopFeature(Kafka kafka, KafkaFeature spouts, WireFormat.Context wire, boolean distributed, int partitions) {
         this.kafka = kafka;
         this.spouts = spouts;
-        this.customizer = customizer;
+        this.wire = wire;
         this.distributed = distributed;
         this.partitions = partitions;
     }
@@ -53,7 +50,7 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     public Topology extend(Topology topology, TopologyDefinition definition, Problems problems) {
         Topology declared = definition.declarations().topology();
         HopPlan plan = new HopPlan(definition.settings().name(), declared);
-        WireFormat format = new WireFormat(declared, topology, customizer);
+        WireFormat format = new WireFormat(declared, topology, wire);
         hops = new Hops(kafka, plan, format, distributed, partitions);
         if (!distributed) {
             return topology;

@@ -2,7 +2,9 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Operation;
+import dev.kedge.internal.codec.json.EncodedJson;
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.schema.ValueCodecs;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Progress;
@@ -33,6 +35,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** State, idempotency, windows and timers. A topology that has none of them never asks for the store. */
@@ -45,6 +48,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
     private final Duration linger;
     private final BeanFactory beans;
     private final HandlerTransactions transactions;
+    private final SingletonSupplier<JsonCodec> json;
 
     private volatile @Nullable Storage storage;
     private volatile List<StatefulBolt> bolts = List.of();
@@ -67,6 +71,13 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
         this.linger = linger;
         this.beans = beans;
         this.transactions = new HandlerTransactions(beans);
+        this.json = SingletonSupplier.of(
+                () -> new JsonCodec(EncodedJson.with(ValueCodecs.of(beans), mapper), beans.getBean(Warnings.class)));
+    }
+
+    /** How the application's values are stored. */
+    public JsonCodec json() {
+        return json.obtain();
     }
 
     @Override
@@ -76,6 +87,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
                 transactions.check(bolt, handler, problems);
             }
         }
+        statefulBolts(definition).forEach(bolt -> new StoredTypeRules(json(), problems).check(bolt));
     }
 
     @Override
@@ -102,7 +114,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
                     store.get(),
                     definition.settings().name(),
                     definition.declarations().topology(),
-                    new JsonCodec(mapper, beans.getBean(Warnings.class)),
+                    json(),
                     definition.scheduler());
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)

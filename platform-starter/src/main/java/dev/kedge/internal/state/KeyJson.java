@@ -1,10 +1,12 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.Values;
+import dev.kedge.internal.codec.json.EncodedJson;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.json.StoredJson;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.graph.Topology;
+import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +62,14 @@ public final class KeyJson {
     /** A whole number is stored as a long, and a list or a renamed class may stand for the type. */
     <K> @Nullable K read(String stored, Class<K> type) {
         Object key = read(stored);
-        return type.isInstance(key) ? type.cast(key) : JsonMapper.shared().convertValue(key, type);
+        return type.isInstance(key) ? type.cast(key) : convert(stored, key, type, JsonMapper.shared());
+    }
+
+    /** A key that was read from a stored form, as another type. The mapper serves unless a codec wrote a part of it. */
+    public <K> @Nullable K convert(String stored, @Nullable Object key, Type type, JsonMapper mapper) {
+        return key != null && EncodedJson.occursIn(stored)
+                ? untyped.convert(key, type)
+                : mapper.convertValue(key, mapper.constructType(type));
     }
 
     private @Nullable Object revived(@Nullable Object part) {

@@ -1,10 +1,10 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.codec.json.EncodedJson;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.spi.StoredState;
-import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Namespace.Kind;
 import dev.kedge.internal.state.store.StateRow;
 import java.time.Instant;
@@ -59,7 +59,7 @@ public final class StateBrowser implements StoredState {
     @Override
     public List<Entry> lookUp(String bolt, String key) {
         refresh.run();
-        return read(bolt, key).stream()
+        return keysFor(bolt, key).stream()
                 .flatMap(each -> find(bolt, each).stream())
                 .map(found -> entry(bolt, found))
                 .toList();
@@ -85,7 +85,8 @@ public final class StateBrowser implements StoredState {
 
     @Override
     public int clear(String bolt, String key) {
-        return erase(bolt, read(bolt, key));
+        refresh.run();
+        return erase(bolt, keysFor(bolt, key));
     }
 
     @Override
@@ -124,10 +125,18 @@ public final class StateBrowser implements StoredState {
                 .ifPresent(row -> found.add(new Found(Kind.VALUE, row)));
         String stored = opened.keys().write(key);
         for (Kind kind : BY_KEY) {
-            Namespace namespace = opened.namespace(bolt, kind);
-            opened.store().rowsOf(namespace, stored).forEach(row -> found.add(new Found(kind, row)));
+            List<StateRow> rows = EncodedJson.occursIn(stored)
+                    ? new EncodedKeys(opened, bolt).rowsOf(kind, key)
+                    : opened.store().rowsOf(opened.namespace(bolt, kind), stored);
+            rows.forEach(row -> found.add(new Found(kind, row)));
         }
         return found;
+    }
+
+    private List<Object> keysFor(String bolt, String text) {
+        List<Object> keys = read(bolt, text);
+        List<Object> encoded = new EncodedKeys(storage(), bolt).shownAs(text);
+        return encoded.isEmpty() ? keys : encoded;
     }
 
     private List<Object> read(String bolt, String text) {
@@ -150,13 +159,16 @@ public final class StateBrowser implements StoredState {
         return new Entry(
                 textOf(bolt, row.key()),
                 found.kind().name().toLowerCase(Locale.ROOT),
-                row.value(),
+                row.value() == null ? null : storage().legible(row.value()),
                 found.kind() != Kind.VALUE && isWindowed(bolt) ? Instant.ofEpochMilli(row.start()) : null,
                 row.due() == StateRow.NEVER ? null : Instant.ofEpochMilli(row.due()));
     }
 
     /** Plain text or JSON if that leads back to the key, and else the stored form. */
     private String textOf(String bolt, String stored) {
+        if (EncodedJson.occursIn(stored)) {
+            return new EncodedKeys(storage(), bolt).textOf(stored);
+        }
         try {
             Object key = storage().keys().read(stored);
             String plain =

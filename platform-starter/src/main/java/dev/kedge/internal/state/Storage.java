@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.StoredJson;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
@@ -23,6 +24,7 @@ public final class Storage {
     private final Store store;
     private final Scheduler scheduler;
     private final KeyJson keys;
+    private final StoredJson<Object> untyped;
     private final String application;
     private final Topology topology;
     private volatile Generations generations = Generations.FIRST;
@@ -37,6 +39,7 @@ public final class Storage {
         this.scheduler = scheduler;
         this.ids = new Ids(json);
         this.keys = new KeyJson(json, topology);
+        this.untyped = json.stored(Object.class);
     }
 
     public Store store() {
@@ -74,6 +77,16 @@ public final class Storage {
 
     public ValueJson values(String owner, Type type) {
         return new ValueJson(json, owner, type);
+    }
+
+    /** A stored value for people. */
+    String legible(String value) {
+        return untyped.legible(value);
+    }
+
+    /** What keys of a class are known by, if a codec writes them. */
+    public Optional<String> describeKey(Class<?> type) {
+        return json.stored(type).describeKey();
     }
 
     /** The name that the application's rows start with. */

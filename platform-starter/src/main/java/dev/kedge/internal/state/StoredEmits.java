@@ -3,6 +3,7 @@ package dev.kedge.internal.state;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
+import dev.kedge.internal.codec.SpringMessages;
 import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.json.LostFields;
@@ -126,7 +127,9 @@ final class StoredEmits {
         Stream stream = bolt.streams().get(emission.stream());
         Object value = emission.value();
         Class<?> actual = StoredJson.classOf(value);
-        boolean named = actual != stream.type() && mayBeNamed(actual, stream);
+        boolean named = actual != stream.type()
+                && mayBeNamed(actual, stream)
+                && !(SpringMessages.isPlain(actual) && SpringMessages.isPlain(stream.type()));
         StoredJson<Object> json = json(named ? actual : declaredType(stream));
         String text = ValueJson.bounded(bolt.name(), json.write(value));
         json.warnIfChanged("What '" + bolt.name() + "' emits on stream '" + stream.name() + "'", value, text);

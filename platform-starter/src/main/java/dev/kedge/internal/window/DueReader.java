@@ -80,7 +80,7 @@ final class DueReader {
     private @Nullable Object keyOf(StateRow row) {
         try {
             Object key = keys.read(row.key());
-            return fits(key, keyType) ? key : mapper.convertValue(key, keyType);
+            return fits(key, keyType) ? key : keys.convert(row.key(), key, keyType, mapper);
         } catch (RuntimeException e) {
             throw new NonRetryableException(
                     "The key %s of '%s' is not a %s".formatted(KeyJson.quote(row.key()), bolt, keyType.toCanonical()),

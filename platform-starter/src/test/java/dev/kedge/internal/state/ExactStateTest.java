@@ -288,8 +288,8 @@ class ExactStateTest {
     @Bolt("shapes")
     static class Abstract {
         @Input(from = "orders")
-        void keep(Order order, State<Shape> state) {
-            state.set(new Dot(1));
+        void keep(Order order, State<List<Shape>> state) {
+            state.set(List.of(new Dot(1)));
         }
     }
 

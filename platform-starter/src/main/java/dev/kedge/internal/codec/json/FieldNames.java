@@ -1,6 +1,7 @@
 package dev.kedge.internal.codec.json;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.kedge.internal.codec.schema.ExtendedCodec;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.SortedSet;
@@ -18,15 +19,17 @@ final class FieldNames {
     private static final int MOST_TYPES = 200;
 
     private final DeserializationConfig config;
+    private final EncodedJson encoded;
     private final Set<JavaType> visited = new HashSet<>();
     private final SortedSet<String> names = new TreeSet<>();
 
-    private FieldNames(DeserializationConfig config) {
+    private FieldNames(DeserializationConfig config, EncodedJson encoded) {
         this.config = config;
+        this.encoded = encoded;
     }
 
-    static SortedSet<String> of(JavaType type, DeserializationConfig config) {
-        FieldNames found = new FieldNames(config);
+    static SortedSet<String> of(JavaType type, DeserializationConfig config, EncodedJson encoded) {
+        FieldNames found = new FieldNames(config, encoded);
         found.visit(type);
         return found.names;
     }
@@ -43,6 +46,11 @@ final class FieldNames {
 
     private void visit(JavaType type) {
         if (visited.size() >= MOST_TYPES || !visited.add(type)) {
+            return;
+        }
+        ExtendedCodec<Object> codec = encoded.codecOf(type.getRawClass());
+        if (codec != null) {
+            names.addAll(codec.fields(type.getRawClass()));
             return;
         }
         if (type.getContentType() != null) {

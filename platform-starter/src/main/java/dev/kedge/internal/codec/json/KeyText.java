@@ -38,7 +38,7 @@ public final class KeyText {
 
     private static String write(JsonMapper mapper, Object key) {
         try {
-            return mapper.writeValueAsString(new TypedJson.Any(key));
+            return mapper.writer().withAttribute(EncodedJson.AS_KEY, true).writeValueAsString(new TypedJson.Any(key));
         } catch (JacksonException e) {
             throw StoredJson.unwritable(key, e);
         }

@@ -7,7 +7,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The fields that hold data in one owner's stored values and that their classes no longer have, each as {@code
- * <class>.<name>}. Thread-safe.
+ * <class>.<name>}, with {@code avro:} or {@code protobuf:} before it if it is a schema's. Thread-safe.
  */
 public final class LostFields {
 
@@ -43,10 +43,24 @@ public final class LostFields {
 
     private String warningOf(String field) {
         int dot = field.indexOf('.');
-        return ("%1$s has data in the field '%2$s', which %3$s no longer has. It is read without that data, which is then"
+        int colon = field.indexOf(':');
+        String format = colon >= 0 && colon < dot ? field.substring(0, colon) : "";
+        String text = switch (format) {
+            case "avro" ->
+                "%1$s has data in '%2$s', which the Avro type %3$s no longer has. It is read without that data, which is then"
+                        + " lost. If a field was renamed, give the new one \"aliases\": [\"%2$s\"]. To do without the data, give"
+                        + " the type \"kedge.ignore\": [\"%2$s\"].";
+            case "protobuf" ->
+                "%1$s has data in field %2$s, which the Protobuf message %3$s no longer has. That data is lost unless the"
+                        + " next value is built from this one. If the field got another number, change it back. To do without"
+                        + " the data, give the message 'reserved %2$s;'.";
+            default ->
+                "%1$s has data in the field '%2$s', which %3$s no longer has. It is read without that data, which is then"
                         + " lost. If the field was renamed, give the new one @JsonAlias(\"%2$s\"). To do without the data, give"
-                        + " the class @JsonIgnoreProperties(\"%2$s\").")
-                .formatted(subject, field.substring(dot + 1), field.substring(0, dot));
+                        + " the class @JsonIgnoreProperties(\"%2$s\").";
+        };
+        return text.formatted(
+                subject, field.substring(dot + 1), field.substring(format.isEmpty() ? 0 : colon + 1, dot));
     }
 
     /** For when the values that held the data have been deleted. */

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JacksonAnnotation;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.kedge.Values;
+import dev.kedge.internal.codec.SpringMessages;
+import dev.kedge.internal.codec.schema.ExtendedCodec;
 import java.io.Serializable;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AccessibleObject;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,6 +40,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.messaging.Message;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JavaType;
@@ -74,16 +78,22 @@ final class RoundTrip {
     private static final int LONGEST_PATH = 300;
 
     private final SerializationConfig config;
+    private final EncodedJson encoded;
     private final String root;
     private final Map<JavaType, List<Part>> parts = new ConcurrentHashMap<>();
     private final List<String> untyped = new ArrayList<>();
+    private final Map<String, JavaType> declaredParts = new LinkedHashMap<>();
     private final boolean lossless;
 
     private record Part(String name, AnnotatedMember member) {}
 
-    RoundTrip(SerializationConfig config, JavaType type) {
+    RoundTrip(SerializationConfig config, EncodedJson encoded, JavaType type) {
         this.config = config;
+        this.encoded = encoded;
         this.root = type.getRawClass().getSimpleName();
+        if (type.getContentType() != null) {
+            declaredParts.put(root + "[]", type);
+        }
         // A value that is itself an Object is stored with its type.
         this.lossless = !type.isJavaLangObject() && inspect(type, root, new HashSet<>());
     }
@@ -91,6 +101,11 @@ final class RoundTrip {
     /** The paths of the parts whose declared type does not say what to read them as. */
     List<String> untypedParts() {
         return List.copyOf(untyped);
+    }
+
+    /** The types of the parts, by their paths. An annotation may give a part another form, so those with one are left out. */
+    Map<String, JavaType> declaredParts() {
+        return Collections.unmodifiableMap(declaredParts);
     }
 
     /** Whether the declared type shows that every value comes back as it was. */
@@ -101,6 +116,10 @@ final class RoundTrip {
     /** A scalar, or a record of such. An annotation may change what is stored, so a record with Jackson's is not. */
     boolean isImmutable(JavaType type, int depth) {
         Class<?> raw = ClassUtils.resolvePrimitiveIfNecessary(type.getRawClass());
+        ExtendedCodec<Object> codec = encoded.codecOf(raw);
+        if (codec != null) {
+            return codec.isImmutable();
+        }
         if (!raw.isRecord()) {
             return raw.isEnum() || IMMUTABLE.contains(raw);
         }
@@ -126,6 +145,10 @@ final class RoundTrip {
         if (path.length() > LONGEST_PATH) {
             return false;
         }
+        ExtendedCodec<Object> codec = encoded.codecOf(type.getRawClass());
+        if (codec != null || SpringMessages.isPlain(type.getRawClass())) {
+            return codec != null && codec.isBuiltIn();
+        }
         if (BeanUtils.isSimpleValueType(type.getRawClass()) || !seen.add(type)) {
             return true;
         }
@@ -139,6 +162,9 @@ final class RoundTrip {
         }
         boolean all = type.isFinal();
         for (Part part : partsOf(type)) {
+            if (!hasJacksonAnnotation(part.member().annotations())) {
+                declaredParts.put(path + '.' + part.name(), part.member().getType());
+            }
             all &= !part.member().hasAnnotation(JsonTypeInfo.class)
                     && inspect(part.member().getType(), path + '.' + part.name(), seen)
                     && !part.member().hasAnnotation(JsonFormat.class);
@@ -193,8 +219,23 @@ final class RoundTrip {
             if (value == null || copy == null || (isOfTheJdk(value.getClass()) && isEqualScalar(value, copy))) {
                 return null;
             }
+            if (value instanceof CharSequence text && copy instanceof String other && other.contentEquals(text)) {
+                return null;
+            }
             if (value instanceof Enum || !seen.add(value)) {
                 return null;
+            }
+            ExtendedCodec<Object> codec = encoded.codecOf(value.getClass());
+            if (codec != null && codec.handles(copy.getClass())) {
+                return codec.isBuiltIn() || !hasEquals(value) || value.equals(copy)
+                        ? null
+                        : path + " is not equal to what its ValueCodec gives back";
+            }
+            if (value instanceof Message<?> message && SpringMessages.isPlain(copy.getClass())) {
+                String found = of(message.getPayload(), ((Message<?>) copy).getPayload(), path + ".payload");
+                return found != null
+                        ? found
+                        : ofMaps(message.getHeaders(), ((Message<?>) copy).getHeaders(), path + ".headers");
             }
             Comparator<?> order = orderOf(value);
             if (order != null && !order.getClass().isInstance(orderOf(copy))) {
@@ -274,6 +315,10 @@ final class RoundTrip {
                 .filter(Objects::nonNull)
                 .map(Object::getClass)
                 .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    private static boolean hasEquals(Object value) {
+        return ClassUtils.getMethod(value.getClass(), "equals", Object.class).getDeclaringClass() != Object.class;
     }
 
     private static boolean isEqualScalar(Object value, Object copy) {

@@ -5,6 +5,7 @@ import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.spi.Warnings;
 import java.lang.reflect.Type;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -59,7 +60,7 @@ public final class StoredJson<T> {
         this.strictReader = reader.with(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
         this.writer = mapper.writerFor(written);
         this.plainWriter = mappers.plain().writerFor(written);
-        this.roundTrip = new RoundTrip(mapper.serializationConfig(), type);
+        this.roundTrip = new RoundTrip(mapper.serializationConfig(), mappers.encoded(), type);
     }
 
     /** The class that a value is stored as. An enum constant with a body has one of its own, which is not it. */
@@ -103,6 +104,43 @@ public final class StoredJson<T> {
     /** The paths of the parts that are declared as {@code Object} or the like, and so come back as plain JSON. */
     public List<String> untypedParts() {
         return roundTrip.untypedParts();
+    }
+
+    /** Why no value of the type can be written, if that is so. */
+    public Optional<String> whyUnwritable() {
+        return new StorableTypes(mappers).whyUnwritable(type);
+    }
+
+    /** Why no value of the type can be read, if that is so. */
+    public Optional<String> whyUnreadable() {
+        return new StorableTypes(mappers).whyUnreadable(type);
+    }
+
+    /** The same for the parts of a value, by their paths. */
+    public Map<String, String> unstorableParts() {
+        Map<String, String> reasons = new LinkedHashMap<>();
+        roundTrip
+                .declaredParts()
+                .forEach((path, part) -> new StorableTypes(mappers)
+                        .whyUnreadable(part.getContentType() == null ? part : part.getContentType())
+                        .ifPresent(reason -> reasons.put(path, reason)));
+        return reasons;
+    }
+
+    /** What the type's keys are known by, if a codec writes them. */
+    public Optional<String> describeKey() {
+        Class<?> raw = type.getRawClass();
+        return Optional.ofNullable(mappers.encoded().codecOf(raw)).map(codec -> codec.describeKey(raw));
+    }
+
+    /** Any stored text for people, with what codecs have written decoded. */
+    public String legible(String json) {
+        return mappers.encoded().legible(json);
+    }
+
+    /** Any value as another type, by way of its stored form. */
+    public <V> V convert(Object value, Type wanted) {
+        return mappers.named().convertValue(value, mappers.named().constructType(wanted));
     }
 
     /** Whether the declared type shows that a value cannot change, and that all of it is stored. */
@@ -203,7 +241,7 @@ public final class StoredJson<T> {
 
     /** {@code <class>.<name>} for each name that the type's classes read or ignore. */
     public SortedSet<String> fields() {
-        return FieldNames.of(type, mappers.named().deserializationConfig());
+        return FieldNames.of(type, mappers.named().deserializationConfig(), mappers.encoded());
     }
 
     @SuppressWarnings("unchecked")

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.internal.spi.Warnings;
 import java.sql.Timestamp;
 import java.time.Month;
+import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
@@ -27,11 +28,12 @@ import tools.jackson.databind.util.StdDateFormat;
  * @param named reads values, and writes them with the application's naming strategy, as Kedge's first release needs.
  *     Otherwise it writes only forms that mean the same under any settings
  * @param plain the same with the names that the properties have in Java
+ * @param encoded which classes a codec writes, in all three
  */
-record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain) {
+record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain, EncodedJson encoded) {
 
     static StoredMappers from(JsonMapper.Builder exact, Warnings warnings) {
-        JsonMapper ids = exact.disable(
+        JsonMapper fields = exact.disable(
                         DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
                         DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
                         DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
@@ -40,29 +42,29 @@ record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain) {
                 .changeDefaultVisibility(visible -> visible.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
                 .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
                 // An empty list that was left out would come back as null.
-                .changeDefaultPropertyInclusion(ignored -> JsonInclude.Value.ALL_ALWAYS)
+                .changeDefaultPropertyInclusion(
+                        ignored -> JsonInclude.Value.construct(JsonInclude.Include.ALWAYS, JsonInclude.Include.ALWAYS))
                 .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
                 .disable(DateTimeFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
                 // ASCII survives any database's encoding, even when a string holds half a surrogate pair.
                 .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-                .addModule(TypedJson.module())
                 .build();
-        JsonMapper named = unambiguous(ids, warnings);
+        EncodedJson encoded = new EncodedJson(fields);
+        JsonMapper ids =
+                fields.rebuild().addModule(new TypedJson(encoded).module()).build();
+        JsonMapper named = EncodedModule.addTo(unambiguous(ids, warnings), encoded);
         return new StoredMappers(
-                ids,
+                EncodedModule.addTo(ids, encoded),
                 named,
                 ids.serializationConfig().getPropertyNamingStrategy() == null
                         ? named
-                        : named.rebuild().propertyNamingStrategy(null).build());
+                        : named.rebuild().propertyNamingStrategy(null).build(),
+                encoded);
     }
 
     private static JsonMapper unambiguous(JsonMapper mapper, Warnings warnings) {
         JsonMapper.Builder builder = mapper.rebuild()
-                .disable(
-                        DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS,
-                        DateTimeFeature.WRITE_DURATIONS_AS_TIMESTAMPS,
-                        DateTimeFeature.TRUNCATE_TO_MSECS_ON_READ,
-                        DateTimeFeature.TRUNCATE_TO_MSECS_ON_WRITE)
+                .disable(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS, DateTimeFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
                 .disable(
                         EnumFeature.WRITE_ENUMS_USING_INDEX,
                         EnumFeature.WRITE_ENUM_KEYS_USING_INDEX,
@@ -75,6 +77,10 @@ record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain) {
                         .setDeserializerModifier(new AnySpelling(warnings))
                         // As a number, January is 0 or 1.
                         .addSerializer(Month.class, ToStringSerializer.instance));
+        // By name, since Jackson 3.0 lacks them.
+        Arrays.stream(DateTimeFeature.values())
+                .filter(feature -> feature.name().startsWith("TRUNCATE_TO_MSECS"))
+                .forEach(feature -> builder.disable(feature));
         // A pattern of the application's may leave out the zone or the milliseconds, and a number is read under any.
         if (!(mapper.serializationConfig().getDateFormat() instanceof StdDateFormat)) {
             JsonFormat.Value millis = JsonFormat.Value.forShape(JsonFormat.Shape.NUMBER);

@@ -1,6 +1,7 @@
 package dev.kedge.internal.codec.json;
 
 import dev.kedge.Values;
+import dev.kedge.internal.codec.SpringMessages;
 import dev.kedge.internal.codec.wire.WireScalars;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -24,6 +25,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.KafkaNull;
+import org.springframework.messaging.Message;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -41,6 +44,7 @@ import tools.jackson.databind.module.SimpleModule;
  *
  * <p>Records, enums, the JDK's other scalars and arrays of these are {@code {"class":[name, json]}}. A stored name yields
  * no other class, so any other, and one that has been renamed, comes back as the maps, lists and scalars of its JSON.
+ * A value that a codec writes is {@code {"encoded":[...]}}, as {@link EncodedJson} says.
  */
 final class TypedJson {
 
@@ -72,9 +76,13 @@ final class TypedJson {
             SCALARS.stream().collect(Collectors.toMap(Scalar::type, s -> s));
     private static final Map<String, Scalar> BY_NAME = SCALARS.stream().collect(Collectors.toMap(Scalar::name, s -> s));
 
-    private TypedJson() {}
+    private final EncodedJson encoded;
 
-    static JacksonModule module() {
+    TypedJson(EncodedJson encoded) {
+        this.encoded = encoded;
+    }
+
+    JacksonModule module() {
         return new SimpleModule("kedge-typed-json")
                 .addSerializer(Any.class, new ValueSerializer<>() {
                     @Override
@@ -92,6 +100,13 @@ final class TypedJson {
                         out.writeEndArray();
                     }
                 })
+                .addDeserializer(KafkaNull.class, new ValueDeserializer<>() {
+                    @Override
+                    public KafkaNull deserialize(JsonParser in, DeserializationContext context) {
+                        in.skipChildren();
+                        return KafkaNull.INSTANCE;
+                    }
+                })
                 .addDeserializer(Any.class, new ValueDeserializer<>() {
                     @Override
                     public Any deserialize(JsonParser in, DeserializationContext context) {
@@ -106,7 +121,7 @@ final class TypedJson {
                 });
     }
 
-    private static void write(@Nullable Object value, JsonGenerator out, SerializationContext context) {
+    private void write(@Nullable Object value, JsonGenerator out, SerializationContext context) {
         if (value == null) {
             out.writeNull();
         } else if (value instanceof CharSequence text) {
@@ -120,12 +135,18 @@ final class TypedJson {
         }
     }
 
-    private static void writeNamed(Object value, JsonGenerator out, SerializationContext context) {
+    private void writeNamed(Object value, JsonGenerator out, SerializationContext context) {
         Scalar scalar = BY_TYPE.get(value.getClass());
         if (scalar != null) {
             out.writeStringProperty(
                     scalar.name(),
                     value instanceof byte[] bytes ? Base64.getEncoder().encodeToString(bytes) : value.toString());
+        } else if (encoded.codecOf(StoredJson.classOf(value)) != null) {
+            context.writeValue(out.writeName("encoded"), value);
+        } else if (SpringMessages.isPlain(value.getClass())) {
+            context.writeValue(out.writeName("message"), value);
+        } else if (value instanceof KafkaNull) {
+            out.writeBooleanProperty("tombstone", true);
         } else if (value instanceof Collection<?> elements) {
             writeAll(value instanceof Set ? "set" : "list", elements.stream(), out, context);
         } else if (value instanceof Map<?, ?> map) {
@@ -147,13 +168,13 @@ final class TypedJson {
                 : type.isRecord() || type.isEnum() || type.isPrimitive() || WireScalars.TYPES.contains(type);
     }
 
-    private static void writeAll(String name, Stream<?> elements, JsonGenerator out, SerializationContext context) {
+    private void writeAll(String name, Stream<?> elements, JsonGenerator out, SerializationContext context) {
         out.writeArrayPropertyStart(name);
         elements.forEachOrdered(element -> write(element, out, context));
         out.writeEndArray();
     }
 
-    private static @Nullable Object read(JsonParser in, DeserializationContext context) {
+    private @Nullable Object read(JsonParser in, DeserializationContext context) {
         if (!in.isExpectedStartObjectToken()) {
             return context.readValue(in, Object.class);
         }
@@ -165,6 +186,9 @@ final class TypedJson {
             case "map" -> pairUp(readAll(in, context));
             case "values" -> Values.of(readAll(in, context).toArray());
             case "class" -> readByClass(in, context);
+            case "encoded" -> encoded.read(context.readValue(in, List.class), Object.class, context);
+            case "message" -> context.readValue(in, Message.class);
+            case "tombstone" -> KafkaNull.INSTANCE;
             case "json" -> context.readValue(in, Object.class);
             default -> readScalar(name, in, context);
         };
@@ -206,7 +230,7 @@ final class TypedJson {
         }
     }
 
-    private static List<@Nullable Object> readAll(JsonParser in, DeserializationContext context) {
+    private List<@Nullable Object> readAll(JsonParser in, DeserializationContext context) {
         if (!in.isExpectedStartArrayToken()) {
             context.reportInputMismatch(Object.class, "an array was expected");
         }

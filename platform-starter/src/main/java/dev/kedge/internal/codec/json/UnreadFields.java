@@ -27,6 +27,11 @@ final class UnreadFields {
         }
     }
 
+    /** For a field that a codec knows to have held data. */
+    void lost(String field) {
+        verdicts.add(field);
+    }
+
     /** A field is lost if it holds data and is not written again, as a computed field or a type's id is. */
     void judge(Supplier<JsonNode> stored, Supplier<JsonNode> rewritten) {
         if (unread.isEmpty()) {

@@ -5,6 +5,8 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import dev.kedge.internal.codec.schema.ExtendedCodec.FieldLayout;
+import dev.kedge.internal.codec.schema.ValueCodecs;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -19,14 +21,16 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.kafka.support.KafkaNull;
 import org.springframework.objenesis.SpringObjenesis;
 import org.springframework.util.ReflectionUtils;
 
 /**
  * Writes a record or a bean as {@link WireFields}. A field that the writer did not have is null, zero or false in a
- * record, and keeps what the constructor gave it in a bean.
+ * record, and keeps what the constructor gave it in a bean. In a generated Avro class it has its schema's default.
  */
 final class ByFieldName extends Serializer<Object> {
 
@@ -36,6 +40,10 @@ final class ByFieldName extends Serializer<Object> {
 
     final Map<String, ResolvableType> declaredTypes = new LinkedHashMap<>();
 
+    /** The classes that a schema says its fields may hold. */
+    final List<Class<?>> schemaTypes;
+
+    private final @Nullable AbsentFields absent;
     private final WireFields fields;
     private final WireValues values;
     private final Class<?> type;
@@ -76,6 +84,16 @@ final class ByFieldName extends Serializer<Object> {
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
             throw new IllegalArgumentException("the fields of " + type.getName() + " are not accessible", e);
         }
+        FieldLayout layout = Optional.ofNullable(ValueCodecs.BUILT_IN.find(type))
+                .flatMap(codec -> codec.layout(type))
+                .orElse(null);
+        this.schemaTypes = layout == null ? List.of() : layout.classes();
+        this.absent = layout == null
+                ? null
+                : new AbsentFields(type, List.copyOf(declaredTypes.keySet()), layout, values.context.warnings());
+        if (layout != null) {
+            layout.byJavaName().forEach((name, field) -> field.aliases().forEach(former -> fields.alias(name, former)));
+        }
     }
 
     private static List<Field> fieldsOf(Class<?> type) throws NoSuchFieldException {
@@ -107,8 +125,15 @@ final class ByFieldName extends Serializer<Object> {
         return null;
     }
 
-    boolean hasConstructor() {
-        return constructor != null;
+    /** Without a constructor, nothing would set a transient field. A synthetic one holds what an inner class has captured. */
+    boolean canBeCreated() {
+        List<Field> unset = new ArrayList<>();
+        ReflectionUtils.doWithFields(
+                type,
+                unset::add,
+                field -> !Modifier.isStatic(field.getModifiers())
+                        && (Modifier.isTransient(field.getModifiers()) || field.isSynthetic()));
+        return constructor != null || unset.isEmpty();
     }
 
     @Override
@@ -125,7 +150,17 @@ final class ByFieldName extends Serializer<Object> {
 
     @Override
     public Object read(Kryo kryo, Input in, Class<?> ignored) {
+        int start = in.position();
         @Nullable Object[] read = fields.read(values, in);
+        if (absent != null) {
+            int end = in.position();
+            in.setPosition(start);
+            absent.fill(read, in.readVarInt(true));
+            in.setPosition(end);
+        }
+        if (type == KafkaNull.class) {
+            return KafkaNull.INSTANCE;
+        }
         try {
             return isRecord ? newRecord(read) : newBean(read);
         } catch (Throwable e) {

@@ -1,5 +1,6 @@
 package dev.kedge.internal.codec.wire;
 
+import dev.kedge.internal.codec.SpringMessages;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,9 @@ final class Slot {
         if (raw == Optional.class) {
             return new Slot(raw, null, of(generic.getGeneric(), depth + 1));
         }
+        if (SpringMessages.isPlain(raw)) {
+            return new Slot(raw, null, of(generic.getGeneric(), depth + 1));
+        }
         if (Iterable.class.isAssignableFrom(raw)) {
             return new Slot(raw, null, of(generic.as(Iterable.class).getGeneric(), depth + 1));
         }
@@ -58,7 +62,7 @@ final class Slot {
         return key == null ? ANY : key;
     }
 
-    /** A map's values, or the content of an array, collection or {@code Optional}. */
+    /** A map's values, or the content of an array, collection, {@code Optional} or message. */
     Slot element() {
         return element == null ? ANY : element;
     }

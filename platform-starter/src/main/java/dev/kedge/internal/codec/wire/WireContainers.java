@@ -4,6 +4,7 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import dev.kedge.Values;
+import dev.kedge.internal.codec.SpringMessages;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
@@ -21,9 +23,11 @@ import java.util.SortedSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.CollectionFactory;
+import org.springframework.kafka.support.KafkaNull;
+import org.springframework.messaging.Message;
 
 /**
- * Collections, maps, object arrays, {@code Optional} and {@code Values} on the wire: a count, then the content in its
+ * Collections, maps, object arrays, {@code Optional}, {@code Values} and Spring's messages on the wire: a count, then the content in its
  * order. The reader's declaration, never the wire, chooses the class. Nothing is allocated by a count that was read.
  */
 final class WireContainers {
@@ -34,6 +38,7 @@ final class WireContainers {
     private static final int ARRAY = 7;
     private static final int OPTIONAL = 8;
     private static final int VALUES = 9;
+    private static final int MESSAGE = 11;
 
     private final WireValues values;
 
@@ -65,6 +70,11 @@ final class WireContainers {
                     VALUES,
                     IntStream.range(0, row.size()).mapToObj(row::get).toList(),
                     Slot.ANY);
+        } else if (value instanceof Message<?> message && SpringMessages.isPlain(value.getClass())) {
+            out.writeByte(MESSAGE);
+            values.write(out, message.getHeaders(), Slot.ANY);
+            // A message of any type may be a tombstone.
+            values.write(out, message.getPayload() instanceof KafkaNull ? null : message.getPayload(), slot.element());
         } else {
             return false;
         }
@@ -102,8 +112,17 @@ final class WireContainers {
             }
             case OPTIONAL -> Optional.ofNullable(values.read(in, slot.element()));
             case VALUES -> Values.of(readAll(in, new ArrayList<>(), Slot.ANY).toArray());
+            case MESSAGE -> readMessage(in, slot);
             default -> throw new KryoException("the tag " + tag + " is not known");
         };
+    }
+
+    private Message<?> readMessage(Input in, Slot slot) {
+        if (!(values.read(in, Slot.ANY) instanceof Map<?, ?> headers)) {
+            throw new KryoException("a message has no headers");
+        }
+        return SpringMessages.of(
+                Objects.requireNonNullElse(values.read(in, slot.element()), KafkaNull.INSTANCE), headers);
     }
 
     private <C extends Collection<@Nullable Object>> C readAll(Input in, C elements, Slot slot) {

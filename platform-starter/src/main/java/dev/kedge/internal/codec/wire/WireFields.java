@@ -4,7 +4,9 @@ import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ final class WireFields {
     private final List<String> names;
     private final List<Slot> slots;
     private final int[] ids;
+    private final Map<Integer, Integer> byFormerId = new HashMap<>();
 
     WireFields(List<String> names, List<Slot> slots) {
         this.names = names;
@@ -28,6 +31,13 @@ final class WireFields {
             if (indexOf(ids[i], 0) != i) {
                 throw new IllegalArgumentException("the name of its field '" + names.get(i) + "' is not unique");
             }
+        }
+    }
+
+    /** Has a field read under a former name too. */
+    void alias(String name, String former) {
+        if (names.contains(name)) {
+            byFormerId.put(StableKryo.hash(former), names.indexOf(name));
         }
     }
 
@@ -98,7 +108,7 @@ final class WireFields {
                 return i;
             }
         }
-        return -1;
+        return byFormerId.getOrDefault(id, -1);
     }
 
     /** A failure, with the path of fields that leads to it. */

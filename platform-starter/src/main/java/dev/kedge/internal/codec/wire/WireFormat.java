@@ -1,9 +1,11 @@
 package dev.kedge.internal.codec.wire;
 
 import com.esotericsoftware.kryo.Kryo;
+import dev.kedge.internal.codec.schema.ValueCodecs;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.Warnings;
 import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.core.ResolvableType;
@@ -13,45 +15,48 @@ public final class WireFormat {
 
     private final Topology topology;
     private final SpoutNames spouts;
-    private final Consumer<Kryo> customizer;
+    private final Context context;
+
+    /** What the application adds to the format, and where it hears of a tuple that may have lost a value. */
+    public record Context(Consumer<Kryo> customizer, ValueCodecs codecs, Warnings warnings) {}
 
     /** @param topology as the application declared it */
     public WireFormat(Topology topology, Consumer<Kryo> customizer) {
-        this(topology, topology, customizer);
+        this(topology, topology, new Context(customizer, ValueCodecs.BUILT_IN, new Warnings()));
     }
 
     /** @param extended has Kedge's own spouts too, since a tuple's origin may be one of them */
-    public WireFormat(Topology topology, Topology extended, Consumer<Kryo> customizer) {
+    public WireFormat(Topology topology, Topology extended, Context context) {
         this.spouts = SpoutNames.of(extended);
         this.topology = topology;
-        this.customizer = customizer;
+        this.context = context;
     }
 
     /** Notes each part of an edge's payload that cannot cross. */
     public void check(Edge edge, Problems problems) {
         WireValues values;
         try {
-            values = new WireValues(customizer);
+            values = new WireValues(context);
         } catch (IllegalArgumentException e) {
             problems.add("KryoCustomizer", e.getMessage() + ".");
             return;
         }
         ResolvableType type = ResolvableType.forType(topology.streamOf(edge).genericType());
-        for (String problem : WireTypes.register(values.kryo, List.of(type))) {
+        for (String problem : WireTypes.register(values, List.of(type))) {
             problems.add(
                     edge.where(),
                     ("stream '%s' of '%s' cannot cross replicas. %s. Change the type, register it with a"
-                                    + " KryoCustomizer, or set local = true.")
+                                    + " KryoCustomizer, give it a ValueCodec, or set local = true.")
                             .formatted(edge.stream(), edge.source(), problem));
         }
     }
 
     /** A codec for the edges of one hop, for one thread. */
     public FrameCodec open(List<Edge> edges) {
-        WireValues values = new WireValues(customizer);
+        WireValues values = new WireValues(context);
         // Other streams' types may turn up in Values and keys. That some of those cannot cross is no fault.
         WireTypes.register(
-                values.kryo,
+                values,
                 topology.components().stream()
                         .flatMap(component -> component.streams().stream())
                         .map(stream -> ResolvableType.forType(stream.genericType()))

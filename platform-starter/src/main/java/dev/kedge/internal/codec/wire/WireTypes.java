@@ -3,6 +3,7 @@ package dev.kedge.internal.codec.wire;
 import com.esotericsoftware.kryo.Registration;
 import com.esotericsoftware.kryo.Serializer;
 import dev.kedge.Values;
+import dev.kedge.internal.codec.SpringMessages;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,21 +19,27 @@ import org.springframework.core.ResolvableType;
 /** Registers every class that a declared type can hold, and finds those that cannot cross. */
 final class WireTypes {
 
+    private final WireValues values;
     private final StableKryo kryo;
     private final Set<Class<?>> chosenByApplication;
     private final Set<Class<?>> seen = new HashSet<>();
     private final Map<Class<?>, String> openTypes = new LinkedHashMap<>();
     private final List<String> problems = new ArrayList<>();
 
-    private WireTypes(StableKryo kryo) {
-        this.kryo = kryo;
+    /** Registers the classes that only may turn up, and whose problems are nobody's fault. */
+    private final WireTypes lenient;
+
+    private WireTypes(WireValues values, boolean isLenient) {
+        this.values = values;
+        this.kryo = values.kryo;
         this.chosenByApplication = Set.copyOf(kryo.registeredTypes());
+        this.lenient = isLenient ? this : new WireTypes(values, true);
     }
 
     /** Returns a phrase for each place, within these types or those that the application registered, that cannot cross. */
-    static List<String> register(StableKryo kryo, List<ResolvableType> declared) {
-        WireTypes types = new WireTypes(kryo);
-        Collection<Class<?>> registered = kryo.registeredTypes();
+    static List<String> register(WireValues values, List<ResolvableType> declared) {
+        WireTypes types = new WireTypes(values, false);
+        Collection<Class<?>> registered = values.kryo.registeredTypes();
         declared.forEach(type -> types.visit(type, type.toClass().getSimpleName(), 0));
         registered.forEach(type -> types.visit(type, type.getSimpleName()));
         types.openTypes.forEach((open, path) -> {
@@ -52,9 +59,12 @@ final class WireTypes {
         boolean container = Collection.class.isAssignableFrom(type) || Map.class.isAssignableFrom(type);
         if (type.isArray()) {
             visit(generic.getComponentType(), path, depth + 1);
-        } else if (container && !chosenByApplication.contains(type)) {
+        } else if (container && !chosenByApplication.contains(type) && values.codecs.encoderOf(type) == null) {
             checkContainer(Slot.of(generic), path);
-        } else if (type != Optional.class && type != Iterable.class && type != Values.class) {
+        } else if (type != Optional.class
+                && type != Iterable.class
+                && type != Values.class
+                && (!SpringMessages.isPlain(type) || chosenByApplication.contains(type))) {
             visit(type, path);
         }
         for (ResolvableType argument : generic.getGenerics()) {
@@ -87,6 +97,21 @@ final class WireTypes {
                 visit(permitted, permitted.getSimpleName());
             }
         }
+        WireCodecs.Encoder encoder = values.codecs.encoderOf(type);
+        if (encoder != null && encoder.codec().canDecodeAs(type)) {
+            values.codecs.declare(type);
+            if (!encoder.codec().isBuiltIn()) {
+                // Its tuples may have crossed before it had a codec.
+                lenient.visitByFields(type, path);
+            }
+        } else if (encoder != null && !Modifier.isAbstract(type.getModifiers())) {
+            problem(path, type, "is not a generated class");
+        } else {
+            visitByFields(type, path);
+        }
+    }
+
+    private void visitByFields(Class<?> type, String path) {
         if (chosenByApplication.contains(type) || type.isEnum()) {
             registerWithFields(type, path);
         } else if (Modifier.isAbstract(type.getModifiers())) {
@@ -110,11 +135,15 @@ final class WireTypes {
         }
         Serializer<?> serializer = registration.getSerializer();
         if (serializer instanceof ByFieldName byName) {
-            if (!byName.hasConstructor() && !chosenByApplication.contains(type)) {
-                problem(path, type, "is not a record and has no constructor without parameters");
+            if (!byName.canBeCreated() && !chosenByApplication.contains(type)) {
+                problem(
+                        path,
+                        type,
+                        "has no constructor without parameters, and is an inner class or has a transient field");
                 return;
             }
             byName.declaredTypes.forEach((field, declared) -> visit(declared, path + "." + field, 0));
+            byName.schemaTypes.forEach(held -> lenient.visit(held, path));
         }
     }
 

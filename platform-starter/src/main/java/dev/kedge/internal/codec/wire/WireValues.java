@@ -1,6 +1,5 @@
 package dev.kedge.internal.codec.wire;
 
-import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.Registration;
 import com.esotericsoftware.kryo.Serializer;
@@ -10,8 +9,8 @@ import com.esotericsoftware.kryo.serializers.EnumNameSerializer;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.IdentityHashMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.KafkaNull;
 import org.springframework.util.NumberUtils;
 
 /**
@@ -22,7 +21,7 @@ final class WireValues {
 
     static final int MAX_DEPTH = 128;
 
-    // Tags are part of the wire format. WireContainers has those from 4 to 15.
+    // Tags are part of the wire format. WireContainers has those from 4 to 15, except that of WireCodecs.
     static final int NULL = 0;
     static final int DECLARED_FIELDS = 1;
     private static final int DECLARED_ENUM = 2;
@@ -30,10 +29,17 @@ final class WireValues {
     private static final int FIRST_SCALAR = 16;
 
     /** How a class is written, and the tag it has where it is the declared class. */
-    private record Form(int tag, int tagWhereDeclared, Class<?> type, Serializer<Object> serializer) {}
+    private record Form(
+            int tag,
+            int tagWhereDeclared,
+            Class<?> type,
+            Serializer<Object> serializer,
+            WireCodecs.@Nullable Encoder encoder) {}
 
     final StableKryo kryo = new StableKryo(type -> new ByFieldName(this, type));
 
+    final WireFormat.Context context;
+    final WireCodecs codecs;
     private final WireContainers containers = new WireContainers(this);
     private final Form[] scalars = new Form[WireScalars.TYPES.size()];
     private final IdentityHashMap<Class<?>, Form> forms = new IdentityHashMap<>();
@@ -43,15 +49,18 @@ final class WireValues {
     private int largestFieldSize;
 
     @SuppressWarnings("unchecked")
-    WireValues(Consumer<Kryo> customizer) {
+    WireValues(WireFormat.Context context) {
+        this.context = context;
         Serializer<?>[] serializers = WireScalars.register(kryo);
         for (int i = 0; i < scalars.length; i++) {
             int tag = FIRST_SCALAR + i;
-            scalars[i] = new Form(tag, tag, WireScalars.TYPES.get(i), (Serializer<Object>) serializers[i]);
+            scalars[i] = new Form(tag, tag, WireScalars.TYPES.get(i), (Serializer<Object>) serializers[i], null);
             forms.put(scalars[i].type(), scalars[i]);
         }
         forms.put(ZoneId.of("Europe/London").getClass(), scalars[WireScalars.TYPES.indexOf(ZoneId.class)]);
-        customizer.accept(kryo);
+        context.customizer().accept(kryo);
+        kryo.register(KafkaNull.class);
+        this.codecs = new WireCodecs(kryo, context.codecs(), context.warnings());
     }
 
     /** Starts a value afresh, whatever became of the last. */
@@ -85,6 +94,8 @@ final class WireValues {
         Form form = formOf(value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass());
         if (form == null) {
             writeUnregistered(out, value, slot);
+        } else if (form.encoder() != null) {
+            codecs.write(out, value, slot, form.encoder());
         } else {
             int tag = form.type() == slot.type ? form.tagWhereDeclared() : form.tag();
             out.writeByte(tag);
@@ -98,7 +109,10 @@ final class WireValues {
     }
 
     private void writeUnregistered(Output out, Object value, Slot slot) {
-        if (value instanceof CharSequence && slot.type.isAssignableFrom(String.class)) {
+        WireCodecs.Encoder encoder = codecs.encoderOf(value.getClass());
+        if (encoder != null) {
+            codecs.write(out, value, slot, encoder);
+        } else if (value instanceof CharSequence && slot.type.isAssignableFrom(String.class)) {
             write(out, value.toString(), slot);
         } else if (!containers.write(out, value, slot)) {
             throw new KryoException(kryo.unregisteredClassMessage(value.getClass()));
@@ -129,6 +143,8 @@ final class WireValues {
             if (form == null || form.tagWhereDeclared() != tag) {
                 throw mismatch(tag == DECLARED_ENUM ? "an enum constant" : "a record or bean", slot);
             }
+        } else if (tag == WireCodecs.TAG) {
+            return codecs.read(in, slot);
         } else {
             return tag == REGISTERED ? kryo.readClassAndObject(in) : containers.read(in, tag, slot);
         }
@@ -197,7 +213,7 @@ final class WireValues {
         int tagWhereDeclared = serializer instanceof ByFieldName
                 ? DECLARED_FIELDS
                 : serializer instanceof EnumNameSerializer ? DECLARED_ENUM : REGISTERED;
-        form = new Form(REGISTERED, tagWhereDeclared, type, (Serializer<Object>) serializer);
+        form = new Form(REGISTERED, tagWhereDeclared, type, (Serializer<Object>) serializer, codecs.encoderOf(type));
         forms.put(type, form);
         return form;
     }

@@ -120,7 +120,8 @@ final class ShapeChange {
             add(
                     "fields " + unproven,
                     ("The State of '%s' has lost the fields %s. They hold no data in the values that were looked at, but"
-                                    + " there are more. If one was renamed, give the new field @JsonAlias with the old name.")
+                                    + " there are more. If one was renamed, give the new field @JsonAlias with the old name,"
+                                    + " or in Avro an alias, or in Protobuf the old number.")
                             .formatted(bolt.name(), unproven));
         }
     }

@@ -265,6 +265,9 @@ class FrameCodecTest {
     static final class Money {
         final long cents;
 
+        /** Only a constructor would set it, so the class has to be registered. */
+        final transient Object lock = new Object();
+
         Money(long cents) {
             this.cents = cents;
         }
