@@ -39,7 +39,7 @@ public record KeyFormat(@Nullable Class<?> deserializer) {
             Bytes.class,
             ByteBuffer.class);
 
-    /** @param declared the spout's own {@code keyDeserializer} */
+    /** By the spout's own {@code keyDeserializer}, if it declares one, and else by its factory's. */
     public static KeyFormat of(Clients reading, @Nullable Class<?> declared) {
         ConsumerFactory<?, ?> factory = reading.applicationConsumers();
         Map<String, Object> config = factory.getConfigurationProperties();

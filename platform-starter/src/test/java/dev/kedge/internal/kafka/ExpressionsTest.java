@@ -7,14 +7,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.Publish;
 import dev.kedge.Spout;
+import dev.kedge.testbed.KafkaBroker;
+import dev.kedge.testbed.Loopback;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.Lifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.PropertySourcesPlaceholderConfigurer;
+import org.springframework.kafka.core.ConsumerFactory;
+import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 
 class ExpressionsTest extends OnABroker {
 
@@ -76,6 +82,29 @@ class ExpressionsTest extends OnABroker {
 
         eventually().until(() -> app.topics.lag(literal, app.in) == 0);
         assertThat(app.topics.readValues(app.out + "-copy")).containsExactly("a");
+    }
+
+    @BrokerTest
+    @Tag("slow")
+    void suchAGroupThatIsFoundOnlyAfterStartUpKeepsTheSpoutFromReading() {
+        app.partitions(1).send(0, "done");
+        commit("#{'" + app.name + "' + '.old'}", 1);
+        App.Replica replica =
+                app.with("kedge.auto-startup=false").start(Names.class, Evaluated.class, BrokerComesLater.class);
+        ConsumerFactory<?, ?> consumers = replica.context().getBean(ConsumerFactory.class);
+        consumers.updateConfigs(Map.of("bootstrap.servers", KafkaBroker.shared().bootstrapServers()));
+
+        replica.context().getBean("kedgeTopology", Lifecycle.class).start();
+
+        replica.awaitTrouble("Restart the application to go on from them");
+        assertThat(replica.status().partitions()).isEmpty();
+    }
+
+    static class BrokerComesLater {
+        @Bean
+        DefaultKafkaConsumerFactory<?, ?> consumers() {
+            return new DefaultKafkaConsumerFactory<>(Map.of("bootstrap.servers", "127.0.0.1:" + Loopback.freePort()));
+        }
     }
 
     @BrokerTest

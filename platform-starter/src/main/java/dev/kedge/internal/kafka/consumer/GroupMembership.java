@@ -28,7 +28,7 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
     private final BooleanSupplier stopping;
     private final java.util.function.Consumer<String> joinedAs;
     private Set<String> subscribed = Set.of();
-    private @Nullable TopicSnapshot followed;
+    private long followed;
 
     GroupMembership(
             Consumer<byte[], byte[]> consumer,
@@ -51,8 +51,9 @@ final class GroupMembership implements Membership, ConsumerRebalanceListener {
 
     @Override
     public boolean subscribeAndCommit(@Nullable TopicSnapshot snapshot) {
-        if (subscribed.isEmpty() || snapshot != followed) {
-            followed = snapshot;
+        long askedAt = snapshot == null ? 0 : snapshot.askedAt();
+        if (subscribed.isEmpty() || askedAt != followed) {
+            followed = askedAt;
             subscribeTo(topicsIn(snapshot));
         }
         if (subscribed.isEmpty()) {

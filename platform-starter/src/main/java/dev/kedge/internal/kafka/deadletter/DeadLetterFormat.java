@@ -21,7 +21,6 @@ import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.listener.ErrorHandlingUtils;
 import org.springframework.kafka.listener.ListenerExecutionFailedException;
 import org.springframework.kafka.support.KafkaHeaders;
 
@@ -159,7 +158,7 @@ public final class DeadLetterFormat {
         wrapper.printStackTrace(new PrintWriter(trace));
         String reason = failure.cause() instanceof Error error
                 ? error.toString()
-                : ErrorHandlingUtils.findRootCause(wrapper).getMessage();
+                : failure.cause().getMessage();
         replace(headers, KafkaHeaders.DLT_EXCEPTION_FQCN, wrapper.getClass().getName());
         replace(
                 headers,

@@ -22,7 +22,7 @@ public final class Replays {
     private final Map<String, ReplayReport> lastReports = new ConcurrentHashMap<>();
     private final Rules rules;
 
-    /** @param currentNames says what a component that a letter names is called now */
+    /** What the topology says of a letter: whether it may be replayed, and what its component is called now. */
     public record Rules(ReplayGuard guard, UnaryOperator<String> currentNames) {}
 
     /**

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class TopicScan implements LetterStore.Scan {
 
     /** One partition's place in a cursor: a digest of its topic's name, since a pattern's topics change, its number and an offset. */
-    private static final Pattern PLACE = Pattern.compile("([0-9a-z]{1,13}\\.\\d{1,9})\\.(\\d{1,18})");
+    private static final Pattern PLACE = Pattern.compile("([0-9a-f]{10}\\.\\d{1,9})\\.(\\d{1,18})");
 
     private final TopicLetter.Factory factory;
     private final Consumer<byte[], byte[]> consumer;
@@ -95,7 +95,7 @@ final class TopicScan implements LetterStore.Scan {
         long digest = UUID.nameUUIDFromBytes(partition.topic().getBytes(StandardCharsets.UTF_8))
                         .getMostSignificantBits()
                 >>> 24;
-        return Long.toString(digest, Character.MAX_RADIX) + "." + partition.partition();
+        return "%010x".formatted(digest) + "." + partition.partition();
     }
 
     @Override
