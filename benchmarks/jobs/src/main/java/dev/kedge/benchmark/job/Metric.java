@@ -10,7 +10,7 @@ public enum Metric {
     P99("p99, µs", false),
     CPU("CPU ns/record", false),
     BROKER_CPU("Broker's CPU ns/record", false),
-    DATABASE_CPU("PostgreSQL's CPU ns/record", false),
+    DATABASE_CPU("Database's CPU ns/record", false),
     ALLOCATED("Allocated B/record", false),
     GROWTH("Database growth, B/record", false),
     TRANSACTIONS("Transactions/s", false),

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import javax.sql.DataSource;
 
-/** The table {@code totals (pane, total)}, where the contenders that use PostgreSQL leave their windowed sums. */
+/** The table {@code totals (pane, total)}, where the contenders that use a database leave their windowed sums. */
 public final class TotalsTable {
 
     private TotalsTable() {}
@@ -16,7 +16,7 @@ public final class TotalsTable {
     public static void create(DataSource database, WindowSums job) throws SQLException {
         try (Connection connection = database.getConnection();
                 Statement statement = connection.createStatement()) {
-            statement.execute("create table totals (pane text primary key, total bigint not null)");
+            statement.execute("create table totals (pane varchar(100) primary key, total bigint not null)");
         }
         job.resultsAreIn(() -> read(database));
     }

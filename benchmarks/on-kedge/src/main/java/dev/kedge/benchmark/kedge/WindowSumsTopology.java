@@ -14,6 +14,7 @@ import dev.kedge.benchmark.job.Order;
 import dev.kedge.benchmark.job.Total;
 import dev.kedge.benchmark.job.TotalsTable;
 import dev.kedge.benchmark.job.WindowSums;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
@@ -59,17 +60,23 @@ final class WindowSumsTopology {
     @Bolt("save")
     static class Save {
         private final JdbcTemplate jdbc;
+        private final String insert;
 
         Save(DataSource database, WindowSums job) throws SQLException {
             this.jdbc = new JdbcTemplate(database);
             TotalsTable.create(database, job);
+            try (Connection connection = database.getConnection()) {
+                this.insert = connection.getMetaData().getDatabaseProductName().equals("PostgreSQL")
+                        ? "insert into totals values (?, ?) on conflict do nothing"
+                        : "insert ignore into totals values (?, ?)";
+            }
         }
 
         @Input(from = "sum")
         @Batch
         void save(List<Total> totals) {
             jdbc.batchUpdate(
-                    "insert into totals values (?, ?) on conflict do nothing",
+                    insert,
                     totals.stream()
                             .map(total -> new Object[] {total.pane(), total.total()})
                             .toList());

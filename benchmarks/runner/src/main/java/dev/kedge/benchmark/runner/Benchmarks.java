@@ -6,6 +6,7 @@ import dev.kedge.benchmark.job.Figures;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Metric;
 import dev.kedge.benchmark.job.Trial;
+import dev.kedge.testbed.DatabaseProduct;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,9 @@ public final class Benchmarks implements Callable<Integer> {
     private Benchmarks() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+        System.exit(new CommandLine(new Benchmarks())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
@@ -51,8 +54,11 @@ public final class Benchmarks implements Callable<Integer> {
         List<Workload> chosen = options.names.isEmpty()
                 ? Workloads.standard()
                 : options.names.stream().flatMap(this::named).toList();
+        if (options.database != DatabaseProduct.POSTGRESQL) {
+            options.out = options.out.resolve(options.database.id());
+        }
         Files.createDirectories(options.out);
-        Servers servers = new Servers();
+        Servers servers = new Servers(options.database);
         Runtime.getRuntime().addShutdownHook(new Thread(servers::close, "close-servers"));
         for (Workload workload : chosen) {
             run(workload, servers);
@@ -80,7 +86,7 @@ public final class Benchmarks implements Callable<Integer> {
         int position = 0;
         for (Entry listed : workload.entries()) {
             Path directory = options.out.resolve(workload.name()).resolve(Integer.toString(++position));
-            if (!options.only.matcher(listed.label()).matches()) {
+            if (!isChosen(listed)) {
                 continue;
             }
             String name = workload.name() + ": " + listed.label();
@@ -96,6 +102,12 @@ public final class Benchmarks implements Callable<Integer> {
             report();
         }
         System.out.println("\n" + Tables.of(workload, results));
+    }
+
+    /** The peers either have no database, or speak PostgreSQL's SQL. */
+    private boolean isChosen(Entry entry) {
+        return options.only.matcher(entry.label()).matches()
+                && (options.database == DatabaseProduct.POSTGRESQL || entry.program() == Entry.Program.KEDGE);
     }
 
     private Figures measure(Job.Kind job, Entry listed, Servers servers, Path directory) throws IOException {
@@ -138,7 +150,7 @@ public final class Benchmarks implements Callable<Integer> {
     }
 
     private String conditions() {
-        return "%s; %d cores; Java %s with %s; %d repeats at scale %s; Kedge from %s; other settings: %s"
+        return "%s; %d cores; Java %s with %s; %d repeats at scale %s; Kedge from %s, on %s; other settings: %s"
                 .formatted(
                         Instant.now().truncatedTo(ChronoUnit.MINUTES),
                         Runtime.getRuntime().availableProcessors(),
@@ -147,6 +159,7 @@ public final class Benchmarks implements Callable<Integer> {
                         options.repeats,
                         options.scale,
                         options.kedge == null ? "this tree" : options.kedge,
+                        options.database,
                         options.settings.isEmpty() ? "none" : options.settings);
     }
 }

@@ -1,5 +1,6 @@
 package dev.kedge.benchmark.runner;
 
+import dev.kedge.testbed.DatabaseProduct;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,6 +47,13 @@ final class Options {
             description = "Another build of the starter, as a jar or a directory of classes, in place of this tree's.")
     @Nullable
     Path kedge;
+
+    @Option(
+            names = "--database",
+            description =
+                    "Where Kedge keeps state: ${COMPLETION-CANDIDATES}. With another than PostgreSQL, only Kedge's"
+                            + " rows run, and the results go to a directory of that name. Default: ${DEFAULT-VALUE}.")
+    DatabaseProduct database = DatabaseProduct.POSTGRESQL;
 
     @Option(names = "--jfr", description = "Records a flight recording of each JVM, beside its output.")
     boolean jfr;

@@ -7,14 +7,10 @@ import dev.kedge.benchmark.job.Backlog;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Line;
 import dev.kedge.benchmark.job.Trial;
+import dev.kedge.testbed.DatabaseProduct;
+import dev.kedge.testbed.DatabaseServer;
 import dev.kedge.testbed.KafkaBroker;
-import dev.kedge.testbed.PostgresServer;
 import dev.kedge.testbed.Topics;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +30,14 @@ final class Servers implements AutoCloseable {
 
     private static final Map<String, String> DATED_BY_BROKER = Map.of("message.timestamp.type", "LogAppendTime");
 
+    private final DatabaseProduct product;
     private final Set<String> filled = new HashSet<>();
     private @Nullable KafkaBroker broker;
-    private @Nullable PostgresServer postgres;
+    private @Nullable DatabaseServer database;
+
+    Servers(DatabaseProduct product) {
+        this.product = product;
+    }
 
     synchronized KafkaBroker broker() {
         if (broker == null) {
@@ -48,18 +49,11 @@ final class Servers implements AutoCloseable {
     }
 
     /** Unlike the tests' server, it waits for the disk at each commit. */
-    synchronized PostgresServer postgres() {
-        if (postgres == null) {
-            postgres = PostgresServer.create();
-            try (Connection connection = DriverManager.getConnection(postgres.jdbcUrl());
-                    Statement statement = connection.createStatement()) {
-                statement.execute("alter system set fsync = on");
-                statement.execute("select pg_reload_conf()");
-            } catch (SQLException e) {
-                throw new IllegalStateException(e);
-            }
+    synchronized DatabaseServer database() {
+        if (database == null) {
+            database = product.createDurable();
         }
-        return postgres;
+        return database;
     }
 
     /** A full topic, a new group and an empty database, as far as the job needs them. */
@@ -80,39 +74,28 @@ final class Servers implements AutoCloseable {
         if (!job.keepsState()) {
             return new Trial.Servers(kafka, topic, partitions, group, "", Map.of(BROKER_CPU, brokerPid()));
         }
-        String database = postgres().newDatabase();
+        String jdbcUrl = database().newDatabase();
         Trial.Servers access = new Trial.Servers(
                 kafka,
                 topic,
                 partitions,
                 group,
-                database,
-                Map.of(BROKER_CPU, brokerPid(), DATABASE_CPU, postgresPid()));
+                jdbcUrl,
+                Map.of(BROKER_CPU, brokerPid(), DATABASE_CPU, database().pid()));
         broker().topics().create(access.resultsTopic(), partitions, DATED_BY_BROKER);
         return access;
     }
 
-    /** Before a contender starts, the broker is this JVM's only child, since PostgreSQL detaches itself. */
-    private static long brokerPid() {
-        List<ProcessHandle> children = ProcessHandle.current().children().toList();
+    /** Before a contender starts, this JVM has no children but the servers. */
+    private synchronized long brokerPid() {
+        List<ProcessHandle> children = ProcessHandle.current()
+                .children()
+                .filter(child -> database == null || child.pid() != database.pid())
+                .toList();
         if (children.size() != 1) {
             throw new IllegalStateException("Cannot tell the broker among the processes " + children);
         }
         return children.get(0).pid();
-    }
-
-    private long postgresPid() {
-        try (Connection connection = DriverManager.getConnection(postgres().jdbcUrl());
-                Statement statement = connection.createStatement();
-                ResultSet backend = statement.executeQuery("select pg_backend_pid()")) {
-            backend.next();
-            return ProcessHandle.of(backend.getLong(1))
-                    .flatMap(ProcessHandle::parent)
-                    .orElseThrow()
-                    .pid();
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     /** A record that the broker did not take shows as a wrong answer. */
@@ -132,9 +115,9 @@ final class Servers implements AutoCloseable {
 
     /** So that it does not vacuum or checkpoint during another contender's run. */
     synchronized void closeDatabase() {
-        if (postgres != null) {
-            postgres.close();
-            postgres = null;
+        if (database != null) {
+            database.close();
+            database = null;
         }
     }
 

@@ -54,9 +54,9 @@ record Soak(Launcher launcher, Servers servers) {
 
     private void injectFaults(long start, Duration length) {
         List<Fault> faults = List.of(
-                new Fault("The database crashes", servers.postgres()::crash, servers.postgres()::start),
+                new Fault("The database crashes", servers.database()::crash, servers.database()::start),
                 new Fault("The broker is killed", servers.broker()::kill, servers.broker()::start),
-                new Fault("The database is shut down", servers.postgres()::stop, servers.postgres()::start),
+                new Fault("The database is shut down", servers.database()::stop, servers.database()::start),
                 new Fault("The broker is shut down", servers.broker()::stop, servers.broker()::start));
         for (int i = 0; i < FAULTS; i++) {
             Stopwatch.sleepUntil(start, length.dividedBy(FAULTS + 2).multipliedBy(i + 1L));

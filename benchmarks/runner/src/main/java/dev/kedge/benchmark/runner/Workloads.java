@@ -168,7 +168,7 @@ final class Workloads {
                 "Streams regroups through a topic, which Kedge skips. Kedge writes each business key to PostgreSQL; Streams writes to RocksDB and a changelog topic";
         return new Workload(
                 "windows",
-                "Exact windowed sums from JSON into PostgreSQL",
+                "Exact windowed sums from JSON into the database",
                 Kind.WINDOW_SUMS,
                 List.of(RATE, CPU, BROKER_CPU, DATABASE_CPU, ALLOCATED),
                 List.of(kedge, listener, streams),
