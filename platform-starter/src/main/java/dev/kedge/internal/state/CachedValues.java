@@ -50,15 +50,21 @@ final class CachedValues {
     /** A call that failed has no commit to confirm its values, and must not be blamed for stale ones. */
     void confirm(List<RowRef> rows) {
         List<RowRef> assumed = rows.stream().filter(RowRef::isAssumed).toList();
-        if (assumed.isEmpty()) {
-            return;
-        }
-        Map<UUID, StateRow> stored = storage.store()
-                .read(bolt, List.of(), assumed.stream().map(RowRef::id).toList())
-                .rows();
-        if (!assumed.stream().allMatch(row -> row.wasAssumedAs(stored.get(row.id())))) {
+        if (!assumed.isEmpty() && !areStored(assumed)) {
             refused();
-            throw new Ledger.Conflict("A cached value has changed in the store");
+            throw new Ledger.Conflict("A cached value may have changed in the store");
+        }
+    }
+
+    private boolean areStored(List<RowRef> assumed) {
+        try {
+            Map<UUID, StateRow> stored = storage.store()
+                    .read(bolt, List.of(), assumed.stream().map(RowRef::id).toList())
+                    .rows();
+            return assumed.stream().allMatch(row -> row.wasAssumedAs(stored.get(row.id())));
+        } catch (RuntimeException e) {
+            // The call's next attempt reads from the store, and meets this failure if it lasts.
+            return false;
         }
     }
 }

@@ -20,6 +20,8 @@ import dev.kedge.StateStore;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.kafka.App.Replica;
+import dev.kedge.internal.kafka.consumer.GroupRewinds;
+import dev.kedge.internal.spi.Rewinds;
 import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.testbed.Backups;
 import dev.kedge.testbed.KafkaBroker;
@@ -516,6 +518,32 @@ class RollbackTest extends WithHops {
         }
 
         awaitTrouble(app.start(Pool.class, RenamedSales.class, TotalOfRenamed.class), "that 'in' has read");
+    }
+
+    @Test
+    @Tag("slow")
+    void aReplayAfterARollbackUndoesTheRewindOfAResetThatTheStoreHasLost() {
+        String backup;
+        try (Replica replica = startTotal()) {
+            sell(0, 10);
+            awaitCheckpoint(10);
+            backup = backups.take();
+            sell(0, 5);
+            eventually().until(() -> app.committed(0) == 15 && stored(replica, "total", "shop") == 15);
+            awaitDrained("total");
+        }
+        Subscription spout = new Subscription("in", 1, List.of(app.in), app.group, null, false, Map.of());
+        Rewinds rewinds = new GroupRewinds(app.topics::admin, name -> spout);
+        rewinds.rewind(rewinds.plan("in", Instant.EPOCH), 7);
+        assertThat(app.committed(0)).isZero();
+
+        backups.restore(backup);
+        app.with("kedge.state.rollback.replay=" + incidentAtStart());
+        Replica replica = startTotal();
+        eventually().until(() -> app.committed(0) == 15);
+        awaitDrained("total");
+
+        assertThat(stored(replica, "total", "shop")).isEqualTo(15);
     }
 
     private void sellBackdated(int count) {

@@ -17,6 +17,7 @@ import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +109,25 @@ class ValueCacheTest {
 
         assertThat(orders.deadLetters()).isEmpty();
         assertThat(cluster.published("balances", Long.class)).containsExactly(10L, 30L);
+    }
+
+    @Test
+    void norIsItBlamedWhenTheCheckOfItsValueFails() {
+        UUID value = cluster.store.rows(BALANCES, null, 1).get(0).id();
+        anotherWriterSets(50);
+        AtomicBoolean failed = new AtomicBoolean();
+        cluster.fault = (replica, call) -> {
+            if (call.getMethod().getName().equals("read")
+                    && call.getArguments()[2].equals(List.of(value))
+                    && !failed.getAndSet(true)) {
+                throw new NonRetryableException("The store refuses");
+            }
+            return call.proceed();
+        };
+        send(-20);
+
+        assertThat(failed).isTrue();
+        assertThat(orders.deadLetters()).isEmpty();
     }
 
     @Test
