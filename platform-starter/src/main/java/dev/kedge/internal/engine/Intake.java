@@ -27,6 +27,9 @@ public interface Intake<M> {
     /** Says that a broadcast spout's task has processed all that was there at the start. Any thread. */
     void caughtUp();
 
+    /** Says that a broadcast spout's task cannot catch up, since a topic of it does not exist. Any thread. */
+    default void lacksTopic() {}
+
     /** Whether the spout takes in nothing for a reason other than backpressure. Any thread. */
     boolean isHalted();
 

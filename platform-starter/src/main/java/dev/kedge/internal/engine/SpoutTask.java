@@ -184,6 +184,11 @@ final class SpoutTask<M> extends Task implements Intake<M> {
     }
 
     @Override
+    public void lacksTopic() {
+        environment.run().holdOnlyRelated(environment.topology(), environment.component(), environment.task());
+    }
+
+    @Override
     public boolean isHalted() {
         return environment.run().isHalted(environment.definition());
     }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.kedge.Bolt;
 import dev.kedge.Grouping;
 import dev.kedge.Input;
+import dev.kedge.Publish;
 import dev.kedge.Spout;
 import dev.kedge.Tuple;
 import dev.kedge.testbed.Topics;
@@ -63,12 +64,17 @@ class BroadcastTest extends OnABroker {
         assertThatThrownBy(() -> first.operations().replayDeadLetters("rules")).hasMessageContaining("broadcast spout");
     }
 
+    @Spout(name = "apart", topics = "${in}")
+    @Publish(topic = "${in}-copy")
+    static class UnrelatedSpout extends Probe.TextSpout {}
+
     @BrokerTest
-    void theOtherSpoutsWaitForARulesTopicThatDoesNotExistAndBeginOnceItDoesThoughItIsEmpty() {
+    void spoutsThatShareABoltWaitForARulesTopicThatDoesNotExistAndBeginOnceItDoesThoughItIsEmpty() {
         app.partitions(1).send(0, "order");
-        App.Replica replica = app.start(BEANS);
+        App.Replica replica = app.start(Probe.TextSpout.class, RuleSpout.class, JudgeBolt.class, UnrelatedSpout.class);
 
         replica.awaitTrouble("'rules' waits for topics that do not exist");
+        eventually().until(() -> app.topics.readValues(app.in + "-copy").equals(List.of("order")));
         steadily()
                 .until(() ->
                         replica.partition(0).isPresent() && replica.probe().seen.isEmpty());

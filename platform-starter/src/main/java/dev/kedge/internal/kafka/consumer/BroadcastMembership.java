@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka.consumer;
 
+import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.kafka.Subscription;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,13 +22,14 @@ final class BroadcastMembership implements Membership {
     private final int task;
     private final AssignedPartitions assignments;
     private final Positions positions;
-    private final Runnable onCaughtUp;
+    private final Intake<?> intake;
     private final Set<TopicPartition> assigned = new HashSet<>();
 
     /** Where each assignment's log ended when it was first asked. A log that is recreated or truncated has a new assignment. */
     private final Map<AssignedPartition, Long> goals = new HashMap<>();
 
     private boolean caughtUp;
+    private boolean lackedTopic;
 
     BroadcastMembership(
             Consumer<byte[], byte[]> consumer,
@@ -35,13 +37,13 @@ final class BroadcastMembership implements Membership {
             int task,
             AssignedPartitions assignments,
             Positions positions,
-            Runnable onCaughtUp) {
+            Intake<?> intake) {
         this.consumer = consumer;
         this.subscription = subscription;
         this.task = task;
         this.assignments = assignments;
         this.positions = positions;
-        this.onCaughtUp = onCaughtUp;
+        this.intake = intake;
     }
 
     @Override
@@ -68,6 +70,9 @@ final class BroadcastMembership implements Membership {
                     snapshot.topics().isEmpty() || !snapshot.topics().keySet().containsAll(subscription.topics());
             if (!caughtUp && !missing) {
                 checkGoals();
+            } else if (!caughtUp && !lackedTopic) {
+                lackedTopic = true;
+                intake.lacksTopic();
             }
         }
         return !assigned.isEmpty();
@@ -95,7 +100,7 @@ final class BroadcastMembership implements Membership {
                 .allMatch(assignment -> assignment.reached().offset() >= goals.getOrDefault(assignment, 0L))) {
             goals.clear();
             caughtUp = true;
-            onCaughtUp.run();
+            intake.caughtUp();
         }
     }
 

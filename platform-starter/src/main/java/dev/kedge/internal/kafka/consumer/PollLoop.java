@@ -153,7 +153,7 @@ public final class PollLoop implements KafkaFeed.Poller {
                     clients.offsetReset(subscription),
                     lostOffsets);
             Membership membership = subscription.groupId() == null
-                    ? new BroadcastMembership(consumer, subscription, task, assignments, positions, intake::caughtUp)
+                    ? new BroadcastMembership(consumer, subscription, task, assignments, positions, intake)
                     : new GroupMembership(
                             consumer,
                             subscription,
