@@ -12,7 +12,7 @@ class AnnotationsTest {
 
     /** One more would stop applications from compiling, which the comparison with a release cannot see. */
     @Test
-    void onlyTheFirstReleasesAttributesAreRequired() {
+    void anAnnotationRequiresOnlyWhatItDidWhenItWasReleased() {
         Stream<String> required = new ClassFileImporter()
                 .importPath("target/classes").stream()
                         .filter(JavaClass::isAnnotation)
@@ -26,6 +26,7 @@ class AnnotationsTest {
                         "dev.kedge.Input$List.value",
                         "dev.kedge.Publish.topic",
                         "dev.kedge.Publish$List.value",
+                        "dev.kedge.RateLimit.value",
                         "dev.kedge.Tick.value",
                         "dev.kedge.Windowed.size");
     }

@@ -66,7 +66,7 @@ public record Operation(
     public record Idempotency(
             String name, List<String> fields, @Nullable Duration retention) {}
 
-    /** @param owner the method or class that has the annotation. Operations with equal limits share one */
+    /** A rate, and the method or class that declares it. Operations with equal limits share one. */
     public record Limit(Rate rate, AnnotatedElement owner) {}
 
     public String where() {

@@ -12,7 +12,7 @@ public record Rate(int calls, Duration period) {
     private static final Map<String, Duration> PERIODS =
             Map.of("s", Duration.ofSeconds(1), "m", Duration.ofMinutes(1), "h", Duration.ofHours(1));
 
-    /** @throws IllegalArgumentException with the end of a sentence about the setting */
+    /** Reads text like {@code 50/s}, or throws an {@link IllegalArgumentException} with the end of a sentence about it. */
     public static Rate parse(String text) {
         Matcher form = FORM.matcher(text.strip());
         Duration period = form.matches() ? PERIODS.get(form.group(2)) : null;

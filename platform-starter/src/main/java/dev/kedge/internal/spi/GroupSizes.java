@@ -11,6 +11,8 @@ public interface GroupSizes {
     Size sizeOf(String spout);
 
     /**
+     * The group, as one replica sees it.
+     *
      * @param others the replicas in the group, without this one. One that has died counts until its session ends
      * @param joined whether the broker counts this replica as a member
      */

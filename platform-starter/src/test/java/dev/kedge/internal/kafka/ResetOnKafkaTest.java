@@ -67,6 +67,7 @@ class ResetOnKafkaTest extends WithHops {
         final AtomicLong callsLeft = new AtomicLong(Long.MAX_VALUE);
         volatile long factor = 7;
         volatile long fee;
+        volatile boolean refusesMinutes;
     }
 
     static class Surroundings {
@@ -134,9 +135,12 @@ class ResetOnKafkaTest extends WithHops {
     }
 
     @Bolt("total")
-    static class Total {
+    record Total(Outside outside) {
         @Input(from = "minutes", groupBy = "merchantId")
         void add(Minute minute, State<Long> total) {
+            if (outside.refusesMinutes) {
+                throw new NonRetryableException("The total is too large");
+            }
             total.set(total.orElse(0L) + minute.sum());
         }
     }
@@ -206,6 +210,23 @@ class ResetOnKafkaTest extends WithHops {
         assertThat(outside.charged).doesNotHaveDuplicates();
         assertThat(third.context().getBeanProvider(Troubles.class).stream().flatMap(each -> each.troubles().stream()))
                 .isEmpty();
+    }
+
+    @Test
+    void aResultFromBeforeTheResetDoesNotCountWhenItsLetterIsReplayed() {
+        outside.refusesMinutes = true;
+        Replica shop = start();
+        send(0, 30);
+        awaitLetters("total", 5);
+        outside.refusesMinutes = false;
+        outside.factor = 1;
+        shop.operations().resetAndReplay(Instant.EPOCH, "minutes", "total");
+        eventually().until(() -> total(shop) == 30 && resets(shop).status().orElseThrow().phase().equals("done"));
+
+        assertThat(shop.operations().replayDeadLetters("__hop.total", letter -> !"clock".equals(letter.key()))).isEqualTo(5);
+
+        awaitDrained("total");
+        assertThat(total(shop)).isEqualTo(30);
     }
 
     @Test
