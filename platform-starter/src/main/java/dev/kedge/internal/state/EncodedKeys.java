@@ -22,7 +22,8 @@ import tools.jackson.databind.json.JsonMapper;
  */
 record EncodedKeys(Storage storage, String bolt) {
 
-    private static final int PAGE = 500;
+    private static final int PAGE = 100;
+    private static final int GLANCE = 10;
     private static final List<Kind> KINDS = List.of(Kind.VALUE, Kind.PANE, Kind.EXPIRED, Kind.DEAD, Kind.SENT);
 
     /** The stored form where nothing else is sure to tell two keys apart. */
@@ -36,7 +37,7 @@ record EncodedKeys(Storage storage, String bolt) {
         }
     }
 
-    /** Those whose {@link #textOf text} is this JSON. It ends at once for a bolt that has other keys. */
+    /** Those whose {@link #textOf text} is this JSON. A bolt whose first rows have other keys is not gone through. */
     List<Object> shownAs(String text) {
         String wanted;
         try {
@@ -46,8 +47,11 @@ record EncodedKeys(Storage storage, String bolt) {
         }
         Map<UUID, Object> found = new LinkedHashMap<>();
         for (Kind kind : KINDS) {
+            if (storage.store().page(storage.namespace(bolt, kind), null, GLANCE).stream()
+                    .noneMatch(row -> EncodedJson.occursIn(row.key()))) {
+                continue;
+            }
             pages(kind)
-                    .takeWhile(page -> page.stream().anyMatch(row -> EncodedJson.occursIn(row.key())))
                     .flatMap(List::stream)
                     .map(StateRow::key)
                     .filter(stored -> EncodedJson.occursIn(stored)

@@ -1,7 +1,6 @@
 package dev.kedge.internal.codec.json;
 
 import dev.kedge.Values;
-import dev.kedge.internal.codec.schema.ExtendedCodec;
 import dev.kedge.internal.codec.schema.ValueCodecs;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -9,23 +8,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.ValueSerializer;
-import tools.jackson.databind.cfg.MapperConfig;
-import tools.jackson.databind.introspect.Annotated;
-import tools.jackson.databind.introspect.AnnotatedClass;
-import tools.jackson.databind.introspect.AnnotationIntrospectorPair;
-import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
-import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.std.ToStringSerializer;
 
 /** JSON for people to read, of values that may hold Avro records or Protobuf messages. Nothing reads it back. */
 public final class LegibleJson {
 
     private static final Logger LOG = LoggerFactory.getLogger(LegibleJson.class);
-    private static final JsonMapper MAPPER = JsonMapper.builder()
-            .annotationIntrospector(new AnnotationIntrospectorPair(new Chooser(), new JacksonAnnotationIntrospector()))
-            .build();
+    private static final JsonMapper MAPPER =
+            JsonMapper.builder().addModule(module()).build();
 
     private LegibleJson() {}
 
@@ -47,27 +42,17 @@ public final class LegibleJson {
         }
     }
 
-    private static final class Chooser extends NopAnnotationIntrospector {
-
-        private static final long serialVersionUID = 1L;
-
-        @Override
-        public @Nullable Object findSerializer(MapperConfig<?> config, Annotated annotated) {
-            if (!(annotated instanceof AnnotatedClass)) {
-                return null;
-            }
-            Class<?> type = annotated.getRawType();
-            if (type == Values.class) {
-                return new As(row -> IntStream.range(0, ((Values) row).size())
-                        .mapToObj(((Values) row)::get)
-                        .toList());
-            }
-            if (CharSequence.class.isAssignableFrom(type) && type != String.class) {
-                return new As(Object::toString);
-            }
-            ExtendedCodec<Object> codec = ValueCodecs.BUILT_IN.find(type);
-            return codec == null ? null : new As(codec::legible);
-        }
+    /** Writes the libraries' values by their content alone, without what they cache. */
+    public static JacksonModule module() {
+        SimpleModule module = new SimpleModule("kedge-legible")
+                .addSerializer(CharSequence.class, ToStringSerializer.instance)
+                .addSerializer(
+                        Values.class,
+                        new As(row -> IntStream.range(0, ((Values) row).size())
+                                .mapToObj(((Values) row)::get)
+                                .toList()));
+        ValueCodecs.BUILT_IN.all().forEach(codec -> module.addSerializer(codec.type(), new As(codec::legible)));
+        return module;
     }
 
     private static final class As extends ValueSerializer<Object> {

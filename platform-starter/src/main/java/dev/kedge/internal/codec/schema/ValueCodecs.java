@@ -118,6 +118,10 @@ public final class ValueCodecs {
         }
     }
 
+    public List<ExtendedCodec<Object>> all() {
+        return List.copyOf(inOrder);
+    }
+
     /** The one that writes a class. */
     public @Nullable ExtendedCodec<Object> find(Class<?> type) {
         return byClass.computeIfAbsent(

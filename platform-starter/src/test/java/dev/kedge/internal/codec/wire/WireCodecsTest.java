@@ -13,9 +13,11 @@ import com.esotericsoftware.kryo.Serializer;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
 import com.google.protobuf.ByteString;
+import com.google.protobuf.DescriptorProtos.EnumOptions;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.Int32Value;
 import com.google.protobuf.Int64Value;
+import com.google.protobuf.Mixin;
 import com.google.protobuf.Timestamp;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.NonRetryableException;
@@ -126,6 +128,13 @@ class WireCodecsTest {
         assertThatExceptionOfType(UndecodableException.class)
                 .isThrownBy(() -> cross(Int64Value.of(1L << 32), Int32Value.class))
                 .withMessageContaining("int32");
+    }
+
+    @Test
+    void aProtobufFieldThatMayHaveGotAnotherNumberIsWarnedOf() {
+        cross(Mixin.newBuilder().setName("m").build(), EnumOptions.class);
+
+        assertThat(warnings.troubles()).singleElement().asString().contains("protobuf:EnumOptions.1");
     }
 
     @Test
