@@ -12,9 +12,11 @@ import dev.kedge.Publish;
 import dev.kedge.Spout;
 import dev.kedge.State;
 import dev.kedge.StateStore;
+import dev.kedge.internal.assembly.HopFeature;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.GroupSizes;
 import dev.kedge.internal.spi.StoreStatus;
+import dev.kedge.internal.spi.Troubles;
 import dev.kedge.testbed.Backups;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.Loopback;
@@ -77,7 +79,7 @@ class ClustersTest extends OnABroker {
     }
 
     private static Map<String, Object> config(String servers) {
-        return Map.of("bootstrap.servers", servers, "enable.metrics.push", false);
+        return Map.of("bootstrap.servers", servers, "enable.metrics.push", false, "heartbeat.interval.ms", 200);
     }
 
     @Spout(name = "in", topics = "${in}")
@@ -212,6 +214,25 @@ class ClustersTest extends OnABroker {
         replica.awaitTrouble("On the cluster of 'eu': Kafka at 127.0.0.1:");
         assertThat(replica.status().isReachable()).isFalse();
         assertThat(app.topics.readValues(app.out)).containsExactly("a");
+    }
+
+    @Bolt("grouped")
+    static class Grouped {
+        @Input(from = "abroad", groupBy = "value")
+        void take(String value) {}
+    }
+
+    @BrokerTest
+    @Tag("slow")
+    void anotherReplicaIsNoticedInAGroupOfTheOtherCluster() {
+        prepareSecond();
+        app.start(Eu.class, Abroad.class, Grouped.class);
+        Troubles hops =
+                app.start(Eu.class, Abroad.class, Grouped.class).context().getBean(HopFeature.class);
+
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(hops.troubles()).anyMatch(each -> each.contains("Another replica is in the group")));
     }
 
     static class TwoConsumers {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -75,10 +76,10 @@ final class AckGate {
     }
 
     /** One thread at a time. Acks are held until the first check that finds no such replica. */
-    void check(Admin admin) {
+    void check(Admin admin, Function<Subscription, Admin> adminOf) {
         long readers = Members.of(admin, hop.topic()).replicasOf(hop.storedSpout());
         boolean mixed = spouts.stream()
-                .anyMatch(spout -> Members.of(admin, Objects.requireNonNull(spout.groupId()))
+                .anyMatch(spout -> Members.of(adminOf.apply(spout), Objects.requireNonNull(spout.groupId()))
                                 .replicasOf(spout.storedName())
                         > readers);
         if (mixed) {

@@ -109,7 +109,7 @@ public final class Hops implements InTransit, Troubles {
      */
     public AutoCloseable open(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
         Duration commitInterval = kafka.settings().commitInterval();
-        PeriodicChecks checks = new PeriodicChecks(kafka::isReachable);
+        PeriodicChecks checks = new PeriodicChecks(kafka.connections()::isReachable);
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
         if (distributed || !spouts.isEmpty()) {
@@ -135,7 +135,7 @@ public final class Hops implements InTransit, Troubles {
             checks.watch(
                     commitInterval.multipliedBy(COMMITS_PER_CHECK),
                     "look for other replicas",
-                    () -> solitude.check(admin()));
+                    () -> solitude.check(kafka));
         }
         running = checks;
         return () -> {
@@ -162,7 +162,7 @@ public final class Hops implements InTransit, Troubles {
     }
 
     private void checkGates() {
-        gates.values().forEach(gate -> gate.check(admin()));
+        gates.values().forEach(gate -> gate.check(admin(), kafka::adminOf));
     }
 
     /**
@@ -200,7 +200,7 @@ public final class Hops implements InTransit, Troubles {
 
     private void trimAtLast(Trimmer trimmer) {
         try {
-            if (!active().isEmpty() && kafka.isReachable()) {
+            if (!active().isEmpty() && kafka.connections().isReachable()) {
                 trimmer.trimFully(admin());
             }
         } catch (KafkaException e) {

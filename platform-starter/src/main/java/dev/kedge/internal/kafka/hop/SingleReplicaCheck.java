@@ -2,19 +2,20 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.Subscription;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.admin.Admin;
+import java.util.Objects;
 
 /** Checks that a replica whose edges do not cross, although they would need to, is alone in its groups. */
 final class SingleReplicaCheck {
 
-    /** By group, an edge that its records reach. */
-    private final Map<String, Edge> edges = new LinkedHashMap<>();
+    /** By spout, an edge that its records reach. */
+    private final Map<Subscription, Edge> edges = new LinkedHashMap<>();
 
     private final Collection<Subscription> spouts;
 
@@ -22,9 +23,9 @@ final class SingleReplicaCheck {
         this.spouts = spouts;
         for (Edge edge : needingToCross) {
             for (Subscription spout : spouts) {
-                String group = spout.groupId();
-                if (group != null && declared.spoutsAbove(edge.source()).contains(declared.component(spout.spout()))) {
-                    edges.putIfAbsent(group, edge);
+                if (spout.groupId() != null
+                        && declared.spoutsAbove(edge.source()).contains(declared.component(spout.spout()))) {
+                    edges.putIfAbsent(spout, edge);
                 }
             }
         }
@@ -35,14 +36,15 @@ final class SingleReplicaCheck {
     }
 
     /** A sentence or two for each group that has other members. */
-    List<String> check(Admin admin) {
+    List<String> check(Kafka kafka) {
         List<String> shared = new ArrayList<>();
-        edges.forEach((group, edge) -> {
+        edges.forEach((reader, edge) -> {
+            String group = Objects.requireNonNull(reader.groupId());
             int own = spouts.stream()
-                    .filter(spout -> group.equals(spout.groupId()))
+                    .filter(spout -> kafka.shareGroup(reader, spout))
                     .mapToInt(Subscription::tasks)
                     .sum();
-            Members members = Members.of(admin, group);
+            Members members = Members.of(kafka.adminOf(reader), group);
             if (members.stable() && members.all().size() > own) {
                 shared.add(
                         ("Another replica is in the group '%s', but kedge.distributed is false, so each task of '%s' gets"
@@ -51,6 +53,6 @@ final class SingleReplicaCheck {
                                 .formatted(group, edge.target(), edge.source(), edge.grouping(), edge.where()));
             }
         });
-        return shared;
+        return shared.stream().distinct().toList();
     }
 }
