@@ -36,6 +36,7 @@ import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
@@ -48,6 +49,7 @@ import tools.jackson.databind.json.JsonMapper;
 @ConditionalOnBooleanProperty(name = "kedge.enabled", matchIfMissing = true)
 @Conditional(KedgeAutoConfiguration.OnComponents.class)
 @EnableConfigurationProperties(KedgeProperties.class)
+@Import(ReadingConfiguration.class)
 public final class KedgeAutoConfiguration {
 
     private static final Logger LOG = LoggerFactory.getLogger(KedgeAutoConfiguration.class);

@@ -9,6 +9,7 @@ import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.kafka.ClientFactories;
 import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.kafka.ListenerSettings;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -40,6 +41,7 @@ public final class KedgeKafkaAutoConfiguration {
             ObjectProvider<KafkaAdmin> admins,
             ObjectProvider<JsonMapper> mapper,
             Settings settings,
+            ListenerSettings listeners,
             KedgeKafkaProperties properties,
             Environment environment,
             ConfigurableListableBeanFactory beans) {
@@ -53,7 +55,9 @@ public final class KedgeKafkaAutoConfiguration {
                 settings.name());
         JsonCodec json = new JsonCodec(mapper.getIfUnique(JsonMapper::shared));
         return new Kafka(
-                factories, properties.toSettings(settings), clients -> new Codecs(clients, json, beans::createBean));
+                factories,
+                properties.toSettings(settings),
+                clients -> new Codecs(clients, json, listeners, beans::createBean));
     }
 
     private static boolean isIsolationSet(Binder binder) {

@@ -21,6 +21,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *     would be read again after a crash.
  * @param replayPastRetention Whether a dead letter is replayed although a bolt has applied its record and, since the
  *     state's retention has passed, would apply it again.
+ * @param followListenerSettings Whether spouts use the application's RecordMessageConverter bean and its strict Jackson
+ *     settings, as listeners do. If it is not set they do not, and start-up warns of what is passed over.
  */
 @ConfigurationProperties("kedge.kafka")
 record KedgeKafkaProperties(
@@ -29,7 +31,8 @@ record KedgeKafkaProperties(
         @Nullable Short topicReplicas,
         @DefaultValue("5s") Duration revokeTimeout,
         @DefaultValue("1000000") int maxUncommitted,
-        @DefaultValue("false") boolean replayPastRetention) {
+        @DefaultValue("false") boolean replayPastRetention,
+        @Nullable Boolean followListenerSettings) {
 
     KedgeKafkaProperties {
         Ranges.count("topic-partitions", Objects.requireNonNullElse(topicPartitions, 1), Integer.MAX_VALUE);

@@ -6,6 +6,7 @@ import dev.kedge.internal.assembly.Settings;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.kafka.ClientFactories;
 import dev.kedge.internal.kafka.Codecs;
+import dev.kedge.internal.kafka.ListenerSettings;
 import dev.kedge.internal.scheduler.VirtualScheduler;
 import java.time.Instant;
 import java.util.Map;
@@ -40,6 +41,7 @@ final class SliceConfiguration {
             ObjectProvider<ProducerFactory<?, ?>> kafkaProducerFactory,
             JsonMapper mapper,
             Settings settings,
+            ListenerSettings listeners,
             ConfigurableListableBeanFactory beans) {
         JsonCodec json = new JsonCodec(mapper);
         return new SliceClients(
@@ -51,7 +53,7 @@ final class SliceConfiguration {
                         false,
                         settings.name()),
                 beans,
-                clients -> new Codecs(clients, json, beans::createBean));
+                clients -> new Codecs(clients, json, listeners, beans::createBean));
     }
 
     @Bean

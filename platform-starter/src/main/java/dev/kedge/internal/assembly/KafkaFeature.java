@@ -5,6 +5,7 @@ import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.Expressions;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
+import dev.kedge.internal.binding.Signature;
 import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Handler;
@@ -207,7 +208,10 @@ public final class KafkaFeature implements Feature, GroupSizes, Ordered {
                 Types.resolved(input.valueType()),
                 input.takesNull(),
                 input.keyDeserializer(),
-                input.valueDeserializer());
+                input.valueDeserializer(),
+                input.read().where(),
+                input.read().signature().parameters(Signature.Takes.PAYLOAD).get(0),
+                input.read().signature().parameters(Signature.Takes.RECORD_PART));
     }
 
     public static RecordEncoder encoderOf(

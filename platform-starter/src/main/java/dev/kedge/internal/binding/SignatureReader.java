@@ -2,6 +2,7 @@ package dev.kedge.internal.binding;
 
 import dev.kedge.Emitter;
 import dev.kedge.Output;
+import dev.kedge.Read;
 import dev.kedge.State;
 import dev.kedge.TaskContext;
 import dev.kedge.Tuple;
@@ -16,9 +17,16 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.kafka.listener.adapter.ConsumerRecordMetadata;
+import org.springframework.kafka.support.Acknowledgment;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.MessageHeaders;
+import org.springframework.messaging.handler.annotation.Header;
+import org.springframework.messaging.handler.annotation.Headers;
 
 /** Reads what a method takes and returns, and declares the streams that it emits on. */
 final class SignatureReader {
@@ -40,12 +48,19 @@ final class SignatureReader {
     }
 
     Signature read(Method method, boolean batch, Attributes at) {
-        List<Argument> arguments = IntStream.range(0, method.getParameterCount())
+        boolean suspends = Arrays.stream(method.getParameterTypes())
+                .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
+        at.require(
+                !suspends,
+                "it is a Kotlin suspend function, which Kedge cannot wait for. Drop 'suspend', and return a"
+                        + " CompletableFuture, as a CoroutineScope's future { } does.");
+        List<Argument> arguments = IntStream.range(0, method.getParameterCount() - (suspends ? 1 : 0))
                 .mapToObj(index -> argument(new MethodParameter(method, index).withContainingClass(type), batch, at))
                 .toList();
         for (Takes takes : Takes.values()) {
             at.require(
                     takes == Takes.EMITTER
+                            || takes == Takes.RECORD_PART
                             || arguments.stream()
                                             .filter(each -> each.takes() == takes)
                                             .count()
@@ -72,6 +87,9 @@ final class SignatureReader {
         if (raw == TaskContext.class) {
             return new Argument(Takes.CONTEXT, declared, "");
         }
+        if (AnnotatedElementUtils.hasAnnotation(parameter.getExecutable(), Read.class)) {
+            return ofRead(parameter, declared, at);
+        }
         if (batch && raw == List.class) {
             ResolvableType element = typeArgument(declared, at);
             return new Argument(element.toClass() == Tuple.class ? Takes.TUPLES : Takes.PAYLOADS, element, "");
@@ -80,6 +98,25 @@ final class SignatureReader {
                 !batch,
                 "a @Batch handler takes a List of payloads or a List<Tuple>, not one " + raw.getSimpleName() + ".");
         return new Argument(raw == Tuple.class ? Takes.TUPLE : Takes.PAYLOAD, declared, "");
+    }
+
+    private static Argument ofRead(MethodParameter parameter, ResolvableType declared, Attributes at) {
+        Class<?> raw = declared.toClass();
+        boolean ofContainer = raw == Acknowledgment.class || raw == Consumer.class;
+        at.require(
+                !ofContainer,
+                "a @Read method cannot take a listener's " + raw.getSimpleName()
+                        + ". Kedge commits a record once its tuples are acked; to ack by hand, use a bolt with manualAck.");
+        if (ofContainer
+                || parameter.hasParameterAnnotation(Header.class)
+                || parameter.hasParameterAnnotation(Headers.class)
+                || raw == MessageHeaders.class
+                || raw == ConsumerRecordMetadata.class) {
+            return new Argument(Takes.RECORD_PART, declared, "");
+        }
+        boolean holds = raw == Optional.class || raw == Message.class;
+        return new Argument(
+                raw == Tuple.class ? Takes.TUPLE : Takes.PAYLOAD, holds ? declared.getGeneric(0) : declared, "");
     }
 
     private Signature.Result result(Method method, boolean batch, Attributes at) {

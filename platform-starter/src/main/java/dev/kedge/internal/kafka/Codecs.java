@@ -3,9 +3,7 @@ package dev.kedge.internal.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.internal.codec.json.JsonCodec;
-import dev.kedge.internal.codec.json.PayloadReader;
 import dev.kedge.internal.graph.Stream;
-import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -16,11 +14,9 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,33 +38,27 @@ public final class Codecs {
 
     private final Clients clients;
     private final JsonCodec json;
+    private final ListenerSettings listeners;
     private final Function<Class<?>, Object> instances;
     private final Queue<AutoCloseable> made = new ConcurrentLinkedQueue<>();
-
-    public interface Decoder {
-        @Nullable
-        Object decode(String topic, Headers headers, byte[] data);
-    }
-
-    /** One that is not Kedge's or Kafka's own, and so may change the headers. */
-    public record ForeignDecoder(Deserializer<?> deserializer) implements Decoder {
-        @Override
-        public @Nullable Object decode(String topic, Headers headers, byte[] data) {
-            return deserializer.deserialize(topic, headers, data);
-        }
-    }
 
     public interface Encoder {
         byte @Nullable [] encode(String topic, Headers headers, Object value);
     }
 
-    public Codecs(Clients clients, JsonCodec json, Function<Class<?>, Object> instances) {
+    public Codecs(Clients clients, JsonCodec json, ListenerSettings listeners, Function<Class<?>, Object> instances) {
         this.clients = clients;
         this.json = json;
+        this.listeners = listeners;
         this.instances = instances;
     }
 
-    public Decoder decoder(@Nullable Class<?> declared, Type type, boolean isKey) {
+    public ListenerSettings listeners() {
+        return listeners;
+    }
+
+    /** The annotation's, or else the application's; null if there is neither. */
+    public @Nullable Deserializer<?> deserializer(@Nullable Class<?> declared, boolean isKey) {
         ConsumerFactory<?, ?> factory = clients.applicationConsumers();
         Map<String, Object> config = factory.getConfigurationProperties();
         String property =
@@ -77,45 +67,10 @@ public final class Codecs {
                 declared,
                 () -> isKey ? factory.getKeyDeserializer() : factory.getValueDeserializer(),
                 config.get(property));
-        Class<?> wanted = ResolvableType.forType(type).toClass();
-        if (chosen == null || (declared == null && !suits(chosen, wanted, isKey))) {
-            return decoderByType(type, isKey);
+        if (chosen != null) {
+            chosen.configure(config, isKey);
         }
-        chosen.configure(config, isKey);
-        return chosen.getClass().getPackage().equals(StringDeserializer.class.getPackage())
-                ? chosen::deserialize
-                : new ForeignDecoder(chosen);
-    }
-
-    private static boolean suits(Deserializer<?> deserializer, Class<?> wanted, boolean isKey) {
-        if (deserializer.getClass() == StringDeserializer.class) {
-            return wanted.isAssignableFrom(String.class) && !(isKey && wanted == Object.class);
-        }
-        return deserializer.getClass() != ByteArrayDeserializer.class || wanted.isAssignableFrom(byte[].class);
-    }
-
-    private Decoder decoderByType(Type type, boolean isKey) {
-        Class<?> wanted = ResolvableType.forType(type).toClass();
-        if (wanted == byte[].class) {
-            return (topic, headers, data) -> data;
-        }
-        if (isKey && wanted == Object.class) {
-            return (topic, headers, data) -> undeclaredKey(data);
-        }
-        if (wanted.isAssignableFrom(String.class)) {
-            return (topic, headers, data) -> new String(data, UTF_8);
-        }
-        PayloadReader<Object> reader = json.payloadReader(type);
-        if (isKey && (wanted == UUID.class || wanted.isEnum())) {
-            return (topic, headers, data) -> reader.read(json.write(new String(data, UTF_8), List.of()));
-        }
-        return (topic, headers, data) -> reader.read(data);
-    }
-
-    /** Binary keys stay bytes, because as text different ones would become the same key. */
-    private static Object undeclaredKey(byte[] data) {
-        String text = new String(data, UTF_8);
-        return text.indexOf('\uFFFD') < 0 ? text : data;
+        return chosen;
     }
 
     public Encoder keyEncoder() {

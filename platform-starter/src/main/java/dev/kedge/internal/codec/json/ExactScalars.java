@@ -2,14 +2,6 @@ package dev.kedge.internal.codec.json;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoField;
-import java.time.temporal.TemporalAccessor;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
@@ -17,9 +9,9 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.BeanDescription;
-import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
@@ -27,7 +19,7 @@ import tools.jackson.databind.type.ArrayType;
 
 /**
  * Refuses the changes of value that Jackson's own deserializers make and have no switch for, such as 200 to the byte
- * -56, or 1e999 to infinity. A deserializer or date pattern of the application's is left alone.
+ * -56, 2 to true, or 1e999 to infinity. A deserializer of the application's is left alone.
  */
 final class ExactScalars extends ValueDeserializerModifier {
 
@@ -37,23 +29,25 @@ final class ExactScalars extends ValueDeserializerModifier {
             Set.of(Byte.class, Short.class, Integer.class, Long.class, BigInteger.class);
     private static final Set<Class<?>> OTHER_PLAIN =
             Set.of(Float.class, Double.class, BigDecimal.class, Boolean.class, Character.class);
-    private static final Set<Class<?>> TIMES = Set.of(
-            LocalDate.class,
-            LocalDateTime.class,
-            Instant.class,
-            Duration.class,
-            OffsetDateTime.class,
-            ZonedDateTime.class);
     private static final int MAX_DIGITS = 1000;
 
-    /** In epoch seconds. As milliseconds it is in 1973. */
-    private static final long YEAR_5138 = 100_000_000_000L;
+    private final boolean stored;
+    private final boolean readsPoints;
+
+    /**
+     * @param stored whether it reads stored values, for which what is read and what is refused must never change
+     * @param readsPoints whether it reads 10.0 as 10, and refuses 10.5. Jackson's switch takes both or neither
+     */
+    ExactScalars(boolean stored, boolean readsPoints) {
+        this.stored = stored;
+        this.readsPoints = readsPoints;
+    }
 
     @Override
     public ValueDeserializer<?> modifyDeserializer(
             DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(bean.getBeanClass());
-        boolean checked = WHOLE.contains(type) || OTHER_PLAIN.contains(type) || TIMES.contains(type);
+        boolean checked = WHOLE.contains(type) || OTHER_PLAIN.contains(type);
         return checked && isJacksons(deserializer) ? new Scalar(deserializer, type) : deserializer;
     }
 
@@ -69,29 +63,20 @@ final class ExactScalars extends ValueDeserializerModifier {
                 : deserializer;
     }
 
-    private static boolean isJacksons(ValueDeserializer<?> deserializer) {
+    static boolean isJacksons(ValueDeserializer<?> deserializer) {
         return deserializer.getClass().getName().startsWith("tools.jackson.");
     }
 
-    private static void check(JsonParser in, Class<?> type, DeserializationContext context) {
+    private void check(JsonParser in, Class<?> type, DeserializationContext context) {
         String change = in.hasToken(JsonToken.VALUE_STRING) ? changeToText(in, type) : changeToNumber(in, type);
         if (change != null) {
             throw context.weirdStringException(in.getString(), type, change);
         }
     }
 
-    private static @Nullable String changeToText(JsonParser in, Class<?> type) {
-        if (type == LocalDate.class) {
-            return in.getString().indexOf('T') >= 0 ? "its time of day would be lost" : null;
-        }
-        if (type == LocalDateTime.class) {
-            return in.getString().endsWith("Z") ? "its time zone would be lost" : null;
-        }
-        if (TIMES.contains(type)) {
-            return null;
-        }
+    private @Nullable String changeToText(JsonParser in, Class<?> type) {
         String text = in.getString().trim();
-        if (text.equals("null")) {
+        if (stored && text.equals("null")) {
             return "it would become null";
         }
         boolean numeric =
@@ -103,10 +88,16 @@ final class ExactScalars extends ValueDeserializerModifier {
         }
     }
 
-    private static @Nullable String changeToNumber(JsonParser in, Class<?> type) {
+    private @Nullable String changeToNumber(JsonParser in, Class<?> type) {
         if (in.hasToken(JsonToken.VALUE_NUMBER_INT)) {
-            if (type == Character.class) {
+            // Jackson reads a number as a character's code, which a single digit is hardly meant to be.
+            if (type == Character.class && (stored || in.getString().length() == 1)) {
                 return "a number is not a character";
+            }
+            if (type == Boolean.class) {
+                return in.getString().equals("0") || in.getString().equals("1")
+                        ? null
+                        : "only 0 and 1 stand for a boolean";
             }
             return type == Byte.class || type == Double.class || type == Float.class
                     ? changeToNumber(in.getString(), type)
@@ -115,14 +106,11 @@ final class ExactScalars extends ValueDeserializerModifier {
         if (!in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
             return null;
         }
-        if (TIMES.contains(type)) {
-            return Math.abs(Double.parseDouble(in.getString())) > Long.MAX_VALUE ? "it is out of range" : null;
-        }
         if (type == Double.class) {
             double value = in.getDoubleValue();
             return value != 0 && Double.isFinite(value) ? null : changeToNumber(in.getString(), type);
         }
-        return type == Float.class ? changeToNumber(in.getString(), type) : null;
+        return type == Float.class || type == Byte.class ? changeToNumber(in.getString(), type) : null;
     }
 
     /** A fraction is rounded to the nearest binary one, as its writer expects. A whole number must be held exactly. */
@@ -143,7 +131,19 @@ final class ExactScalars extends ValueDeserializerModifier {
         return rounded ? "it would be rounded" : null;
     }
 
-    private static final class Scalar extends DelegatingDeserializer {
+    private static long wholeOf(JsonParser in, Class<?> type, DeserializationContext context) {
+        BigDecimal number = in.getDecimalValue().stripTrailingZeros();
+        if (number.scale() > 0) {
+            throw context.weirdNumberException(number, type, "it has a fraction");
+        }
+        // Past this a writer that holds numbers as doubles may already have rounded it.
+        if (Math.abs(number.doubleValue()) >= 0x1p53) {
+            throw context.weirdNumberException(number, type, "it is out of range for a floating-point notation");
+        }
+        return number.longValue();
+    }
+
+    private final class Scalar extends DelegatingDeserializer {
 
         private final Class<?> type;
         private final boolean whole;
@@ -151,7 +151,7 @@ final class ExactScalars extends ValueDeserializerModifier {
         Scalar(ValueDeserializer<?> delegate, Class<?> type) {
             super(delegate);
             this.type = type;
-            this.whole = WHOLE.contains(type);
+            this.whole = readsPoints && WHOLE.contains(type);
         }
 
         @Override
@@ -160,48 +160,17 @@ final class ExactScalars extends ValueDeserializerModifier {
         }
 
         @Override
-        public ValueDeserializer<?> createContextual(DeserializationContext context, @Nullable BeanProperty property) {
-            Scalar contextual = (Scalar) super.createContextual(context, property);
-            return findFormatOverrides(context, property, type).hasPattern() ? contextual.getDelegatee() : contextual;
-        }
-
-        @Override
         public Object deserialize(JsonParser in, DeserializationContext context) {
             if (whole && in.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
                 return wholeNumber(in, context);
             }
             check(in, type, context);
-            Object value = _delegatee.deserialize(in, context);
-            if (isMillisTakenForSeconds(value, in)) {
-                throw context.weirdStringException(
-                        in.getString(),
-                        type,
-                        "it looks like epoch milliseconds, and would be read as seconds. Write ISO 8601, or disable"
-                                + " Jackson's READ_DATE_TIMESTAMPS_AS_NANOSECONDS");
-            }
-            return value;
+            return _delegatee.deserialize(in, context);
         }
 
-        /** Such an event would wait in a window that never closes. */
-        private static boolean isMillisTakenForSeconds(@Nullable Object value, JsonParser in) {
-            return value instanceof TemporalAccessor time
-                    && time.isSupported(ChronoField.INSTANT_SECONDS)
-                    && time.getLong(ChronoField.INSTANT_SECONDS) >= YEAR_5138
-                    && in.getString().matches("\\d+");
-        }
-
-        /** Some writers give every number a point, and 10.0 is 10. */
         private Object wholeNumber(JsonParser in, DeserializationContext context) {
-            BigDecimal number = in.getDecimalValue().stripTrailingZeros();
-            if (number.scale() > 0) {
-                throw context.weirdNumberException(number, type, "it has a fraction");
-            }
-            // Past this a writer that holds numbers as doubles may already have rounded it.
-            if (Math.abs(number.doubleValue()) >= 0x1p53) {
-                throw context.weirdNumberException(number, type, "it is out of range for a floating-point notation");
-            }
             try (JsonParser digits =
-                    context.treeAsTokens(context.getNodeFactory().numberNode(number.longValue()))) {
+                    context.treeAsTokens(context.getNodeFactory().numberNode(wholeOf(in, type, context)))) {
                 if (!digits.hasCurrentToken()) {
                     digits.nextToken();
                 }
@@ -210,7 +179,7 @@ final class ExactScalars extends ValueDeserializerModifier {
         }
     }
 
-    private static final class PrimitiveArray extends DelegatingDeserializer {
+    private final class PrimitiveArray extends DelegatingDeserializer {
 
         private final Class<?> element;
 
@@ -230,7 +199,17 @@ final class ExactScalars extends ValueDeserializerModifier {
                 @Override
                 public JsonToken nextToken() {
                     JsonToken token = in.nextToken();
-                    if (token == JsonToken.VALUE_NUMBER_FLOAT && WHOLE.contains(element)) {
+                    if (token == JsonToken.VALUE_NUMBER_FLOAT
+                            && readsPoints
+                            && !stored
+                            && (element == Long.class || element == Integer.class)) {
+                        wholeOf(in, element, context);
+                        // The array's deserializer then asks the parser for a long or an int, which it converts.
+                        return JsonToken.VALUE_NUMBER_INT;
+                    }
+                    if (token == JsonToken.VALUE_NUMBER_FLOAT
+                            && WHOLE.contains(element)
+                            && !context.isEnabled(DeserializationFeature.ACCEPT_FLOAT_AS_INT)) {
                         throw context.weirdStringException(in.getString(), element, "it is not a whole number");
                     }
                     check(in, element, context);

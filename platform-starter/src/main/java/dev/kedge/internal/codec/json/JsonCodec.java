@@ -10,7 +10,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationContext;
@@ -24,18 +23,18 @@ import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
 
 /**
- * JSON as the application's mapper writes it, with its modules and naming, but read so that no value turns into another.
+ * Writes JSON as the application's mapper does, with its modules and naming, and reads what was stored so that no value
+ * turns into another. {@link RecordJson} reads records.
  * Thread-safe, and so is all that it hands out. The application's mapper is not changed.
  */
 public final class JsonCodec {
 
-    private final JsonMapper payloads;
     private final StoredMappers stored;
     private final Warnings warnings;
     private final ObjectWriter writer;
     private final Map<String, LostFields> lostFields = new ConcurrentHashMap<>();
 
-    /** For records, or where warnings about stored values are only to be logged. */
+    /** For publishing, or where warnings about stored values are only to be logged. */
     public JsonCodec(JsonMapper application) {
         this(application, new Warnings());
     }
@@ -47,12 +46,6 @@ public final class JsonCodec {
                 .addModule(new SimpleModule("kedge-values").addSerializer(Values.class, new Unnamed()))
                 .build()
                 .writer();
-        this.payloads = exact(application)
-                .enable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .addModule(
-                        new SimpleModule("kedge-required-primitives").setDeserializerModifier(new RequiredPrimitives()))
-                .build();
         this.stored = StoredMappers.from(exact(application), warnings);
     }
 
@@ -67,18 +60,15 @@ public final class JsonCodec {
                         !application.serializationConfig().isEnabled(EnumFeature.WRITE_ENUMS_USING_INDEX))
                 .withCoercionConfig(
                         LogicalType.Boolean, to -> to.setCoercion(CoercionInputShape.Integer, CoercionAction.Fail))
-                .addModule(new SimpleModule("kedge-exact-scalars").setDeserializerModifier(new ExactScalars()));
+                .addModule(
+                        new SimpleModule("kedge-exact-scalars").setDeserializerModifier(new ExactScalars(true, true)))
+                .addModule(new SimpleModule("kedge-exact-times").setDeserializerModifier(new ExactTimes(true)));
         for (LogicalType scalar :
                 List.of(LogicalType.Integer, LogicalType.Float, LogicalType.Boolean, LogicalType.DateTime)) {
             builder.withCoercionConfig(
                     scalar, to -> to.setCoercion(CoercionInputShape.EmptyString, CoercionAction.Fail));
         }
         return builder;
-    }
-
-    /** Reads record values of one type strictly. Ask once for each type, at start-up. */
-    public <T> PayloadReader<T> payloadReader(Type type) {
-        return new PayloadReader<>(payloads.readerFor(payloads.constructType(type)));
     }
 
     /**

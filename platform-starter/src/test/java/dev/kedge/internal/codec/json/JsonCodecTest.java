@@ -25,7 +25,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.PropertyNamingStrategies;
-import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 class JsonCodecTest {
@@ -56,131 +55,51 @@ class JsonCodecTest {
             .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .build());
 
-    private <T> T read(Class<T> type, String json) {
-        return codec.<T>payloadReader(type).read(json.getBytes(UTF_8));
-    }
-
-    private void assertRefused(Class<?> type, String json, String cause) {
-        assertThatExceptionOfType(UndecodableException.class)
-                .isThrownBy(() -> read(type, json))
-                .withMessageContaining(cause);
-    }
-
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            {"orderId":"a","amount":10,"unknown":{"x":[1]}}
-            {"orderId":"a","amount":10.0}
-            {"orderId":"a","amount":1e1}
-            {"orderId":"a","amount":"10"}
-            """)
-    void acceptsUnknownFieldsAndOtherSpellingsOfTheSameValue(String json) {
-        assertThat(read(Order.class, json)).isEqualTo(new Order("a", 10));
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            {"amount":10.5}                   | has a fraction
-            {"amount":"10.5"}                 | at 'amount'
-            {"amount":1e-999999999}           | has a fraction
-            {"amount":1e999999999}            | out of range
-            {"amount":9223372036854775808}    | out of range
-            {"amount":1} {"amount":2}         | Trailing token
-            {"amount":1}x                     | Unrecognized token
-            {"orderId":"a"}                   | at 'amount': a primitive is absent or null
-            {"amount":null}                   | at 'amount': a primitive is absent or null
-            {"amount":""}                     | at 'amount'
-            {"amount":true}                   | at 'amount'
-            {"amount":1,"amount":2}           | Duplicate
-            {"amount":1                       | end-of-input
-            null                              | literal null
-            ''                                | No content
-            """)
-    void refusesAnOrderThatWouldBeReadAsAnother(String json, String cause) {
-        assertRefused(Order.class, json, cause);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            count   | 2147483648
-            count   | 2147483648.0
             count   | ""
-            count   | " "
             count   | "null"
+            count   | 1.5
             level   | 200
-            level   | "200"
             value   | 1e999
-            value   | "1e999"
-            value   | 1e-999
-            value   | 9007199254740993
-            ratio   | 1e39
-            ratio   | 16777217
-            valid   | 2
+            valid   | 1
             grade   | 65
             day     | 1
-            day     | "1"
-            day     | "SOMEDAY"
-            date    | "2030-01-01T23:00:00Z"
-            date    | "2030-02-30"
+            date    | "2030-01-01T00:00:00"
             local   | "2030-01-01T23:00:00Z"
             time    | ""
-            time    | 1e99
-            time    | 99999999999999999
-            longs   | [1.5]
-            longs   | [null]
-            doubles | [1e999]
-            bytes   | [200]
-            list    | [1.5]
+            time    | "2010-12-01 08:26:00Z"
+            time    | 1291191960000
+            longs   | [1.0]
             """)
-    void refusesAScalarThatWouldChangeAndNamesItsField(String field, String value) {
-        assertRefused(Reading.class, "{\"" + field + "\":" + value + "}", "at '" + field);
-    }
+    void aStoredValueIsRefusedEvenWhereARecordIsRead(String field, String value) {
+        StoredJson<Reading> stored = codec.stored(Reading.class);
 
-    static class Account {
-        public long balance;
-        public int retries = 3;
-        public Account parent;
-    }
-
-    @Test
-    void aBeansPrimitiveMayBeAbsentOnlyIfTheBeanGivesItAValue() {
-        assertThat(read(Account.class, "{\"balance\":0,\"parent\":{\"balance\":1}}").retries)
-                .isEqualTo(3);
-        assertRefused(Account.class, "{\"parent\":{\"balance\":1}}", "at 'balance': a primitive is absent");
-        assertRefused(Account.class, "{\"balance\":1,\"parent\":{}}", "at 'parent.balance': a primitive is absent");
-        assertThat(codec.<Account>stored(Account.class).read("{}").balance).isZero();
+        assertThatExceptionOfType(UndecodableException.class)
+                .isThrownBy(() -> stored.read("{\"" + field + "\":" + value + "}"))
+                .withMessageContaining("at '" + field);
     }
 
     @Test
-    void readsOrdinaryScalarsUnchanged() {
-        Reading reading = read(Reading.class, """
-                {"level":-128,"value":0.0,"ratio":0.1,"grade":"7","offset":"2030-01-01T00:00:00+02:00",
-                 "doubles":[1,2.5],"bytes":"AQI=","patterned":"2030-01-02T03:04"}""");
+    void aStoredTimeOpensHoweverFarItIs() {
+        Reading reading = codec.<Reading>stored(Reading.class).read("{\"time\":1893456000000.0,\"date\":20300131}");
 
-        assertThat(reading.level()).isEqualTo((byte) -128);
-        assertThat(reading.value()).isZero();
-        assertThat(reading.ratio()).isEqualTo(0.1f);
-        assertThat(reading.grade()).isEqualTo('7');
-        assertThat(reading.offset()).hasToString("2030-01-01T00:00+02:00");
-        assertThat(reading.doubles()).containsExactly(1, 2.5);
-        assertThat(reading.bytes()).containsExactly(1, 2);
-        assertThat(reading.patterned()).isEqualTo("2030-01-02");
-    }
-
-    @Test
-    void refusesValuesPastTheLimitsOfSizeAndNesting() {
-        assertRefused(Order.class, " ".repeat(PayloadReader.MAX_BYTES + 1), "the limit is 16777216");
-        assertRefused(Order.class, "{\"amount\":1,\"x\":" + "[".repeat(100_000), "nesting depth");
+        assertThat(reading.time()).isEqualTo(Instant.ofEpochSecond(1893456000000L));
+        assertThat(reading.date()).isEqualTo(LocalDate.ofEpochDay(20300131));
     }
 
     @Test
     void keepsTheApplicationsNaming() {
-        JsonCodec snake = new JsonCodec(JsonMapper.builder()
+        JsonMapper snake = JsonMapper.builder()
                 .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-                .build());
-        byte[] json = snake.write(new Order("a", 1), List.of());
+                .build();
+        byte[] json = new JsonCodec(snake).write(new Order("a", 1), List.of());
 
         assertThat(json).asString(UTF_8).isEqualTo("{\"order_id\":\"a\",\"amount\":1}");
-        assertThat(snake.payloadReader(Order.class).read(json)).isEqualTo(new Order("a", 1));
+        assertThat(new RecordJson(snake, feature -> false, false)
+                        .<Order>reader(Order.class, warning -> {})
+                        .read(json))
+                .isEqualTo(new Order("a", 1));
     }
 
     @Test
@@ -256,20 +175,5 @@ class JsonCodecTest {
         assertThat(codec.write(Map.of("row", Values.of("a", 2)), List.of("value")))
                 .asString(UTF_8)
                 .isEqualTo("{\"row\":[\"a\",2]}");
-    }
-
-    @Test
-    void refusesEpochMillisecondsThatWouldBeReadAsSeconds() {
-        record Event(Instant time) {}
-        JsonCodec millis = new JsonCodec(JsonMapper.builder()
-                .disable(DateTimeFeature.READ_DATE_TIMESTAMPS_AS_NANOSECONDS)
-                .build());
-        Event event = new Event(Instant.parse("2010-12-01T08:26:00Z"));
-
-        assertRefused(Event.class, "{\"time\":1291191960000}", "epoch milliseconds");
-        assertRefused(Event.class, "{\"time\":\"1291191960000\"}", "epoch milliseconds");
-        assertThat(read(Event.class, "{\"time\":1291191960}")).isEqualTo(event);
-        assertThat(millis.payloadReader(Event.class).read("{\"time\":1291191960000}".getBytes(UTF_8)))
-                .isEqualTo(event);
     }
 }
