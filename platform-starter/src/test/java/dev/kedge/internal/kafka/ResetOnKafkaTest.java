@@ -221,9 +221,12 @@ class ResetOnKafkaTest extends WithHops {
         outside.refusesMinutes = false;
         outside.factor = 1;
         shop.operations().resetAndReplay(Instant.EPOCH, "minutes", "total");
-        eventually().until(() -> total(shop) == 30 && resets(shop).status().orElseThrow().phase().equals("done"));
+        eventually()
+                .until(() -> total(shop) == 30
+                        && resets(shop).status().orElseThrow().phase().equals("done"));
 
-        assertThat(shop.operations().replayDeadLetters("__hop.total", letter -> !"clock".equals(letter.key()))).isEqualTo(5);
+        assertThat(shop.operations().replayDeadLetters("__hop.total", letter -> !"clock".equals(letter.key())))
+                .isEqualTo(5);
 
         awaitDrained("total");
         assertThat(total(shop)).isEqualTo(30);
