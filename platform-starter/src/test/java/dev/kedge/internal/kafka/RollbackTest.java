@@ -533,7 +533,7 @@ class RollbackTest extends WithHops {
             awaitDrained("total");
         }
         Subscription spout = new Subscription("in", 1, List.of(app.in), app.group, null, false, Map.of());
-        Rewinds rewinds = new GroupRewinds(spout -> app.topics.admin(), name -> spout);
+        Rewinds rewinds = new GroupRewinds(any -> app.topics.admin(), name -> spout);
         rewinds.rewind(rewinds.plan("in", Instant.EPOCH), 7);
         assertThat(app.committed(0)).isZero();
 
