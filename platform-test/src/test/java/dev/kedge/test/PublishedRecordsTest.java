@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
 
+import java.util.List;
 import dev.kedge.Bolt;
 import dev.kedge.Input;
 import dev.kedge.Pane;
@@ -30,7 +31,7 @@ import org.springframework.messaging.support.MessageBuilder;
 @TopologyTest({
     PublishedRecordsTest.Orders.class,
     PublishedRecordsTest.Forward.class,
-    PublishedRecordsTest.Erase.class,
+    PublishedRecordsTest.Erase.class, PublishedRecordsTest.Numbered.class,
     PublishedRecordsTest.PerMinute.class,
     PublishedRecordsTest.Regrouped.class
 })
@@ -89,7 +90,18 @@ class PublishedRecordsTest {
         }
     }
 
-    @Bolt("perMinute")
+    @Bolt("numbered")
+@Publish(topic = "numbered")
+static class Numbered {
+@Input(from = "orders")
+Message<?> number(Received received, State<Integer> count) {
+count.set(count.orElse(0) + 1);
+Object payload = received.order().amount() == 0 ? KafkaNull.INSTANCE : received.order();
+return MessageBuilder.withPayload(payload).setHeader("number", count.orElse(0)).setHeader("raw", new byte[] {'x'}).setHeader(KafkaHeaders.TIMESTAMP, 1_000L).build();
+}
+}
+
+@Bolt("perMinute")
     @Windowed(size = "1m")
     @Publish(topic = "minutes")
     static class PerMinute {
@@ -157,7 +169,21 @@ class PublishedRecordsTest {
     }
 
     @Test
-    void aMisspeltTopicFailsTheTest() {
+void aStoredMessageIsPublishedAgainAsItWas() {
+topology.send("orders", 55, new Order(7, 100));
+topology.send("orders", 55, new Order(7, 0));
+topology.redeliver();
+
+List<PublishedRecord> records = topology.published("numbered");
+assertThat(records).map(record -> record.header("number")).containsExactly("1", "2", "1", "2");
+assertThat(records.subList(2, 4)).map(PublishedRecordsTest::contentOf).isEqualTo(records.subList(0, 2).stream().map(PublishedRecordsTest::contentOf).toList());
+assertThat(records.get(3).value()).isNull();
+}
+
+private static String contentOf(PublishedRecord record) { return record + " " + record.raw().timestamp() + " " + record.raw().headers(); }
+
+@Test
+void aMisspeltTopicFailsTheTest() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> topology.published("erase"))
                 .withMessageContaining("Did you mean 'erased'?");
