@@ -2,6 +2,7 @@ package dev.kedge.test;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import dev.kedge.internal.codec.json.LegibleJson;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Tap;
@@ -28,6 +29,7 @@ final class Inspector implements Tap {
     /** Reads every field, whatever the class would rather show. */
     private static final JsonMapper FIELDS = JsonMapper.builder()
             .disable(MapperFeature.USE_ANNOTATIONS)
+            .addModule(LegibleJson.module())
             .changeDefaultVisibility(visibility -> visibility
                     .withVisibility(PropertyAccessor.ALL, Visibility.NONE)
                     .withFieldVisibility(Visibility.ANY))

@@ -48,7 +48,7 @@ record SentRecords(String spout, KafkaInput input, SliceClients clients) {
         String topic = Objects.requireNonNull(origin.topic());
         Headers headers = RecordEncoder.headersOf(new MessageHeaders(new HashMap<>(given)));
         Codecs.Encoder keys = KeyFormat.of(clients.reading(input), input.keyDeserializer())
-                .before(clients.sending().keyEncoder());
+                .before(clients.handed().after(clients.sending().keyEncoder()));
         return new ConsumerRecord<>(
                 topic,
                 origin.partition(),
@@ -69,8 +69,8 @@ record SentRecords(String spout, KafkaInput input, SliceClients clients) {
         }
         return value instanceof byte[] bytes
                 ? bytes
-                : clients.sending()
-                        .valueEncoder(null, Stream.of(topic, value.getClass()))
+                : clients.handed()
+                        .after(clients.sending().valueEncoder(null, Stream.of(topic, value.getClass())))
                         .encode(topic, headers, value);
     }
 }

@@ -16,10 +16,13 @@ final class SliceClients implements AutoCloseable {
 
     private final ClientFactories factories;
     private final BeanFactory beans;
+    private final HandedValues handed;
     private final Function<Clients, Codecs> newCodecs;
     private final Map<Clients, Codecs> codecs = new HashMap<>();
 
-    SliceClients(ClientFactories factories, BeanFactory beans, Function<Clients, Codecs> newCodecs) {
+    SliceClients(
+            ClientFactories factories, BeanFactory beans, HandedValues handed, Function<Clients, Codecs> newCodecs) {
+        this.handed = handed;
         this.factories = factories;
         this.beans = beans;
         this.newCodecs = newCodecs;
@@ -40,6 +43,10 @@ final class SliceClients implements AutoCloseable {
 
     Codecs codecsOf(Clients clients) {
         return codecs.computeIfAbsent(clients, newCodecs);
+    }
+
+    HandedValues handed() {
+        return handed;
     }
 
     /** For what a test sends. */

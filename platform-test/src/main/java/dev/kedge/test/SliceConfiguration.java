@@ -44,6 +44,7 @@ final class SliceConfiguration {
             ListenerSettings listeners,
             ConfigurableListableBeanFactory beans) {
         JsonCodec json = new JsonCodec(mapper);
+        HandedValues handed = new HandedValues();
         return new SliceClients(
                 new ClientFactories(
                         beans,
@@ -53,7 +54,8 @@ final class SliceConfiguration {
                         false,
                         settings.name()),
                 beans,
-                clients -> new Codecs(clients, json, listeners, beans::createBean));
+                handed,
+                clients -> new Codecs(clients, json, listeners, type -> handed.around(beans.createBean(type))));
     }
 
     @Bean

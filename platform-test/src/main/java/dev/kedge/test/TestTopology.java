@@ -16,8 +16,9 @@ public interface TestTopology {
      * Gives a spout a record, whose timestamp is {@link #now()}, and runs until all that is left waits for the clock.
      *
      * <p>For a Kafka spout, the key and value become bytes and are decoded as in production: a {@code byte[]} or a
-     * {@code String} is taken as the record's content, and anything else is written as it would be published. For a
-     * {@link dev.kedge.Source}, the value is emitted in the source's place.
+     * {@code String} is taken as the record's content, and anything else is written as it would be published. If no
+     * serializer is configured for an Avro record or a Protobuf message, a copy of it takes the place of what the spout's
+     * deserializer would give. For a {@link dev.kedge.Source}, the value is emitted in the source's place.
      *
      * @throws IllegalArgumentException if there is no such spout
      */

@@ -9,6 +9,7 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.Times;
 import dev.kedge.internal.state.change.BoltShape;
 import java.lang.reflect.RecordComponent;
@@ -38,11 +39,13 @@ final class BoltShapes {
     private final Declarations declarations;
     private final Topology topology;
     private final Duration retention;
+    private final Storage storage;
 
     /** The keys of what each bolt emits. */
     private final Map<String, List<String>> passedOn = new HashMap<>();
 
-    BoltShapes(Declarations declarations, Duration retention) {
+    BoltShapes(Declarations declarations, Duration retention, Storage storage) {
+        this.storage = storage;
         this.declarations = declarations;
         this.topology = declarations.topology();
         this.retention = retention;
@@ -119,14 +122,14 @@ final class BoltShapes {
                         : "the Kafka key (" + deserializer.getSimpleName() + ")");
     }
 
-    private static String describe(Stream stream, List<String> fields) {
+    private String describe(Stream stream, List<String> fields) {
         return fields.stream()
                 .map(name -> name + " (" + describe(stream.fields().get(name).type(), 0) + ")")
                 .collect(Collectors.joining(" and "));
     }
 
     /** Types whose values give the same rows have the same description. */
-    private static String describe(Class<?> declared, int depth) {
+    private String describe(Class<?> declared, int depth) {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(declared);
         if (CharSequence.class.isAssignableFrom(type)) {
             return "text";
@@ -140,6 +143,6 @@ final class BoltShapes {
                     .map(part -> describe(part, depth + 1))
                     .collect(Collectors.joining(", ", "record of [", "]"));
         }
-        return type.isEnum() ? "enum" : type.getSimpleName();
+        return type.isEnum() ? "enum" : storage.describeKey(type).orElseGet(type::getSimpleName);
     }
 }

@@ -89,7 +89,7 @@ public final class ChangeFeature implements Feature, Troubles {
     }
 
     private List<WatchedBolt> bolts(TopologyDefinition definition, Storage storage, Commits commits) {
-        BoltShapes shapes = new BoltShapes(definition.declarations(), retention);
+        BoltShapes shapes = new BoltShapes(definition.declarations(), retention, storage);
         List<WatchedBolt> bolts = new ArrayList<>();
         for (Declaration bolt : definition.declarations().components()) {
             if (!StatefulBolts.guarded(bolt).isEmpty()) {

@@ -3,6 +3,7 @@ package dev.kedge.internal.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kedge.internal.codec.json.JsonCodec;
+import dev.kedge.internal.codec.json.LegibleJson;
 import dev.kedge.internal.graph.Stream;
 import java.util.List;
 import java.util.Map;
@@ -128,17 +129,21 @@ public final class Codecs {
         };
     }
 
+    byte[] letterKey(Object key) {
+        try {
+            return plainKey(key);
+        } catch (RuntimeException e) {
+            return LegibleJson.orText(key);
+        }
+    }
+
     /** A letter must be written even if JSON is what failed, or its tree would hold up the topology for good. */
     byte[] letterValue(Object value, @Nullable Stream stream) {
         try {
             return json.write(
                     value, stream == null ? List.of() : stream.fields().names());
         } catch (RuntimeException e) {
-            LOG.warn(
-                    "A dead letter's {} cannot be written as JSON, so its text is",
-                    value.getClass().getName(),
-                    e);
-            return json.write(value.toString(), List.of());
+            return LegibleJson.orText(value);
         }
     }
 

@@ -171,7 +171,7 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, GuardedGr
 
     /** The step that decodes one task's records and hands them to its {@code @Read} method. */
     public Step reader(Subscription spout, RecordReader.Takes takes, RecordReader.Target method, RetryRules retry) {
-        return new RecordReader(takes, method, clusterOf(spout).codecs, retry, counter(skippedNulls, spout.spout()));
+        return new RecordReader(takes, method, clusterOf(spout).codecs, retry, counter(skippedNulls, spout.spout())).checked();
     }
 
     /** One task's sink for one {@code @Publish}. */
@@ -194,7 +194,7 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, GuardedGr
                 .deadLetters()
                 .write(
                         TopicSpec.deadLetters(letterTopicOf(letter.component())),
-                        letter.key() == null ? null : byDefault.codecs.plainKey(letter.key()),
+                        letter.key() == null ? null : byDefault.codecs.letterKey(letter.key()),
                         letter.value() == null ? null : byDefault.codecs.letterValue(letter.value(), letter.stream()),
                         detail -> {
                             Headers headers = DeadLetterFormat.headersFor(letter.id(), failure, detail);
