@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
 
-import java.util.List;
 import dev.kedge.Bolt;
 import dev.kedge.Input;
 import dev.kedge.Pane;
@@ -16,6 +15,7 @@ import dev.kedge.State;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -31,7 +31,8 @@ import org.springframework.messaging.support.MessageBuilder;
 @TopologyTest({
     PublishedRecordsTest.Orders.class,
     PublishedRecordsTest.Forward.class,
-    PublishedRecordsTest.Erase.class, PublishedRecordsTest.Numbered.class,
+    PublishedRecordsTest.Erase.class,
+    PublishedRecordsTest.Numbered.class,
     PublishedRecordsTest.PerMinute.class,
     PublishedRecordsTest.Regrouped.class
 })
@@ -91,17 +92,21 @@ class PublishedRecordsTest {
     }
 
     @Bolt("numbered")
-@Publish(topic = "numbered")
-static class Numbered {
-@Input(from = "orders")
-Message<?> number(Received received, State<Integer> count) {
-count.set(count.orElse(0) + 1);
-Object payload = received.order().amount() == 0 ? KafkaNull.INSTANCE : received.order();
-return MessageBuilder.withPayload(payload).setHeader("number", count.orElse(0)).setHeader("raw", new byte[] {'x'}).setHeader(KafkaHeaders.TIMESTAMP, 1_000L).build();
-}
-}
+    @Publish(topic = "numbered")
+    static class Numbered {
+        @Input(from = "orders")
+        Message<?> number(Received received, State<Integer> count) {
+            count.set(count.orElse(0) + 1);
+            Object payload = received.order().amount() == 0 ? KafkaNull.INSTANCE : received.order();
+            return MessageBuilder.withPayload(payload)
+                    .setHeader("number", count.orElse(0))
+                    .setHeader("raw", new byte[] {'x'})
+                    .setHeader(KafkaHeaders.TIMESTAMP, 1_000L)
+                    .build();
+        }
+    }
 
-@Bolt("perMinute")
+    @Bolt("perMinute")
     @Windowed(size = "1m")
     @Publish(topic = "minutes")
     static class PerMinute {
@@ -169,21 +174,27 @@ return MessageBuilder.withPayload(payload).setHeader("number", count.orElse(0)).
     }
 
     @Test
-void aStoredMessageIsPublishedAgainAsItWas() {
-topology.send("orders", 55, new Order(7, 100));
-topology.send("orders", 55, new Order(7, 0));
-topology.redeliver();
+    void aStoredMessageIsPublishedAgainAsItWas() {
+        topology.send("orders", 55, new Order(7, 100));
+        topology.send("orders", 55, new Order(7, 0));
+        topology.redeliver();
 
-List<PublishedRecord> records = topology.published("numbered");
-assertThat(records).map(record -> record.header("number")).containsExactly("1", "2", "1", "2");
-assertThat(records.subList(2, 4)).map(PublishedRecordsTest::contentOf).isEqualTo(records.subList(0, 2).stream().map(PublishedRecordsTest::contentOf).toList());
-assertThat(records.get(3).value()).isNull();
-}
+        List<PublishedRecord> records = topology.published("numbered");
+        assertThat(records).map(record -> record.header("number")).containsExactly("1", "2", "1", "2");
+        assertThat(records.subList(2, 4))
+                .map(PublishedRecordsTest::contentOf)
+                .isEqualTo(records.subList(0, 2).stream()
+                        .map(PublishedRecordsTest::contentOf)
+                        .toList());
+        assertThat(records.get(3).value()).isNull();
+    }
 
-private static String contentOf(PublishedRecord record) { return record + " " + record.raw().timestamp() + " " + record.raw().headers(); }
+    private static String contentOf(PublishedRecord record) {
+        return record + " " + record.raw().timestamp() + " " + record.raw().headers();
+    }
 
-@Test
-void aMisspeltTopicFailsTheTest() {
+    @Test
+    void aMisspeltTopicFailsTheTest() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> topology.published("erase"))
                 .withMessageContaining("Did you mean 'erased'?");
