@@ -171,7 +171,8 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, GuardedGr
 
     /** The step that decodes one task's records and hands them to its {@code @Read} method. */
     public Step reader(Subscription spout, RecordReader.Takes takes, RecordReader.Target method, RetryRules retry) {
-        return new RecordReader(takes, method, clusterOf(spout).codecs, retry, counter(skippedNulls, spout.spout())).checked();
+        return new RecordReader(takes, method, clusterOf(spout).codecs, retry, counter(skippedNulls, spout.spout()))
+                .checked();
     }
 
     /** One task's sink for one {@code @Publish}. */

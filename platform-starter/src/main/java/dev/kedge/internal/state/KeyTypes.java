@@ -116,7 +116,7 @@ record KeyTypes(Topology topology, String bolt) {
         try {
             for (Class<?> type : types) {
                 JsonNode part = types.size() == 1 ? node : node.get(parts.size());
-                Object value = MAPPER.treeToValue(part, type);
+                Object value = MAPPER.readerFor(type).readValue(part);
                 // Jackson would cut 5.5 to 5, read 0 as an enum's first constant, and 1.10 as the text "1.1".
                 if (!MAPPER.writeValueAsString(value).equals(part.toString())) {
                     return Optional.empty();

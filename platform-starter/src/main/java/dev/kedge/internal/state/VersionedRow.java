@@ -54,7 +54,7 @@ final class VersionedRow<T> {
         if (json.path("version").asInt(0) != format) {
             throw new RetryLaterException("A later release of Kedge has written the row " + key + " of kedge_value");
         }
-        return new Read<>(row.version(), MAPPER.treeToValue(json, type));
+        return new Read<>(row.version(), MAPPER.readerFor(type).readValue(json));
     }
 
     /** @param read one that was asked for this row */

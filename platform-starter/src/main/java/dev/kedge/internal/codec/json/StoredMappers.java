@@ -4,18 +4,22 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.internal.spi.Warnings;
+import java.lang.reflect.Method;
 import java.sql.Timestamp;
 import java.time.Month;
 import java.util.Arrays;
 import java.util.Calendar;
 import java.util.Date;
 import java.util.List;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
+import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.std.ToStringSerializer;
@@ -71,13 +75,16 @@ record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain, Encoded
                         EnumFeature.READ_UNKNOWN_ENUM_VALUES_AS_NULL)
                 .enable(SerializationFeature.WRITE_EMPTY_JSON_ARRAYS)
                 .enable(DeserializationFeature.FAIL_ON_INVALID_SUBTYPE)
-                .defaultView(null)
                 .addHandler(new AnySpelling.OfEnums())
                 .addModule(new SimpleModule("kedge-any-spelling")
                         .setDeserializerModifier(new AnySpelling(warnings))
                         // As a number, January is 0 or 1.
                         .addSerializer(Month.class, ToStringSerializer.instance));
         // By name, since Jackson 3.0 lacks them.
+        Method defaultView = ClassUtils.getMethodIfAvailable(MapperBuilder.class, "defaultView", Class.class);
+        if (defaultView != null) {
+            ReflectionUtils.invokeMethod(defaultView, builder, new Object[] {null});
+        }
         Arrays.stream(DateTimeFeature.values())
                 .filter(feature -> feature.name().startsWith("TRUNCATE_TO_MSECS"))
                 .forEach(feature -> builder.disable(feature));

@@ -56,7 +56,9 @@ final class TopologyRow {
             }
             return Optional.of(
                     tree.hasNonNull("bolts")
-                            ? MAPPER.treeToValue(tree, Content.class).bolts()
+                            ? MAPPER.readerFor(Content.class)
+                                    .<Content>readValue(tree)
+                                    .bolts()
                             : new TreeMap<>());
         } catch (JacksonException e) {
             LOG.warn("The store's record of the topology is damaged, and is begun anew: {}", e.getOriginalMessage());
