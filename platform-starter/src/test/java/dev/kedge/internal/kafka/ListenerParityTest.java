@@ -2,9 +2,11 @@ package dev.kedge.internal.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kedge.Bolt;
 import dev.kedge.Input;
+import dev.kedge.InvalidTopologyException;
 import dev.kedge.Letter;
 import dev.kedge.Read;
 import dev.kedge.Spout;
@@ -412,5 +414,13 @@ class ListenerParityTest extends OnABroker {
                 .hasEntrySatisfying("fraction", cause -> assertThat(cause).contains("has a fraction"))
                 .hasEntrySatisfying("another type", cause -> assertThat(cause).contains("type id names"));
         assertThat(replica.context().getBean(Warnings.class).troubles()).isEmpty();
+    }
+
+    @BrokerTest
+    void aSpoutWhoseTypeNothingCouldBuildStopsStartUp() {
+        assertThatThrownBy(() -> start(EventSpout.class))
+                .rootCause()
+                .isInstanceOf(InvalidTopologyException.class)
+                .hasMessageContaining("EventSpout#read: no record's value could be read");
     }
 }
