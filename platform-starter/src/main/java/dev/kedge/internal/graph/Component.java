@@ -111,7 +111,7 @@ public record Component(
                 .tellingImplausibleTimes(millis -> {});
     }
 
-    /** @param listener is called on any thread, whenever such an event time is read */
+    /** With a listener, which is called on any thread whenever such an event time is read. */
     public Component tellingImplausibleTimes(LongConsumer listener) {
         String field = timeField;
         EventTimes times = new EventTimes(timeUnit, listener);

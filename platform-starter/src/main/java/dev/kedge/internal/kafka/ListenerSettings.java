@@ -63,6 +63,8 @@ public final class ListenerSettings {
             @Nullable JsonConverter jsonConverter) {}
 
     /**
+     * Looks up nothing yet.
+     *
      * @param isSet whether a property gives a value to one of Jackson's features
      * @param follow null if the application has not chosen
      */

@@ -29,6 +29,8 @@ public final class RecordJson {
     private final List<String> passedOver = new ArrayList<>();
 
     /**
+     * Adapts a copy of the mapper.
+     *
      * @param isSet whether a property gives a value to one of Jackson's features, so that it counts even at its default
      * @param follows whether settings apply under which a record would be refused, or read otherwise, than without them
      */
@@ -77,7 +79,11 @@ public final class RecordJson {
         return List.copyOf(passedOver);
     }
 
-    /** @param warnings takes the end of a sentence about a record that is read, but perhaps not as it was meant */
+    /**
+     * A reader for one task.
+     *
+     * @param warnings takes the end of a sentence about a record that is read, but perhaps not as it was meant
+     */
     public <T> PayloadReader<T> reader(Type type, Consumer<String> warnings) {
         ObjectReader reader = mapper.readerFor(mapper.constructType(type))
                 .withAttribute(EnumPositions.Listener.class, new EnumPositions.Listener(warnings));
