@@ -111,7 +111,7 @@ class FieldPathsTest {
 
         assertThat(keyOf(streamOf(Api.class), "sourceContext.fileName", api)).isEqualTo("a.proto");
         assertThat(keyOf(streamOf(Api.class), "source_context.file_name", api)).isEqualTo("a.proto");
-        assertThat(keyOf(streamOf(Change.class, Any.class), "after.value", new Change<>(any, null, null)))
+        assertThat(keyOf(streamOf(Change.class, Any.class), "after.value", new Change<>(any, Optional.empty(), Map.of())))
                 .isEqualTo("id".getBytes(UTF_8));
         assertNoField(streamOf(Api.class), "file_name", "");
     }

@@ -42,6 +42,7 @@ final class EnumPositions extends ValueDeserializerModifier {
         }
 
         @Override
+        @SuppressWarnings("EnumOrdinal") // That Jackson went by it is what is looked for.
         public Object deserialize(JsonParser in, DeserializationContext context) {
             Object value = _delegatee.deserialize(in, context);
             String text = in.getString();
