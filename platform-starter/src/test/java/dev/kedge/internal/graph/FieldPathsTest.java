@@ -10,6 +10,8 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.SourceContext;
 import dev.kedge.InvalidTopologyException;
 import dev.kedge.NonRetryableException;
+import dev.kedge.avro.Company;
+import dev.kedge.avro.Invoice;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -111,7 +113,10 @@ class FieldPathsTest {
 
         assertThat(keyOf(streamOf(Api.class), "sourceContext.fileName", api)).isEqualTo("a.proto");
         assertThat(keyOf(streamOf(Api.class), "source_context.file_name", api)).isEqualTo("a.proto");
-        assertThat(keyOf(streamOf(Change.class, Any.class), "after.value", new Change<>(any, Optional.empty(), Map.of())))
+        assertThat(keyOf(
+                        streamOf(Change.class, Any.class),
+                        "after.value",
+                        new Change<>(any, Optional.empty(), Map.of())))
                 .isEqualTo("id".getBytes(UTF_8));
         assertNoField(streamOf(Api.class), "file_name", "");
     }
@@ -172,6 +177,14 @@ class FieldPathsTest {
         assertThatExceptionOfType(NonRetryableException.class)
                 .isThrownBy(() -> keyOf(generic, "trade_no", trade))
                 .withMessage("The Avro record has no field 'trade_no'");
+    }
+
+    @Test
+    void aPathLeadsThroughAnAvroUnion() {
+        Invoice invoice = new Invoice();
+        invoice.setPayer(new Company("acme"));
+
+        assertThat(keyOf(streamOf(Invoice.class), "payer.id", invoice)).isEqualTo("acme");
     }
 
     @Test
