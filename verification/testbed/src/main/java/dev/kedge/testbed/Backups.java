@@ -33,10 +33,8 @@ public final class Backups {
                     "create database " + backup + " template " + database,
                     "alter database " + database + " allow_connections true"));
         } else {
-            List<String> statements = new ArrayList<>(List.of("create database " + backup));
-            tables().forEach(table -> statements.add("create table " + backup + '.' + table + " like " + table));
-            execute(statements);
-            copyRows(database, backup);
+            execute(List.of("create database " + backup));
+            copy(database, backup);
         }
         return backup;
     }
@@ -48,27 +46,38 @@ public final class Backups {
                     "drop database " + database + " with (force)",
                     "create database " + database + " template " + backup));
         } else {
-            copyRows(backup, database);
+            copy(backup, database);
         }
     }
 
-    /** All tables at one moment. */
-    private void copyRows(String from, String to) {
-        List<String> locks = new ArrayList<>();
+    /** The rows of all tables are copied at one moment. */
+    private void copy(String from, String to) {
+        List<String> tables = tables(from);
         List<String> statements = new ArrayList<>();
-        for (String table : tables()) {
-            locks.add(from + '.' + table + " read, " + to + '.' + table + " write");
-            statements.add("delete from " + to + '.' + table);
-            statements.add("insert into " + to + '.' + table + " select * from " + from + '.' + table);
+        tables(to).stream()
+                .filter(table -> !tables.contains(table))
+                .forEach(table -> statements.add("drop table " + to + '.' + table));
+        List<String> locks = new ArrayList<>();
+        List<String> copies = new ArrayList<>();
+        for (String table : tables) {
+            String source = from + '.' + table;
+            String target = to + '.' + table;
+            statements.add("create table if not exists " + target + " like " + source);
+            locks.add(source + " read, " + target + " write");
+            copies.add("delete from " + target);
+            copies.add("insert into " + target + " select * from " + source);
         }
-        statements.add(0, "lock tables " + String.join(", ", locks));
+        if (!tables.isEmpty()) {
+            statements.add("lock tables " + String.join(", ", locks));
+            statements.addAll(copies);
+        }
         execute(statements);
     }
 
-    private List<String> tables() {
+    private List<String> tables(String of) {
         try (Connection connection = DriverManager.getConnection(serverUrl);
                 Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery("show tables")) {
+                ResultSet rows = statement.executeQuery("show tables from " + of)) {
             List<String> tables = new ArrayList<>();
             while (rows.next()) {
                 tables.add(rows.getString(1));

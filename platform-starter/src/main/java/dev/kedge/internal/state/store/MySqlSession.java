@@ -111,6 +111,7 @@ final class MySqlSession implements TransactionSynchronization {
     @Override
     public void afterCommit() {
         restore()
+                .filter(failure -> !SqlFailures.isUnreachable(failure))
                 .ifPresent(failure -> LOG.warn(
                         "Kedge could not put back the wait_timeout of a connection, which the server will close when it has"
                                 + " been idle for 10 seconds: {}",
