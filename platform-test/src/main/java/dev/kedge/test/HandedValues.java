@@ -19,7 +19,7 @@ import tools.jackson.core.JacksonException;
  */
 final class HandedValues {
 
-    private final Map<byte[], Supplier<Object>> copies = new IdentityHashMap<>();
+    private final IdentityHashMap<byte[], Supplier<Object>> copies = new IdentityHashMap<>();
 
     /** Writes what the encoder cannot in its format's own encoding, which suits a spout that takes bytes. */
     Codecs.Encoder after(Codecs.Encoder encoder) {

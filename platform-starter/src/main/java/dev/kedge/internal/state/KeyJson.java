@@ -60,13 +60,14 @@ public final class KeyJson {
     }
 
     /** A whole number is stored as a long, and a list or a renamed class may stand for the type. */
+    @SuppressWarnings("unchecked") // It was converted to this type, or to its wrapper.
     <K> @Nullable K read(String stored, Class<K> type) {
         Object key = read(stored);
-        return type.isInstance(key) ? type.cast(key) : convert(stored, key, type, JsonMapper.shared());
+        return type.isInstance(key) ? type.cast(key) : (K) convert(stored, key, type, JsonMapper.shared());
     }
 
     /** A key that was read from a stored form, as another type. The mapper serves unless a codec wrote a part of it. */
-    public <K> @Nullable K convert(String stored, @Nullable Object key, Type type, JsonMapper mapper) {
+    public @Nullable Object convert(String stored, @Nullable Object key, Type type, JsonMapper mapper) {
         return key != null && EncodedJson.occursIn(stored)
                 ? untyped.convert(key, type)
                 : mapper.convertValue(key, mapper.constructType(type));

@@ -42,7 +42,7 @@ public final class Samples {
                 new Company(new Utf8("c-1")));
     }
 
-    /** @param fields the members of the schema's array of fields, with ' for " */
+    /** A record's schema, whose fields are given as JSON with single quotes. */
     public static Schema schema(String name, String fields) {
         return new Schema.Parser()
                 .parse("{'type':'record','name':'%s','fields':[%s]}"

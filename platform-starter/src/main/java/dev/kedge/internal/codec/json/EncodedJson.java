@@ -10,20 +10,29 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.ValueDeserializerModifier;
+import tools.jackson.databind.deser.ValueInstantiator;
+import tools.jackson.databind.deser.bean.BeanDeserializer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsonFormatVisitors.JsonFormatVisitorWrapper;
 import tools.jackson.databind.jsonFormatVisitors.JsonObjectFormatVisitor;
+import tools.jackson.databind.module.SimpleModule;
 
 /**
  * The stored form of a value that a codec writes: {@code ["@kedge:1", codec, class, Base64]}. It is an array so that a
@@ -46,10 +55,15 @@ public final class EncodedJson {
 
     private final ValueCodecs codecs;
     private final JsonMapper application;
+    private final boolean reads;
     private final Map<Class<?>, Boolean> hasOwnForm = new ConcurrentHashMap<>();
 
-    /** @param application shows which classes the application has taught Jackson to write */
-    EncodedJson(JsonMapper application) {
+    /**
+     * @param application shows which classes the application has taught Jackson
+     * @param reads whether a form of the application's counts only if it can be read too
+     */
+    EncodedJson(JsonMapper application, boolean reads) {
+        this.reads = reads;
         this.application = application;
         this.codecs = application.serializationConfig().getAttributes().getAttribute(ValueCodecs.class)
                         instanceof ValueCodecs given
@@ -95,11 +109,38 @@ public final class EncodedJson {
             List<Class<?>> parts = new ArrayList<>(List.of(type));
             propertiesOf(type).ifPresent(parts::addAll);
             return parts.stream()
-                    .filter(part -> codec.internals().stream().anyMatch(internal -> internal.isAssignableFrom(part)))
-                    .allMatch(internal -> propertiesOf(internal).isEmpty());
+                            .filter(part ->
+                                    codec.internals().stream().anyMatch(internal -> internal.isAssignableFrom(part)))
+                            .allMatch(internal -> propertiesOf(internal).isEmpty())
+                    && !(reads && codec.isImmutable() && isReadBySetters(type));
         } catch (JacksonException | IllegalArgumentException unwritable) {
             return false;
         }
+    }
+
+    /** Whether Jackson would create an empty value and fill it, for want of a deserializer or a creator. */
+    private boolean isReadBySetters(Class<?> type) {
+        AtomicBoolean found = new AtomicBoolean();
+        ValueDeserializerModifier watcher = new ValueDeserializerModifier() {
+            @Override
+            public ValueDeserializer<?> modifyDeserializer(
+                    DeserializationConfig config, BeanDescription.Supplier bean, ValueDeserializer<?> deserializer) {
+                if (bean.getBeanClass() == type && deserializer instanceof BeanDeserializer plain) {
+                    ValueInstantiator creator = plain.getValueInstantiator();
+                    found.set(!creator.canCreateUsingDelegate()
+                            && !creator.canCreateFromObjectWith()
+                            && !creator.canCreateFromString());
+                }
+                return deserializer;
+            }
+        };
+        application
+                .rebuild()
+                .addModule(new SimpleModule("kedge-watcher").setDeserializerModifier(watcher))
+                .enable(DeserializationFeature.EAGER_DESERIALIZER_FETCH)
+                .build()
+                .readerFor(type);
+        return found.get();
     }
 
     /** The types of a bean's properties. Empty for a class that has a serializer. */

@@ -55,7 +55,10 @@ final class EncodedModule extends JacksonModule {
     }
 
     private JsonMapper mapper() {
-        return base.rebuild().addModule(this).build();
+        return base.rebuild()
+                .addModule(new TypedJson(encoded).module())
+                .addModule(this)
+                .build();
     }
 
     @Override
@@ -128,7 +131,11 @@ final class EncodedModule extends JacksonModule {
             if (type == excepted || !encoded.hasCodec(type)) {
                 return deserializer;
             }
-            return new ArrayDeserializer(deserializer, EncodedJson.MARKER, readerOf(type));
+            // Jackson delegates only to a deserializer that names its type.
+            return new ArrayDeserializer(
+                    deserializer.handledType() == null ? new AsBefore(bean.getType()) : deserializer,
+                    EncodedJson.MARKER,
+                    readerOf(type));
         }
     }
 

@@ -24,7 +24,7 @@ public final class LegibleJson {
 
     private LegibleJson() {}
 
-    /** @throws tools.jackson.core.JacksonException if some other part cannot be written */
+    /** Throws Jackson's exception if some other part cannot be written. */
     public static String of(@Nullable Object value) {
         return MAPPER.writeValueAsString(value);
     }

@@ -139,7 +139,7 @@ public final class StoredJson<T> {
     }
 
     /** Any value as another type, by way of its stored form. */
-    public <V> V convert(Object value, Type wanted) {
+    public Object convert(Object value, Type wanted) {
         return mappers.named().convertValue(value, mappers.named().constructType(wanted));
     }
 

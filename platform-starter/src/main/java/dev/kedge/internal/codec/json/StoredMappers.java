@@ -32,7 +32,7 @@ import tools.jackson.databind.util.StdDateFormat;
  * @param named reads values, and writes them with the application's naming strategy, as Kedge's first release needs.
  *     Otherwise it writes only forms that mean the same under any settings
  * @param plain the same with the names that the properties have in Java
- * @param encoded which classes a codec writes, in all three
+ * @param encoded which classes a codec writes, in values
  */
 record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain, EncodedJson encoded) {
 
@@ -53,14 +53,13 @@ record StoredMappers(JsonMapper ids, JsonMapper named, JsonMapper plain, Encoded
                 // ASCII survives any database's encoding, even when a string holds half a surrogate pair.
                 .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
                 .build();
-        EncodedJson encoded = new EncodedJson(fields);
-        JsonMapper ids =
-                fields.rebuild().addModule(new TypedJson(encoded).module()).build();
-        JsonMapper named = EncodedModule.addTo(unambiguous(ids, warnings), encoded);
+        EncodedJson encoded = new EncodedJson(fields, true);
+        JsonMapper named = EncodedModule.addTo(unambiguous(fields, warnings), encoded);
         return new StoredMappers(
-                EncodedModule.addTo(ids, encoded),
+                // An id is never read, so a serializer alone has always been enough for one.
+                EncodedModule.addTo(fields, new EncodedJson(fields, false)),
                 named,
-                ids.serializationConfig().getPropertyNamingStrategy() == null
+                fields.serializationConfig().getPropertyNamingStrategy() == null
                         ? named
                         : named.rebuild().propertyNamingStrategy(null).build(),
                 encoded);

@@ -21,6 +21,8 @@ public interface ExtendedCodec<T> extends ValueCodec<T> {
         Losses IGNORED = (field, replaced) -> {};
 
         /**
+         * Notes one field.
+         *
          * @param field as in {@link #fields}
          * @param replaced whether the reader's type has a field that the writer's lacks
          */
@@ -34,7 +36,7 @@ public interface ExtendedCodec<T> extends ValueCodec<T> {
      */
     record SchemaField(Set<String> aliases, @Nullable Supplier<@Nullable Object> byDefault) {}
 
-    /** @param classes those that its fields may hold, whatever Java types they declare */
+    /** The fields of a generated class, and the classes that they may hold whatever Java types they declare. */
     record FieldLayout(Map<String, SchemaField> byJavaName, List<Class<?>> classes) {}
 
     default boolean isBuiltIn() {

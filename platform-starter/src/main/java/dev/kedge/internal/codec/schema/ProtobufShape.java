@@ -7,7 +7,6 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
-import com.google.protobuf.Descriptors.FieldDescriptor.Type;
 import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.UnknownFieldSet;
 import dev.kedge.internal.codec.schema.ExtendedCodec.Losses;
@@ -36,12 +35,19 @@ final class ProtobufShape {
     /** A range may run to the greatest number, but fields are reserved where they were. */
     private static final int LONGEST_RANGE = 100;
 
-    private static final Set<Type> VARINTS = Set.of(Type.INT32, Type.INT64, Type.UINT32, Type.UINT64, Type.ENUM);
-    private static final Set<Type> ZIGZAGS = Set.of(Type.SINT32, Type.SINT64);
-    private static final Set<Type> TEXTS = Set.of(Type.STRING, Type.BYTES);
+    private static final Set<FieldDescriptor.Type> VARINTS = Set.of(
+            FieldDescriptor.Type.INT32,
+            FieldDescriptor.Type.INT64,
+            FieldDescriptor.Type.UINT32,
+            FieldDescriptor.Type.UINT64,
+            FieldDescriptor.Type.ENUM);
+    private static final Set<FieldDescriptor.Type> ZIGZAGS =
+            Set.of(FieldDescriptor.Type.SINT32, FieldDescriptor.Type.SINT64);
+    private static final Set<FieldDescriptor.Type> TEXTS =
+            Set.of(FieldDescriptor.Type.STRING, FieldDescriptor.Type.BYTES);
 
     /** @param message the index of its type, if it holds messages */
-    private record Field(Type type, boolean repeated, int message) {}
+    private record Field(FieldDescriptor.Type type, boolean repeated, int message) {}
 
     /** Each type's fields by their numbers. The first is the message's own. */
     private final List<Map<Integer, Field>> types = new ArrayList<>();
@@ -78,7 +84,8 @@ final class ProtobufShape {
             for (int left = in.readUInt32(); left > 0; left--) {
                 int number = in.readUInt32();
                 int kind = in.readUInt32();
-                Type type = Type.valueOf(FieldDescriptorProto.Type.forNumber(kind % REPEATED));
+                FieldDescriptor.Type type =
+                        FieldDescriptor.Type.valueOf(FieldDescriptorProto.Type.forNumber(kind % REPEATED));
                 fields.put(number, new Field(type, kind >= REPEATED, holdsMessages(type) ? in.readUInt32() : -1));
             }
             shape.types.add(fields);
@@ -121,8 +128,8 @@ final class ProtobufShape {
                 .toList();
     }
 
-    private static boolean holdsMessages(Type type) {
-        return type == Type.MESSAGE || type == Type.GROUP;
+    private static boolean holdsMessages(FieldDescriptor.Type type) {
+        return type == FieldDescriptor.Type.MESSAGE || type == FieldDescriptor.Type.GROUP;
     }
 
     /**
@@ -182,14 +189,14 @@ final class ProtobufShape {
         }
     }
 
-    private static String label(Type type, boolean repeated) {
+    private static String label(FieldDescriptor.Type type, boolean repeated) {
         return (repeated ? "repeated " : "") + type.name().toLowerCase(Locale.ROOT);
     }
 
     private static boolean keepsItsValue(Field then, FieldDescriptor now, UnknownFieldSet.Field content)
             throws IOException {
-        Type from = then.type();
-        Type to = now.getType();
+        FieldDescriptor.Type from = then.type();
+        FieldDescriptor.Type to = now.getType();
         if (then.repeated() && !now.isRepeated()) {
             return false;
         }
@@ -197,7 +204,8 @@ final class ProtobufShape {
             return true;
         }
         if (TEXTS.contains(from) && TEXTS.contains(to)) {
-            return to == Type.BYTES || content.getLengthDelimitedList().stream().allMatch(ByteString::isValidUtf8);
+            return to == FieldDescriptor.Type.BYTES
+                    || content.getLengthDelimitedList().stream().allMatch(ByteString::isValidUtf8);
         }
         if (!(VARINTS.contains(from) && VARINTS.contains(to)) && !(ZIGZAGS.contains(from) && ZIGZAGS.contains(to))) {
             return false;
@@ -211,8 +219,8 @@ final class ProtobufShape {
         return numbers.stream().allMatch(varint -> fits(varint, from, to));
     }
 
-    private static boolean fits(long varint, Type from, Type to) {
-        boolean aboveInt64 = from == Type.UINT64 && varint < 0;
+    private static boolean fits(long varint, FieldDescriptor.Type from, FieldDescriptor.Type to) {
+        boolean aboveInt64 = from == FieldDescriptor.Type.UINT64 && varint < 0;
         return switch (to) {
             case INT32, ENUM -> !aboveInt64 && varint == (int) varint;
             case UINT32, SINT32 -> varint >>> Integer.SIZE == 0;

@@ -62,7 +62,7 @@ public final class ValueCodecs {
                 .toList());
     }
 
-    /** @throws dev.kedge.InvalidTopologyException if a codec has a name or a type that it may not have */
+    /** Stops start-up if a codec has a name or a type that it may not have. */
     public static ValueCodecs of(List<? extends ValueCodec<?>> application) {
         Problems problems = new Problems();
         Map<String, String> owners = new HashMap<>();

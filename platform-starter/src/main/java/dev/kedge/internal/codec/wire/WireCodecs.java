@@ -23,7 +23,7 @@ final class WireCodecs {
     private final ValueCodecs codecs;
     private final Warnings warnings;
     private final Collection<Class<?>> chosenByApplication;
-    private final Map<Class<?>, Optional<Encoder>> encoders = new IdentityHashMap<>();
+    private final IdentityHashMap<Class<?>, Optional<Encoder>> encoders = new IdentityHashMap<>();
 
     /** The only classes that a hash stands for. */
     private final Map<Integer, Class<?>> known = new HashMap<>();

@@ -56,8 +56,16 @@ import org.springframework.core.ResolvableType;
 import org.springframework.kafka.support.KafkaNull;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.GenericMessage;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.ser.std.ToStringSerializer;
 
 /** G10 for values that a codec writes: each comes back as it was, or is refused, or is warned of. */
 class EncodedJsonTest {
@@ -136,7 +144,7 @@ class EncodedJsonTest {
         Invoice copy = copy(invoice(), Invoice.class);
 
         assertThat(copy.getId()).isInstanceOf(String.class);
-        assertThat(copy.getCounts().get("a")).isEqualTo(1);
+        assertThat(copy.getCounts().keySet()).hasOnlyElementsOfType(String.class);
         assertThat(copy.getTags().get(0)).isInstanceOf(Utf8.class);
         assertThat(((Company) copy.getPayer()).getId()).isInstanceOf(Utf8.class);
     }
@@ -309,6 +317,43 @@ class EncodedJsonTest {
         assertThat(write(company)).isEqualTo(write(new Company(new Utf8("c")))).isEqualTo("{\"id\":\"c\"}");
         assertThat(read(encoded, Company.class)).isEqualTo(company);
         assertThat(without.<Company>stored(Company.class).read(write(company))).isEqualTo(company);
+    }
+
+    @Test
+    void aSerializerWithoutADeserializerKeepsOnlyTheIdsOfKeys() {
+        json = new JsonCodec(
+                JsonMapper.builder()
+                        .addModule(new SimpleModule().addSerializer(Timestamp.class, ToStringSerializer.instance))
+                        .build(),
+                warnings);
+
+        assertThat(copy(TIME, Timestamp.class)).isEqualTo(TIME);
+        assertThat(json.keyText().of(TIME)).isEqualTo("{\"json\":\"seconds: 5\\nnanos: 7\\n\"}");
+    }
+
+    @Test
+    void aSerializerWithADeserializerKeepsItsForm() {
+        json = new JsonCodec(
+                JsonMapper.builder()
+                        .addModule(new SimpleModule()
+                                .addSerializer(Int64Value.class, new ValueSerializer<>() {
+                                    @Override
+                                    public void serialize(
+                                            Int64Value value, JsonGenerator out, SerializationContext context) {
+                                        out.writeNumber(value.getValue());
+                                    }
+                                })
+                                .addDeserializer(Int64Value.class, new ValueDeserializer<>() {
+                                    @Override
+                                    public Int64Value deserialize(JsonParser in, DeserializationContext context) {
+                                        return Int64Value.of(in.getLongValue());
+                                    }
+                                }))
+                        .build(),
+                warnings);
+
+        assertThat(write(Int64Value.of(5))).isEqualTo("5");
+        assertThat(read("5", Int64Value.class)).isEqualTo(Int64Value.of(5));
     }
 
     record Basket(Price total, List<BitSet> seen) {}
