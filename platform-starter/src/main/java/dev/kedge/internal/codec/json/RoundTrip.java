@@ -129,8 +129,16 @@ final class RoundTrip {
                 && !hasJacksonAnnotation(Arrays.stream(raw.getAnnotations()))
                 && stored.stream()
                         .map(Part::member)
-                        .allMatch(member -> !hasJacksonAnnotation(member.annotations())
-                                && isImmutable(member.getType(), depth + 1));
+                        .allMatch(member -> !hasJacksonAnnotation(member) && isImmutable(member.getType(), depth + 1));
+    }
+
+    private static boolean hasJacksonAnnotation(AnnotatedMember member) {
+        try {
+            return hasJacksonAnnotation(member.annotations());
+        } catch (NullPointerException none) {
+            // Jackson 3.0 throws for a member without annotations, and has no way to ask first that is not deprecated.
+            return false;
+        }
     }
 
     private static boolean hasJacksonAnnotation(Stream<Annotation> annotations) {
@@ -162,7 +170,7 @@ final class RoundTrip {
         }
         boolean all = type.isFinal();
         for (Part part : partsOf(type)) {
-            if (!hasJacksonAnnotation(part.member().annotations())) {
+            if (!hasJacksonAnnotation(part.member())) {
                 declaredParts.put(path + '.' + part.name(), part.member().getType());
             }
             all &= !part.member().hasAnnotation(JsonTypeInfo.class)
