@@ -6,6 +6,7 @@ import dev.kedge.internal.assembly.KafkaFeature;
 import dev.kedge.internal.codec.schema.ValueCodecs;
 import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.kafka.Kafka;
+import dev.kedge.internal.spi.ChangedInputs;
 import dev.kedge.internal.spi.Warnings;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
@@ -41,6 +42,9 @@ public final class KedgeHopAutoConfiguration {
                         kryo -> ordered.forEach(customizer -> customizer.customize(kryo)),
                         ValueCodecs.of(beans),
                         warnings),
+                (bolt, tupleId) -> beans.getBeanProvider(ChangedInputs.class)
+                        .getIfAvailable(() -> ChangedInputs.NONE)
+                        .inputFor(bolt, tupleId),
                 properties.distributed(),
                 properties.hops().partitions());
     }

@@ -15,6 +15,7 @@ import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.kafka.hop.HopPlan;
 import dev.kedge.internal.kafka.hop.Hops;
+import dev.kedge.internal.spi.ChangedInputs;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.Troubles;
@@ -33,15 +34,23 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     private final Kafka kafka;
     private final KafkaFeature spouts;
     private final WireFormat.Context wire;
+    private final ChangedInputs changed;
     private final boolean distributed;
     private final int partitions;
 
     private volatile @Nullable Hops hops;
 
-    public HopFeature(Kafka kafka, KafkaFeature spouts, WireFormat.Context wire, boolean distributed, int partitions) {
+    public HopFeature(
+            Kafka kafka,
+            KafkaFeature spouts,
+            WireFormat.Context wire,
+            ChangedInputs changed,
+            boolean distributed,
+            int partitions) {
         this.kafka = kafka;
         this.spouts = spouts;
         this.wire = wire;
+        this.changed = changed;
         this.distributed = distributed;
         this.partitions = partitions;
     }
@@ -51,7 +60,7 @@ public final class HopFeature implements Feature, InTransit, Troubles {
         Topology declared = definition.declarations().topology();
         HopPlan plan = new HopPlan(definition.settings().name(), declared);
         WireFormat format = new WireFormat(declared, topology, wire);
-        hops = new Hops(kafka, plan, format, distributed, partitions);
+        hops = new Hops(kafka, plan, format, changed, distributed, partitions);
         if (!distributed) {
             return topology;
         }
@@ -77,7 +86,16 @@ public final class HopFeature implements Feature, InTransit, Troubles {
                 .filter(bolt -> !StatefulBolts.guarded(bolt).isEmpty())
                 .map(Declaration::name)
                 .toList();
-        run.onClose(hops().open(declared.topology(), spouts.subscriptions(), stateful));
+        run.onClose(hops().open(
+                        declared.topology(),
+                        spouts.subscriptions(),
+                        stateful,
+                        hop -> run.definition()
+                                        .settings()
+                                        .of(hop.spout())
+                                        .retry()
+                                        .maxOutage()
+                                != null));
         return new ForwardingTaskFactory(earlier) {
             @Override
             public OfSpout<?> spout(Component spout, int task) {

@@ -31,7 +31,10 @@ public record RerunRules(StateFeature state, Supplier<Assembly> assembly, Suppli
             // A hop cuts the graph that runs, and its spout is only in that one.
             if (declared.namesAbove(name).stream()
                     .noneMatch(above -> running.namesAbove(above).contains(spout))) {
-                throw new IllegalArgumentException("The letters of '%s' do not reach '%s'".formatted(spout, name));
+                throw new IllegalArgumentException(
+                        ("The letters of '%s' do not reach '%s'. A hop's letter holds the tuple that crossed, so only bolts"
+                                        + " from the hop on can run again for it. For one above, discard the letter and reset and replay that bolt")
+                                .formatted(spout, name));
             }
             retention = bolt.inputs().values().stream()
                     .mapToLong(DedupRules::retention)

@@ -196,6 +196,12 @@ public final class ResetFeature implements Feature, Resets, Troubles {
                     + " open. Run classpath:dev/kedge/state/schema-2.sql, or set kedge.state.upgrade-schema=true");
         }
         Preview preview = rules.preview(since, now, generations, rewinds());
+        List<String> paused =
+                preview.spouts().stream().filter(assembly().engine()::isPaused).toList();
+        if (!paused.isEmpty()) {
+            throw new IllegalStateException(
+                    "The bolts would stay empty while " + paused + " is paused. Resume it first");
+        }
         if (order) {
             known.order(generations, since.toEpochMilli(), rules.storedNames(), statefulNames());
             LOG.warn("A reset with a replay since {} has been ordered: {}", since, preview);

@@ -13,6 +13,7 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.spi.ChangedInputs;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.InTransit;
@@ -39,7 +40,7 @@ import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** State, idempotency, windows and timers. A topology that has none of them never asks for the store. */
-public final class StateFeature implements Feature, Watermarks, Commits, Troubles {
+public final class StateFeature implements Feature, Watermarks, Commits, ChangedInputs, Troubles {
 
     private final Supplier<Store> store;
     private final JsonMapper mapper;
@@ -189,6 +190,11 @@ public final class StateFeature implements Feature, Watermarks, Commits, Trouble
     @Override
     public Map<String, Totals> byBolt() {
         return commits;
+    }
+
+    @Override
+    public Optional<Edge> inputFor(String bolt, String tupleId) {
+        return Optional.ofNullable(parts).flatMap(current -> current.inputFor(bolt, tupleId));
     }
 
     @Override

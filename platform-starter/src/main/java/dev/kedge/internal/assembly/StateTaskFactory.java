@@ -103,6 +103,11 @@ final class StateTaskFactory extends ForwardingTaskFactory {
         return Scheduler.NEVER;
     }
 
+    Optional<Edge> inputFor(String bolt, String tupleId) {
+        return Optional.ofNullable(guarded.get(bolt))
+                .flatMap(each -> each.ledger().inputFor(tupleId));
+    }
+
     List<String> troubles() {
         return Stream.concat(
                         timekeeping.troubles().stream(),

@@ -36,7 +36,7 @@ final class ResetRequests {
                         .formatted(String.join(", ", reset.emptied()))
                 + sentence(
                         "Since " + since + ", " + Labels.count(reset.records(), "record", "records")
-                                + " will be read again by these spouts, which take no new record until they have caught up",
+                                + " will be read again, any with discarded letters among them, by these spouts, which take no new record until they have caught up",
                         reset.spouts())
                 + sentence("These handlers will be called again, side effects included", reset.calledAgain())
                 + sentence("These bolts only repeat what they emitted", reset.repeating())

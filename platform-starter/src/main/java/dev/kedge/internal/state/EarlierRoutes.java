@@ -33,6 +33,14 @@ final class EarlierRoutes {
         return unchanged || first < 0 ? null : byRoute.get(id.substring(first)).orElse(null);
     }
 
+    /** The walks that carry the same tuples as the one that this id ends with; none if that is unknown. */
+    List<Walk> walksLike(String id) {
+        return known(id)
+                .flatMap(route -> history.wayOf(route.walk()))
+                .map(Way::walks)
+                .orElse(List.of());
+    }
+
     private Optional<Kin> kin(String text) {
         return known(text).map(Kin::new).filter(kin -> !kin.known.isEmpty() || !kin.guessed.isEmpty());
     }

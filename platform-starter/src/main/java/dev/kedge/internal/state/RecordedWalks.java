@@ -7,6 +7,7 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.state.store.Snapshot;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -26,6 +27,7 @@ final class RecordedWalks {
 
     private final Storage storage;
     private final String bolt;
+    private final List<Edge> edges;
     private final WalkHistory.Graph graph;
     private final VersionedRow<WalkHistory> row;
     private volatile @Nullable Known known;
@@ -39,12 +41,8 @@ final class RecordedWalks {
         this.storage = storage;
         this.bolt = storage.nameOf(bolt);
         this.row = rowOf(storage, this.bolt);
-        List<Walk> walks = Walk.into(
-                        topology.inputsOf(bolt).stream()
-                                .filter(inputs::contains)
-                                .toList(),
-                        topology,
-                        name -> upstream.merges() || stateful.contains(name))
+        this.edges = topology.inputsOf(bolt).stream().filter(inputs::contains).toList();
+        List<Walk> walks = Walk.into(edges, topology, name -> upstream.merges() || stateful.contains(name))
                 .distinct()
                 .limit(MOST_WALKS + 1)
                 .toList();
@@ -73,6 +71,17 @@ final class RecordedWalks {
     EarlierRoutes routes() {
         Known last = known;
         return (last == null ? record() : last).routes();
+    }
+
+    /** The input that brings, in this graph, the tuple that has this logical id in another. */
+    Optional<Edge> inputFor(String id) {
+        List<Walk> alike = routes().walksLike(id);
+        // The other graph may have been recorded since this replica last looked.
+        return (alike.isEmpty() ? record().routes().walksLike(id) : alike)
+                .stream()
+                        .filter(graph.walks()::contains)
+                        .flatMap(walk -> edges.stream().filter(edge -> walk.endsWith(edge, storage.topology())))
+                        .findFirst();
     }
 
     /** It takes no lock, so that a task that waits for the store is seen to. */

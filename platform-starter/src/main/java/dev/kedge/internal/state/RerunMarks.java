@@ -40,7 +40,7 @@ final class RerunMarks {
         }
         Map<Call, List<VersionedRow<Rerun>>> asked = new HashMap<>();
         for (Call call : calls) {
-            if (StateCall.of(call).mayBeDuplicate()) {
+            if (!StateCall.of(call).candidates().isEmpty()) {
                 asked.put(
                         call,
                         call.input().origins().stream()
@@ -69,7 +69,8 @@ final class RerunMarks {
             }
             attempt.permit(given);
             if (given.containsKey(storedName)) {
-                seconds.add(secondMark(attempt, given.get(storedName)));
+                long permitted = given.get(storedName);
+                attempt.candidates().forEach(first -> seconds.add(secondMark(first, permitted)));
             }
         });
         if (!seconds.isEmpty()) {
@@ -77,8 +78,9 @@ final class RerunMarks {
         }
     }
 
-    private MarkId secondMark(StateCall attempt, long permitted) {
-        return storage.ids.rerunMark(rows, attempt.identity.mark(), permitted);
+    /** The first mark has one id in every graph, and the tuple has not. */
+    private MarkId secondMark(Mark first, long permitted) {
+        return storage.ids.rerunMark(rows, first.id(), permitted);
     }
 
     /** The mark that holds for a duplicate; or null if its handler is to be called again, under a second mark. */
@@ -99,7 +101,7 @@ final class RerunMarks {
         if (permitted == null || attempt.rules.state() != null || !attempt.rules.idempotent()) {
             return first;
         }
-        MarkId id = secondMark(attempt, permitted);
+        MarkId id = secondMark(first, permitted);
         Mark second = attempt.round.mark(id);
         if (second != null || first.writtenAt() > permitted) {
             return second == null ? first : second;

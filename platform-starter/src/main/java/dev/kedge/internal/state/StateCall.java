@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,10 +45,16 @@ final class StateCall {
         mark = other;
     }
 
-    boolean mayBeDuplicate() {
+    /** The marks that its round has found and that may be its own. */
+    List<Mark> candidates() {
         List<MarkId> ids = new ArrayList<>();
         identity.addMarksTo(ids);
-        return ids.stream().anyMatch(id -> round.mark(id) != null);
+        List<Mark> found = new ArrayList<>();
+        ids.stream().map(round::mark).filter(Objects::nonNull).forEach(found::add);
+        if (identity.earlier() != null && identity.mark() instanceof MarkId.Position position) {
+            found.addAll(round.marksOfRecord(position));
+        }
+        return found;
     }
 
     /** As {@link Rerun#bolts}, for its records. */

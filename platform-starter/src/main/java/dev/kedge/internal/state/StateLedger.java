@@ -5,6 +5,7 @@ import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Ledger;
+import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
@@ -199,6 +201,11 @@ public final class StateLedger implements Ledger {
     /** Records the graph before any tuple comes, so that the next release can be compared with it. */
     public void recordGraph() {
         walks.routes();
+    }
+
+    /** As {@link dev.kedge.internal.spi.ChangedInputs#inputFor}. */
+    public Optional<Edge> inputFor(String tupleId) {
+        return walks.inputFor(TupleIds.logical(tupleId));
     }
 
     /** What makes its counts inexact, a sentence each. */

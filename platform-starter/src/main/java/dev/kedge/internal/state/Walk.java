@@ -30,14 +30,22 @@ record Walk(@JsonValue List<String> steps) {
     static Stream<Walk> into(Collection<Edge> edges, Topology topology, Predicate<String> begins) {
         return edges.stream().flatMap(edge -> {
             String source = edge.source();
-            boolean copies = edge.grouping() == Grouping.ALL || edge.grouping() == Grouping.CUSTOM;
-            String step = topology.storedNameOf(source) + ':' + edge.stream() + (copies ? ">" : "");
+            String step = stepOf(edge, topology);
             Stream<Walk> fromHere = topology.component(source).isSpout() || begins.test(source)
                     ? Stream.of(new Walk(List.of()))
                     : Stream.empty();
             return Stream.concat(fromHere, into(topology.inputsOf(source), topology, begins))
                     .map(walk -> walk.then(step));
         });
+    }
+
+    private static String stepOf(Edge edge, Topology topology) {
+        boolean copies = edge.grouping() == Grouping.ALL || edge.grouping() == Grouping.CUSTOM;
+        return topology.storedNameOf(edge.source()) + ':' + edge.stream() + (copies ? ">" : "");
+    }
+
+    boolean endsWith(Edge edge, Topology topology) {
+        return steps.get(steps.size() - 1).equals(stepOf(edge, topology));
     }
 
     private Walk then(String step) {

@@ -104,8 +104,9 @@ class RateLimitedServiceTest extends OnABroker {
         eventually().until(() -> paid.size() > RATE / 2);
 
         app.start(second, Probe.TextSpout.class, Pay.class).awaitPartitions(1);
-        app.send(1, App.numbered("b", PAYMENTS / 2));
-        eventually().until(() -> ofSecond.size() > RATE * 3 / 2);
+        app.send(0, App.numbered("b", PAYMENTS / 4));
+        app.send(1, App.numbered("c", PAYMENTS / 4));
+        eventually().until(() -> ofSecond.size() > RATE);
         leaving.close();
         eventually().until(() -> paid.size() == PAYMENTS + 1);
 

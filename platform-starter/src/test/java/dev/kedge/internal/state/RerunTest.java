@@ -118,6 +118,51 @@ class RerunTest {
         assertThat(orders.deadLetters()).isEmpty();
     }
 
+    @Bolt("price")
+    @Publish(topic = "priced")
+    record PriceByTuple(Outside outside) {
+        @Idempotent(name = "price")
+        @Input(from = "orders")
+        Order price(Order order) {
+            return new Price(outside).price(order);
+        }
+    }
+
+    @Bolt("step")
+    static class Step {
+        @Input(from = "orders")
+        Order pass(Order order) {
+            return order;
+        }
+    }
+
+    @Bolt("price")
+    @Publish(topic = "priced")
+    record PriceBehindAStep(Outside outside) {
+        @Idempotent(name = "price")
+        @Input(from = "step")
+        Order price(Order order) {
+            return new Price(outside).price(order);
+        }
+    }
+
+    @Test
+    void theSecondCallIsRememberedAfterABoltIsInsertedAbove() {
+        runWithTheBug(Orders.class, PriceByTuple.class, Bill.class);
+        replayRunningAgain("price");
+        shop.kill();
+
+        shop = cluster.start(Orders.class, Step.class, PriceBehindAStep.class, Bill.class);
+        orders.rewind();
+        cluster.runFor(2);
+
+        assertThat(outside.charged).containsExactly("A", "A");
+        assertThat(cluster.published("priced", Order.class))
+                .map(Order::amount)
+                .startsWith(-100L, 100L, 100L)
+                .containsOnlyOnce(-100L);
+    }
+
     @Test
     void eachLetterGivesOneMoreCall() {
         runWithTheBug(Orders.class, Price.class, Bill.class);

@@ -12,6 +12,7 @@ import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.State;
 import dev.kedge.StateStore;
+import dev.kedge.TopologyOperations;
 import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
@@ -238,6 +239,10 @@ class ResetTest {
                 .isThrownBy(() -> cluster.reset(shop, START, "total"))
                 .withMessageContaining("the windows or timers of 'minutes'");
         assertThatIllegalArgumentException().isThrownBy(() -> cluster.reset(shop, START, "mail"));
+        shop.bean(TopologyOperations.class).pause("orders");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> cluster.reset(shop, START, "minutes", "total"))
+                .withMessageContaining("[orders] is paused");
         assertThatIllegalArgumentException().isThrownBy(() -> cluster.reset(shop, Instant.MAX, "minutes", "total"));
         assertThat(total()).isEqualTo(210);
     }

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -37,9 +38,17 @@ public final class FrameCodec {
     private final WireValues values;
     private final SpoutNames spouts;
     private final WireInput[] inputs;
+    private final OtherEdges otherEdges;
     private Output out = newOutput();
 
-    FrameCodec(WireValues values, SpoutNames spouts, List<WireInput> inputs) {
+    /** Gives the input that takes a frame of an edge that this release does not have, or -1. */
+    @FunctionalInterface
+    interface OtherEdges {
+        int inputFor(int edgeId, Supplier<String> tupleId);
+    }
+
+    FrameCodec(WireValues values, SpoutNames spouts, List<WireInput> inputs, OtherEdges otherEdges) {
+        this.otherEdges = otherEdges;
         this.spouts = spouts;
         this.values = values;
         this.inputs = inputs.toArray(WireInput[]::new);
@@ -163,13 +172,17 @@ public final class FrameCodec {
     }
 
     private int inputOf(byte[] bytes) {
+        if (bytes[1] != VERSION) {
+            return -1;
+        }
         int id = intAt(bytes, PREFIX);
-        for (int i = 0; i < inputs.length && bytes[1] == VERSION; i++) {
+        for (int i = 0; i < inputs.length; i++) {
             if (inputs[i].id == id) {
                 return i;
             }
         }
-        return -1;
+        int start = PREFIX + Integer.BYTES;
+        return otherEdges.inputFor(id, () -> readText(new Input(bytes, start, bytes.length - CHECKSUM - start)));
     }
 
     private List<Origin> readOrigins(Input in) {

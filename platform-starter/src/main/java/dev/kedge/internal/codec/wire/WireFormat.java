@@ -4,9 +4,12 @@ import com.esotericsoftware.kryo.Kryo;
 import dev.kedge.internal.codec.schema.ValueCodecs;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
+import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.spi.ChangedInputs;
 import dev.kedge.internal.spi.Warnings;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.springframework.core.ResolvableType;
 
@@ -53,6 +56,11 @@ public final class WireFormat {
 
     /** A codec for the edges of one hop, for one thread. */
     public FrameCodec open(List<Edge> edges) {
+        return open(edges, ChangedInputs.NONE);
+    }
+
+    /** One that also reads what another release sent on an edge that one of these has replaced. */
+    public FrameCodec open(List<Edge> edges, ChangedInputs changed) {
         WireValues values = new WireValues(context);
         // Other streams' types may turn up in Values and keys. That some of those cannot cross is no fault.
         WireTypes.register(
@@ -66,6 +74,26 @@ public final class WireFormat {
                 spouts,
                 edges.stream()
                         .map(edge -> new WireInput(topology.storedNameOf(edge.source()), topology.streamOf(edge)))
-                        .toList());
+                        .toList(),
+                (edgeId, tupleId) -> streamWith(edgeId)
+                        .flatMap(sent -> changed.inputFor(edges.get(0).target(), tupleId.get())
+                                .filter(edge -> carryTheSame(sent, topology.streamOf(edge))))
+                        .map(edges::indexOf)
+                        .orElse(-1));
+    }
+
+    /** A frame does not name its payload's type, so only a stream that this release has can tell it. */
+    private Optional<Stream> streamWith(int edgeId) {
+        return topology.components().stream()
+                .flatMap(component -> component.streams().stream()
+                        .filter(stream -> WireInput.idOf(component.storedName(), stream) == edgeId))
+                .findFirst();
+    }
+
+    private static boolean carryTheSame(Stream one, Stream other) {
+        return ResolvableType.forType(one.genericType())
+                        .toString()
+                        .equals(ResolvableType.forType(other.genericType()).toString())
+                && one.fields().names().equals(other.fields().names());
     }
 }

@@ -21,11 +21,15 @@ final class WireInput {
     /** @param source the stored name of the stream's component */
     WireInput(String source, Stream stream) {
         List<String> names = stream.fields().names();
-        this.id = StableKryo.hash(source + ':' + stream.name());
+        this.id = idOf(source, stream);
         this.slot = Slot.of(ResolvableType.forType(stream.genericType()));
         this.namedValues = stream.type() == Values.class
                 ? new WireFields(names, Collections.nCopies(names.size(), Slot.ANY))
                 : null;
+    }
+
+    static int idOf(String source, Stream stream) {
+        return StableKryo.hash(source + ':' + stream.name());
     }
 
     void write(WireValues values, Output out, Object payload) {

@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
+import dev.kedge.RetryLaterException;
 import dev.kedge.internal.codec.wire.Frame;
 import dev.kedge.internal.codec.wire.FrameCodec;
 import dev.kedge.internal.engine.Baggage;
@@ -29,10 +30,19 @@ final class HopFeed implements Feed<KafkaMessage> {
         this.records = records;
     }
 
-    /** Emits the tuple in a record. The spout's streams are in the order of the hop's edges. */
-    static Step reader(FrameCodec codec) {
+    /**
+     * Emits the tuple in a record. The spout's streams are in the order of the hop's edges.
+     *
+     * @param onWait is run when a record has to wait for another release
+     */
+    static Step reader(FrameCodec codec, Runnable onWait) {
         return call -> {
-            emit(call, (KafkaMessage) call.payload(), codec);
+            try {
+                emit(call, (KafkaMessage) call.payload(), codec);
+            } catch (RetryLaterException e) {
+                onWait.run();
+                throw e;
+            }
             return null;
         };
     }

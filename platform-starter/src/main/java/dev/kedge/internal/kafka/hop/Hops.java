@@ -1,6 +1,7 @@
 package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.InvalidTopologyException;
+import dev.kedge.RetryLaterException;
 import dev.kedge.internal.codec.wire.FrameCodec;
 import dev.kedge.internal.codec.wire.WireFormat;
 import dev.kedge.internal.engine.Handler;
@@ -16,6 +17,7 @@ import dev.kedge.internal.kafka.Subscription;
 import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import dev.kedge.internal.kafka.producer.TopicSpec;
 import dev.kedge.internal.kafka.producer.TopicWriter;
+import dev.kedge.internal.spi.ChangedInputs;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.Troubles;
@@ -30,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -80,18 +83,24 @@ public final class Hops implements InTransit, Troubles {
     private final Kafka kafka;
     private final HopPlan plan;
     private final WireFormat format;
+    private final ChangedInputs changed;
     private final boolean distributed;
     private final int partitions;
     private final HopBarriers barriers = new HopBarriers(System::currentTimeMillis);
+
+    /** Whether the hops that this release reads have been searched, and no reader has had to wait since. */
+    private final AtomicBoolean ownAreSound = new AtomicBoolean();
 
     private volatile @Nullable PeriodicChecks running;
     private volatile @Nullable UnreadHops unread;
     private volatile Map<Hop, AckGate> gates = Map.of();
 
-    public Hops(Kafka kafka, HopPlan plan, WireFormat format, boolean distributed, int partitions) {
+    public Hops(
+            Kafka kafka, HopPlan plan, WireFormat format, ChangedInputs changed, boolean distributed, int partitions) {
         this.kafka = kafka;
         this.plan = plan;
         this.format = format;
+        this.changed = changed;
         this.distributed = distributed;
         this.partitions = partitions;
     }
@@ -105,15 +114,17 @@ public final class Hops implements InTransit, Troubles {
      * Begins a run, within Kafka's. It ends when the result is closed, after the last commits.
      *
      * @param stateful the bolts that have a watermark
+     * @param givesUp whether the application has a hop's reader dead-letter what it cannot read
      * @throws InvalidTopologyException if tuples would be stranded
      */
-    public AutoCloseable open(Topology declared, Collection<Subscription> spouts, Collection<String> stateful) {
+    public AutoCloseable open(
+            Topology declared, Collection<Subscription> spouts, Collection<String> stateful, Predicate<Hop> givesUp) {
         Duration commitInterval = kafka.settings().commitInterval();
         PeriodicChecks checks = new PeriodicChecks(kafka.connections()::isReachable);
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
         if (distributed || !spouts.isEmpty()) {
-            guard(checks, trimmer, commitInterval.multipliedBy(COMMITS_PER_CHECK));
+            guard(checks, trimmer, givesUp, commitInterval.multipliedBy(COMMITS_PER_CHECK));
             checks.every(BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
                 barriers.advance();
@@ -169,15 +180,18 @@ public final class Hops implements InTransit, Troubles {
      * Refuses to strand a backlog, and goes on looking for one in the hops that this release does not read. An
      * application starts without its broker, so then the search of those that it does read is made when that is back.
      */
-    private void guard(PeriodicChecks checks, Trimmer trimmer, Duration period) {
+    private void guard(PeriodicChecks checks, Trimmer trimmer, Predicate<Hop> givesUp, Duration period) {
         UnreadHops others = new UnreadHops(
                 kafka.settings().name(),
                 active(),
                 bolt -> kafka.settings().topicOf(bolt, "-dlt"),
                 this::admin,
                 trimmer);
-        StrandedBacklogs own = new StrandedBacklogs(active(), this::codec, hop -> kafka.browser(subscription(hop, 1)));
-        AtomicBoolean ownAreSound = new AtomicBoolean();
+        StrandedBacklogs own = new StrandedBacklogs(
+                active().stream().filter(givesUp.negate()).toList(),
+                this::codec,
+                hop -> kafka.browser(subscription(hop, 1)));
+        ownAreSound.set(false);
         try {
             List<String> stranded = new ArrayList<>(others.backlogs());
             stranded.addAll(own.find(admin()));
@@ -186,7 +200,7 @@ public final class Hops implements InTransit, Troubles {
             }
             ownAreSound.set(true);
             checkGates();
-        } catch (KafkaException e) {
+        } catch (KafkaException | RetryLaterException e) {
             LOG.debug("Hops cannot be looked at yet", e);
         }
         unread = others;
@@ -230,7 +244,7 @@ public final class Hops implements InTransit, Troubles {
         return new TaskFactory.OfSpout<>(
                 new HopFeed(kafka.connections()
                         .feed(subscription(hop, tasks), task, Parcel::unpack, new HopDeadLetters(hop, kafka)::write)),
-                Handler.of(HopFeed.reader(codec(hop)), Handler.Mode.AUTO, retry),
+                Handler.of(HopFeed.reader(codec(hop), () -> ownAreSound.set(false)), Handler.Mode.AUTO, retry),
                 retry);
     }
 
@@ -271,7 +285,7 @@ public final class Hops implements InTransit, Troubles {
     }
 
     private FrameCodec codec(Hop hop) {
-        return format.open(hop.edges());
+        return format.open(hop.edges(), changed);
     }
 
     private Admin admin() {
