@@ -1,8 +1,5 @@
 package dev.kedge.internal.kafka;
 
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
 import static dev.kedge.internal.kafka.App.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,14 +15,19 @@ import dev.kedge.State;
 import dev.kedge.StateStore;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.Troubles;
+import java.nio.file.Path;
 import java.util.List;
 import javax.sql.DataSource;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.jdbc.DataSourceBuilder;
 import org.springframework.context.annotation.Bean;
 
 /** Tuples that are in a hop when a release changes the inputs of its bolt. */
+@Tag("slow")
 class ChangedHopTest extends WithHops {
 
     record Sale(String shop, String name) {}
@@ -33,7 +35,7 @@ class ChangedHopTest extends WithHops {
     static class Database {
         @Bean
         DataSource database(@Value("${database}") String url) {
- return DataSourceBuilder.create().url(url).build();
+            return DataSourceBuilder.create().url(url).build();
         }
     }
 
