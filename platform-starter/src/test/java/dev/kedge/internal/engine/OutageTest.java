@@ -84,6 +84,8 @@ class OutageTest {
         rig.advance(ofMinutes(5));
         assertThat(orders.acked()).hasSize(1_000);
 
+        int calls = pay.calls().size();
+        rig.runUntil(() -> pay.calls().size() > calls + 20);
         IntStream.range(0, 1_000).forEach(i -> orders.send("h" + i, "good again " + i));
         rig.run();
         assertThat(orders.acked()).hasSize(2_000);
