@@ -1,6 +1,5 @@
 package dev.kedge.internal.state;
 
-import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
@@ -88,12 +87,9 @@ record KeyTypes(Topology topology, String bolt) {
         return topology.namesAbove(bolt).stream()
                 .flatMap(name -> topology.inputsOf(name).stream())
                 .map(edge -> {
-                    Component source = topology.component(edge.source());
+                    String keyField = topology.component(edge.source()).keyField();
                     return typesOf(
-                            edge,
-                            edge.groupBy().isEmpty()
-                                    ? Stream.ofNullable(source.keyField()).toList()
-                                    : edge.groupBy());
+                            edge, edge.groupBy().isEmpty() && keyField != null ? List.of(keyField) : edge.groupBy());
                 })
                 .filter(types -> !types.isEmpty())
                 .distinct()
