@@ -44,6 +44,7 @@ final class StrandedBacklogs {
                         ("The topic '%s' holds unfinished tuples that this release will not read, because they came by"
                                                 + " an input that '%s' no longer takes across replicas, or are in a later format.")
                                         .formatted(hop.topic(), hop.bolt())
+                                + " If a release that reads them is being rolled out, finish that. If not:"
                                 + REMEDY
                                 + " To dead-letter them instead, set kedge.components.[" + hop.spout()
                                 + "].retry.max-outage=10s.");
