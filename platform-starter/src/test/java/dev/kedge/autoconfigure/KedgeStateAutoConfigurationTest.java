@@ -137,11 +137,11 @@ class KedgeStateAutoConfigurationTest {
 
     @Test
     void anotherDatabaseIsRefusedUnlessKedgeIsGivenOneOfItsOwn() throws SQLException {
-        DataSource mysql = mock(DataSource.class, RETURNS_DEEP_STUBS);
-        when(mysql.getConnection().getMetaData().getDatabaseProductName()).thenReturn("MySQL");
-        ApplicationContextRunner application = stateful.withBean(DataSource.class, () -> mysql);
+        DataSource oracle = mock(DataSource.class, RETURNS_DEEP_STUBS);
+        when(oracle.getConnection().getMetaData().getDatabaseProductName()).thenReturn("Oracle");
+        ApplicationContextRunner application = stateful.withBean(DataSource.class, () -> oracle);
 
-        assertRefused(application, "is MySQL", "kedgeDataSource");
+        assertRefused(application, "is Oracle", "kedgeDataSource");
         application
                 .withBean(
                         "kedgeDataSource",
