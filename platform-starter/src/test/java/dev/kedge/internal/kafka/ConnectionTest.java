@@ -109,7 +109,9 @@ class ConnectionTest extends OnABroker {
     @BrokerTest
     void whileTheDatabaseIsDownIntakeStopsNothingIsDeadLetteredAndItResumesByItself() {
         List<String> values = App.numbered("", 2000);
-        app.with("kedge.max-pending=100").partitions(1).send(0, values);
+        // Probes go round the keys, a backoff apart.
+        app.with("kedge.max-pending=100", "kedge.retry.backoff=1ms", "kedge.retry.max-backoff=1ms");
+        app.partitions(1).send(0, values);
         App.Replica replica = app.start(Probe.holding(value -> true), Probe.TextSpout.class, GateBolt.class);
 
         eventually().until(() -> replica.probe().awaitHeld("0").attempt() > 15);
