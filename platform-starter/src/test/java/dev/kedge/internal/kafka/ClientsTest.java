@@ -37,7 +37,10 @@ class ClientsTest {
             }
         }
 
-        assertThat(log.events().size()).isBetween(1, 200);
+        // The logger is the whole JVM's, where other tests' clients may be looking for their brokers too.
+        assertThat(log.events())
+                .filteredOn(event -> event.getThreadName().endsWith("shop-kedge-admin"))
+                .hasSizeBetween(1, 200);
     }
 
     @ParameterizedTest
