@@ -38,8 +38,8 @@ class ClientsTest {
         }
 
         // The logger is the whole JVM's, where other tests' clients may be looking for their brokers too.
-        assertThat(log.events())
-                .filteredOn(event -> event.getThreadName().endsWith("shop-kedge-admin"))
+        assertThat(log.messages())
+                .filteredOn(message -> message.contains("clientId=shop-kedge-admin"))
                 .hasSizeBetween(1, 200);
     }
 
