@@ -60,11 +60,7 @@ final class FailureKinds implements Function<Throwable, RetryRules.Kind> {
 
     @Override
     public RetryRules.Kind apply(Throwable failure) {
-        Set<Throwable> chain = new LinkedHashSet<>();
-        Throwable next = failure;
-        while (next != null && chain.add(next)) {
-            next = next.getCause();
-        }
+        Set<Throwable> chain = chainOf(failure);
         for (Throwable cause : chain) {
             for (Class<?> type : lineageOf(cause)) {
                 if (fatal.contains(type)) {
@@ -93,6 +89,16 @@ final class FailureKinds implements Function<Throwable, RetryRules.Kind> {
             }
         }
         return RetryRules.Kind.ORDINARY;
+    }
+
+    /** The failure and its causes, outermost first, each once even if they form a loop. */
+    static Set<Throwable> chainOf(Throwable failure) {
+        Set<Throwable> chain = new LinkedHashSet<>();
+        Throwable next = failure;
+        while (next != null && chain.add(next)) {
+            next = next.getCause();
+        }
+        return chain;
     }
 
     private static boolean isOutage(Throwable cause) {

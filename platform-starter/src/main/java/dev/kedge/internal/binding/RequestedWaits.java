@@ -4,11 +4,7 @@ import dev.kedge.RetryLaterException;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -24,8 +20,7 @@ final class RequestedWaits {
 
     /** The outermost cause that names a wait decides. Zero if none does. */
     static Duration of(Throwable failure) {
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        return Stream.iterate(failure, cause -> cause != null && seen.add(cause), Throwable::getCause)
+        return FailureKinds.chainOf(failure).stream()
                 .flatMap(cause -> askedBy(cause).stream())
                 .findFirst()
                 .orElse(Duration.ZERO);

@@ -98,31 +98,31 @@ final class CallRunner {
 
     private void invoke(Call call, Consumer<Result> onReturn) {
         Ledger ledger = call.handler().ledger();
-        Throttle throttle = call.port().throttle;
         long startedAt = scheduler.nanoTime();
+        boolean admitted = true;
         CompletionStage<?> stage = null;
         Throwable failure = null;
         try {
             if (ledger != null) {
                 ledger.load(List.of(call));
             }
-            if (!throttle.admit(call)) {
-                startedAt = HELD_BACK;
-            } else {
-                stage = call.run();
-            }
+            admitted = call.port().throttle.admit(call);
+            stage = admitted ? call.run() : null;
         } catch (Throwable e) {
             failure = e;
         }
-        if (stage == null && startedAt != HELD_BACK) {
+        if (!admitted) {
+            onReturn.accept(new Result(call, HELD_BACK, false, null));
+            return;
+        }
+        if (stage == null) {
             ended(call, failure);
         }
         onReturn.accept(new Result(call, startedAt, stage != null, failure));
         if (stage != null) {
-            long began = startedAt;
             stage.whenComplete((value, e) -> {
                 ended(call, e);
-                post(new Result(call, began, false, e));
+                post(new Result(call, startedAt, false, e));
             });
         }
     }
