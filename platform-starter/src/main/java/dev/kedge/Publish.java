@@ -32,6 +32,20 @@ public @interface Publish {
     /** A Kafka {@code Serializer} for values, in place of the application's. */
     Class<?> serializer() default void.class;
 
+    /**
+     * Whether a {@code read_committed} consumer sees each tuple once, whatever is killed, replayed or read again. A tuple
+     * is then acked when it is in an outbox in the state store, from which Kafka transactions send it. The stream's
+     * tuples must have a stable identity, as those for {@link State} must.
+     */
+    boolean exactlyOnce() default false;
+
+    /**
+     * Whether each record gets the header {@code kedge-tuple-id}, by which a consumer can drop repeats. It is the same
+     * whenever a tuple is written again, and differs between tuples and between applications. It needs no store, but the
+     * stream's tuples must have a stable identity.
+     */
+    boolean idHeader() default false;
+
     /** Holds the publications of a component that has several. */
     @Target(ElementType.TYPE)
     @Retention(RetentionPolicy.RUNTIME)

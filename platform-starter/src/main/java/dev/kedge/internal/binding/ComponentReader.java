@@ -206,7 +206,9 @@ final class ComponentReader {
                             topic,
                             factory,
                             at.optionalText(publish.key()),
-                            at.implementation("serializer", publish.serializer(), Serializer.class));
+                            at.implementation("serializer", publish.serializer(), Serializer.class),
+                            publish.exactlyOnce(),
+                            publish.idHeader());
                 })
                 .toList();
     }

@@ -16,7 +16,9 @@ public record Publication(
         String topic,
         @Nullable String producerFactory,
         @Nullable String keyField,
-        @Nullable Class<?> serializer) {
+        @Nullable Class<?> serializer,
+        boolean exactlyOnce,
+        boolean idHeader) {
 
     /** Each cluster has its own sink, so that an outage of one does not hold up the other's topic of that name. */
     static String sinkOf(String topic, @Nullable String producerFactory) {
