@@ -1,5 +1,6 @@
 package dev.kedge.test;
 
+import dev.kedge.Letter;
 import dev.kedge.Origin;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ForwardingTaskFactory;
@@ -194,10 +195,7 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
             if (edge.target().equals(sink.name())) {
                 Clients writing = clients.writing(publication);
                 RecordEncoder encoder = KafkaFeature.encoderOf(
-                        publication,
-                        definition.declarations(),
-                        keys.formatOf(publication, writing),
-                        clients.codecsOf(writing));
+                        publication, definition, keys.formatOf(publication, writing), clients.codecsOf(writing));
                 Sink keeping = tuple -> CompletableFuture.completedStage(
                         published.add(new PublishedRecord(encoder.encode(tuple), publication.producerFactory())));
                 handlers.put(edge, Handler.of(keeping, definition.retry(edge.source())));

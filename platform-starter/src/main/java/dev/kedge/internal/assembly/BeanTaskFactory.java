@@ -38,7 +38,7 @@ final class BeanTaskFactory implements TaskFactory {
                             source,
                             spout,
                             task,
-                            feedsState(spout),
+                            feedsState(spout) || feedsPublishedIds(spout),
                             run.definition().scheduler()),
                     null,
                     run.definition().retry(spout.name()));
@@ -52,6 +52,13 @@ final class BeanTaskFactory implements TaskFactory {
                 .flatMap(bolt -> StatefulBolts.guarded(bolt).stream())
                 .findAny()
                 .isPresent();
+    }
+
+    private boolean feedsPublishedIds(Component spout) {
+        return declarations.publications().stream()
+                .filter(PublishedIds::areNeededBy)
+                .anyMatch(each ->
+                        declarations.topology().namesAbove(each.edge().source()).contains(spout.name()));
     }
 
     @Override

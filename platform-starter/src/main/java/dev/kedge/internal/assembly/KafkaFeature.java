@@ -215,14 +215,18 @@ public final class KafkaFeature implements Feature, GroupSizes, Ordered {
     }
 
     public static RecordEncoder encoderOf(
-            Publication publication, Declarations declarations, KeyFormat keys, Codecs codecs) {
+            Publication publication, TopologyDefinition definition, KeyFormat keys, Codecs codecs) {
+        String application = definition.settings().name();
         return new RecordEncoder(
                 publication.topic(),
-                declarations.topology().streamOf(publication.edge()),
+                definition.declarations().topology().streamOf(publication.edge()),
                 publication.keyField(),
                 keys,
                 publication.serializer(),
-                codecs);
+                codecs,
+                publication.idHeader()
+                        ? tuple -> PublishedIds.headerOf(application, PublishedIds.requireStable(tuple, publication))
+                        : null);
     }
 
     private Map<Edge, Handler> publishersOf(Component sink, RunContext run) {
@@ -236,7 +240,7 @@ public final class KafkaFeature implements Feature, GroupSizes, Ordered {
                         publication.topic(),
                         codecs -> encoderOf(
                                 publication,
-                                declarations,
+                                run.definition(),
                                 Objects.requireNonNull(keyFormats.get(publication)),
                                 codecs));
                 handlers.put(edge, Handler.of(publisher, run.definition().retry(edge.source())));

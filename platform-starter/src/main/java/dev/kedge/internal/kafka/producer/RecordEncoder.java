@@ -9,6 +9,7 @@ import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.KeyFormat;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -30,23 +31,31 @@ public final class RecordEncoder {
     private static final SingletonSupplier<KafkaHeaderMapper> HEADERS =
             SingletonSupplier.of(JsonKafkaHeaderMapper::new);
 
+    private static final String ID_HEADER = "kedge-tuple-id";
+
     private final String topic;
     private final Fields.@Nullable Field keyField;
     private final Codecs.Encoder keys;
     private final Codecs.Encoder values;
+    private final @Nullable Function<Delivery, String> ids;
 
     /** False if the annotation's serializer takes whole messages. */
     private final boolean unwraps;
 
-    /** @param keyField null for the tuple's key */
+    /**
+     * @param keyField null for the tuple's key
+     * @param ids gives the value of the id header; null to write none
+     */
     public RecordEncoder(
             String topic,
             Stream stream,
             @Nullable String keyField,
             KeyFormat keyFormat,
             @Nullable Class<?> serializer,
-            Codecs codecs) {
+            Codecs codecs,
+            @Nullable Function<Delivery, String> ids) {
         this.topic = topic;
+        this.ids = ids;
         this.keyField = keyField == null ? null : stream.fields().get(keyField);
         this.unwraps = serializer == null
                 || !Message.class.isAssignableFrom(ResolvableType.forClass(Serializer.class, serializer)
@@ -69,13 +78,16 @@ public final class RecordEncoder {
         Object value = tuple.payload();
         Object key = keyField == null ? tuple.key() : keyField.read(value);
         Headers headers = BaggageHeaders.of(tuple.baggage());
+        if (ids != null) {
+            headers.add(ID_HEADER, ids.apply(tuple).getBytes(StandardCharsets.UTF_8));
+        }
         if (!(unwraps && value instanceof Message<?> message)) {
             return record(null, key, value, headers);
         }
         MessageHeaders given = message.getHeaders();
         requireNoRoute(given);
         Headers all = headersOf(given);
-        // A message that was built from the one that was read has that record's trace and annotations, which are older.
+        // A message that was built from the one that was read has that record's id, trace and annotations.
         for (Header header : headers) {
             all.remove(header.key()).add(header);
         }
