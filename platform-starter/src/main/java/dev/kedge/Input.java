@@ -10,8 +10,8 @@ import java.lang.annotation.Target;
 /**
  * Makes a {@link Bolt}'s method the handler of a stream.
  *
- * <p>A handler takes, in any order: the payload, a {@link Tuple}, any number of {@link Emitter}s, a {@link State} and
- * a {@link TaskContext}. It returns {@code void}, a value (null for none), an {@code Optional}, a {@code Collection}
+ * <p>A handler takes, in any order: the payload, a {@link Tuple}, any number of {@link Emitter}s, a {@link State},
+ * a {@link StateMap} and a {@link TaskContext}. It returns {@code void}, a value (null for none), an {@code Optional}, a {@code Collection}
  * (each element is emitted), or a {@code CompletionStage} of these.
  *
  * <p>When the handler returns, its emits are released and its input is acked. When it throws, its emits are dropped and

@@ -24,10 +24,10 @@ class AnnotationsTest {
                 .containsExactlyInAnyOrder(
                         "dev.kedge.Input.from",
                         "dev.kedge.Input$List.value",
+                        "dev.kedge.Join.within",
                         "dev.kedge.Publish.topic",
                         "dev.kedge.Publish$List.value",
                         "dev.kedge.RateLimit.value",
-                        "dev.kedge.Tick.value",
-                        "dev.kedge.Windowed.size");
+                        "dev.kedge.Tick.value");
     }
 }

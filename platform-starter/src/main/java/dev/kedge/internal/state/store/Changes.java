@@ -1,6 +1,8 @@
 package dev.kedge.internal.state.store;
 
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What is written together or not at all.
@@ -11,6 +13,7 @@ import java.util.List;
  * @param updates each must still have the version that was read
  * @param deletes each must still have the version that was read
  * @param openUntil the bolt's watermark must be below this, and stay so until the commit; or {@link StateRow#NEVER}
+ * @param otherInserts as {@code inserts}, into the bolt's other namespaces. Updates and deletes may be in any of them
  */
 public record Changes(
         Namespace namespace,
@@ -19,7 +22,27 @@ public record Changes(
         List<StateRow> inserts,
         List<Update> updates,
         List<StateRow> deletes,
-        long openUntil) {
+        long openUntil,
+        Map<Namespace.Kind, List<StateRow>> otherInserts,
+        List<EntryChanges> maps) {
+
+    public Changes(
+            Namespace namespace,
+            long now,
+            List<Mark> marks,
+            List<StateRow> inserts,
+            List<Update> updates,
+            List<StateRow> deletes,
+            long openUntil) {
+        this(namespace, now, marks, inserts, updates, deletes, openUntil, Map.of(), List.of());
+    }
+
+    /** All the inserts. */
+    public Map<Namespace, List<StateRow>> insertsByNamespace() {
+        Map<Namespace, List<StateRow>> all = new LinkedHashMap<>(Map.of(namespace, inserts));
+        otherInserts.forEach((kind, rows) -> all.put(new Namespace(namespace.bolt(), kind), rows));
+        return all;
+    }
 
     public record Update(long readVersion, StateRow row) {}
 }

@@ -97,6 +97,11 @@ public final class JdbcStore implements Store {
     }
 
     @Override
+    public List<MapEntry> entries(UUID map, String from, String to, int limit) {
+        throw new UnsupportedOperationException("This store has no table of entries");
+    }
+
+    @Override
     public void put(Namespace namespace, StateRow row) {
         Function<Dialect, Boolean> upsert = dialect -> {
             dialect.rows(jdbc).putValue(namespace, row);

@@ -2,12 +2,16 @@ package dev.kedge.internal.state.store;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +25,7 @@ public final class MemoryStore implements Store {
     private final Map<UUID, Stored> rows = new HashMap<>();
     private final Map<Namespace, NavigableSet<StateRow>> ordered = new HashMap<>();
     private final Map<String, Bolt> bolts = new HashMap<>();
+    private final Map<UUID, NavigableMap<String, MapEntry>> entries = new HashMap<>();
     private long moved;
 
     private record Stored(Namespace namespace, StateRow row) {}
@@ -44,16 +49,48 @@ public final class MemoryStore implements Store {
         Namespace namespace = changes.namespace();
         Bolt bolt = bolt(namespace.bolt());
         if (bolt.watermark >= changes.openUntil()
-                || changes.inserts().stream().anyMatch(row -> rows.containsKey(row.id()))
+                || changes.insertsByNamespace().values().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(row -> rows.containsKey(row.id()))
                 || !changes.updates().stream().allMatch(update -> has(update.row(), update.readVersion()))
                 || !changes.deletes().stream().allMatch(row -> has(row, row.version()))
                 || !bolt.marks.add(changes.marks(), changes.now())) {
             return false;
         }
-        changes.inserts().forEach(row -> put(namespace, row));
-        changes.updates().forEach(update -> put(namespace, update.row()));
+        changes.insertsByNamespace().forEach((into, inserts) -> inserts.forEach(row -> put(into, row)));
+        changes.updates()
+                .forEach(update ->
+                        put(Objects.requireNonNull(rows.get(update.row().id())).namespace(), update.row()));
         changes.deletes().forEach(row -> remove(row.id()));
+        changes.maps().forEach(this::write);
         return true;
+    }
+
+    private void write(EntryChanges changes) {
+        NavigableMap<String, MapEntry> map = entries.computeIfAbsent(changes.map(), id -> new TreeMap<>());
+        if (changes.cleared()) {
+            map.clear();
+        }
+        changes.entries()
+                .forEach(entry -> map.compute(entry.position(), (at, old) -> entry.value() == null ? null : entry));
+        if (map.isEmpty()) {
+            entries.remove(changes.map());
+        }
+    }
+
+    @Override
+    public synchronized List<MapEntry> entries(UUID map, String from, String to, int limit) {
+        // A stream of a view would count the whole view first.
+        List<MapEntry> page = new ArrayList<>();
+        for (MapEntry entry : entries.getOrDefault(map, Collections.emptyNavigableMap())
+                .subMap(from, to)
+                .values()) {
+            if (page.size() == limit) {
+                break;
+            }
+            page.add(entry);
+        }
+        return page;
     }
 
     private boolean has(StateRow row, long version) {
@@ -75,6 +112,7 @@ public final class MemoryStore implements Store {
     @Override
     public synchronized void delete(Collection<UUID> ids) {
         ids.forEach(this::remove);
+        ids.forEach(entries::remove);
     }
 
     private void remove(UUID id) {
@@ -196,7 +234,7 @@ public final class MemoryStore implements Store {
     @Override
     public synchronized int deleteDue(Namespace namespace, long time, int limit) {
         List<StateRow> due = due(namespace, time, null, limit);
-        due.forEach(row -> remove(row.id()));
+        delete(due.stream().map(StateRow::id).toList());
         return due.size();
     }
 

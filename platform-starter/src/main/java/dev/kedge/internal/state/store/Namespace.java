@@ -19,7 +19,20 @@ public record Namespace(String bolt, Kind kind) {
         DEAD,
         /** Panes and expired values that were delivered into a hop, until a checkpoint covers them. */
         SENT,
-        PARKED;
+        PARKED,
+        /** The rows of {@code StateMap}s. */
+        MAP,
+        /** The rows of maps that hold open sessions. */
+        SESSIONS,
+        /** The rows of maps that hold the slices of sliding windows. */
+        SLICES,
+        /** The rows of maps that hold a join's tuples. */
+        JOIN;
+
+        /** Whether its rows may have {@linkplain MapEntry entries}, which are deleted with them. */
+        public boolean isMap() {
+            return compareTo(MAP) >= 0;
+        }
 
         String column() {
             return name().toLowerCase(Locale.ROOT);

@@ -54,6 +54,12 @@ public interface Store {
 
     Optional<StateRow> find(UUID id);
 
+    /**
+     * A map's entries in order of position, from one position up to but not including another. It may be asked inside a
+     * handler's transaction.
+     */
+    List<MapEntry> entries(UUID map, String from, String to, int limit);
+
     /** Writes a row whatever was there. */
     void put(Namespace namespace, StateRow row);
 
