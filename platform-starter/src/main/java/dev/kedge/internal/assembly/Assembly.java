@@ -87,7 +87,7 @@ public final class Assembly implements SmartInitializingSingleton {
         if (features.stream().noneMatch(Feature::isSlice)) {
             checkOverrides(topology, problems);
         }
-        PublishedIds.check(definition, problems);
+        PublishedIds.check(definition.declarations(), problems);
         features.forEach(feature -> feature.check(definition, problems));
         problems.throwIfAny();
         for (Feature feature : features) {

@@ -27,9 +27,6 @@ final class PublishedIds {
     /** The form of the header's value. This is a stored format. */
     private static final String VERSION = "1:";
 
-    /** What an application is called that has no name. */
-    private static final String UNNAMED = "application";
-
     private static final String OR_BUSINESS_KEY =
             ", or pass the stream through a bolt that names a business key with @Idempotent.";
 
@@ -49,22 +46,16 @@ final class PublishedIds {
     }
 
     /** The topology may be unsound. */
-    static void check(TopologyDefinition definition, Problems problems) {
-        for (Publication publication : definition.declarations().publications()) {
+    static void check(Declarations declarations, Problems problems) {
+        for (Publication publication : declarations.publications()) {
             Edge edge = publication.edge();
             if (areNeededBy(publication)) {
-                PublishedIds walk = new PublishedIds(definition.declarations());
+                PublishedIds walk = new PublishedIds(declarations);
                 walk.visit(edge);
                 walk.faults.forEach(fault -> problems.add(
                         edge.where(),
                         "%s needs tuples with a stable identity, but those for '%s' have none. They come from %s"
                                 .formatted(attributeOf(publication), publication.topic(), fault)));
-            }
-            if (publication.idHeader() && definition.settings().name().equals(UNNAMED)) {
-                problems.warn(
-                        edge.where(),
-                        "the application has no name, so another one may write the same ids to '%s'. Set spring.application.name."
-                                .formatted(publication.topic()));
             }
         }
     }
