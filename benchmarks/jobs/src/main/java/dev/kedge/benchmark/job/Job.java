@@ -1,5 +1,6 @@
 package dev.kedge.benchmark.job;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -19,6 +20,9 @@ public interface Job {
         WORD_COUNT(WordCount::new),
         ORDER_SUMS(OrderSums::new),
         SLOW_CALLS(SlowCalls::new),
+        RECEIPTS(trial -> new Receipts(trial, Duration.ZERO)),
+        SLOW_RECEIPTS(trial -> new Receipts(trial, Duration.ofMillis(10))),
+        PACED_RECEIPTS(PacedReceipts::new),
         WINDOW_SUMS(WindowSums::new),
         MINUTE_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size(), false))),
         DEDUPLICATED_SUMS(trial -> new MinuteSums(trial, MinuteOrders.atLeast(trial.size(), true))),
@@ -38,6 +42,8 @@ public interface Job {
                 case CHAIN, PACED_CHAIN, WORD_COUNT -> Optional.empty();
                 case ORDER_SUMS -> Optional.of(new Backlog(size, OrderSums::line));
                 case SLOW_CALLS -> Optional.of(new Backlog(size, SlowCalls::line));
+                case RECEIPTS, SLOW_RECEIPTS -> Optional.of(new Backlog(size, Receipt::line));
+                case PACED_RECEIPTS -> Optional.of(Backlog.EMPTY);
                 case WINDOW_SUMS -> Optional.of(WindowSums.backlog(size, partitions));
                 case MINUTE_SUMS ->
                     Optional.of(MinuteOrders.atLeast(size, false).backlog());
@@ -54,6 +60,7 @@ public interface Job {
         public boolean keepsState() {
             return switch (this) {
                 case CHAIN, PACED_CHAIN, WORD_COUNT, ORDER_SUMS, SLOW_CALLS -> false;
+                case RECEIPTS, SLOW_RECEIPTS, PACED_RECEIPTS -> true;
                 case WINDOW_SUMS, MINUTE_SUMS, DEDUPLICATED_SUMS, RUNNING_TOTALS, TRICKLE -> true;
             };
         }

@@ -43,6 +43,7 @@ public final class OnKedge {
             case WORD_COUNT -> WordCountTopology.components();
             case ORDER_SUMS -> OrderSumsTopology.components();
             case SLOW_CALLS -> SlowCallsTopology.components();
+            case RECEIPTS, SLOW_RECEIPTS, PACED_RECEIPTS -> ReceiptsTopology.of(trial.contender());
             case WINDOW_SUMS -> WindowSumsTopology.of(trial.contender());
             case MINUTE_SUMS -> MinuteSumsTopology.components();
             case DEDUPLICATED_SUMS -> DeduplicatedSumsTopology.components();

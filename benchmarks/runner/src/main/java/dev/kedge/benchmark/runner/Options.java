@@ -18,8 +18,8 @@ final class Options {
     @Parameters(
             paramLabel = "WORKLOAD",
             description =
-                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle (by default, all of"
-                            + " these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
+                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle,"
+                            + " exactly-once, exactly-once-latency, exactly-once-calls (by default, all of these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--repeats", description = "Timed stretches in each JVM. Default: ${DEFAULT-VALUE}.")

@@ -34,9 +34,11 @@ final class Workloads {
 
     /** What runs when no workload is named. */
     static List<Workload> standard() {
-        return Stream.concat(
-                        Stream.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows()),
-                        StateWorkloads.all().stream())
+        return Stream.of(
+                        List.of(chain(), wordCount(), latency(), kafka(), distributed(), slowCalls(), windows()),
+                        StateWorkloads.all(),
+                        PublishingWorkloads.all())
+                .flatMap(List::stream)
                 .toList();
     }
 
