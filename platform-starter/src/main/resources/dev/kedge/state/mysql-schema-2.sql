@@ -1,5 +1,5 @@
 -- Kedge's state, schema version 2, for MySQL 8 or later and MariaDB 10.11 or later. They never had version 1.
--- Each statement commits by itself, so the script may be run again if it was cut short.
+-- Each statement commits by itself, so the script may be run again if it was cut short or a table is missing.
 -- Times are epoch milliseconds. "bolt" is <kedge.name>/<the name of the bolt>. JSON is ASCII.
 -- Keep the types as they are: names are compared as bytes, and no column can be too short for its value.
 
@@ -10,11 +10,20 @@ create table if not exists kedge_value (
     window_start bigint         not null,  -- 0 unless this is a pane
     due          bigint         not null,  -- the end of the window, the timer or the expiry, or else the greatest bigint
     bolt         varbinary(512) not null,
-    kind         varbinary(16)  not null,  -- value, pane, expired, dead, sent or parked
+    kind         varbinary(16)  not null,  -- value, pane, expired, dead, sent, parked, map, sessions, slices or join
     key_json     longtext       not null,
     value_json   longtext,
     primary key (id),
     key kedge_value_due (bolt, kind, due, id)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
+-- The entries of those maps that are too large for their row in kedge_value, whose version guards them.
+create table if not exists kedge_entry (
+    map_id     binary(16)      not null,  -- the id of that row
+    sort_key   varbinary(2048) not null,  -- names the entry, and gives its order
+    key_json   longtext        not null,
+    value_json longtext        not null,
+    primary key (map_id, sort_key)
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 
 -- The watermark of each bolt, and whose turn it is to send its closed panes and expired values.

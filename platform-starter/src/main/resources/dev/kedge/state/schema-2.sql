@@ -1,4 +1,5 @@
--- Takes Kedge's state from schema version 1 to version 2. Run it once, after schema-1.sql. It copies no rows.
+-- Takes Kedge's state from schema version 1 to version 2. Run it after schema-1.sql. It copies no rows, and
+-- may be run again, to add tables that are missing.
 -- The first release cannot use the tables afterwards.
 
 -- The marks of tuples that descend from Kafka records. One row holds those that were written together, and whose
@@ -35,6 +36,15 @@ create table if not exists kedge_mark_row (
     emits      varchar
 );
 create index if not exists kedge_mark_row_age on kedge_mark_row (bolt, retention, written_at);
+
+-- The entries of those maps that are too large for their row in kedge_value, whose version guards them.
+create table if not exists kedge_entry (
+    map_id     uuid    not null,  -- the id of that row
+    sort_key   bytea   not null,  -- names the entry, and gives its order
+    key_json   varchar not null,
+    value_json varchar not null,
+    primary key (map_id, sort_key)
+);
 
 -- The marks of version 1 are read until they expire. The new name stops a replica that knows only version 1, which
 -- would not see the new marks and would apply their tuples again.

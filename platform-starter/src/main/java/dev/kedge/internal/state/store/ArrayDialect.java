@@ -33,9 +33,11 @@ enum ArrayDialect implements Dialect {
         }
 
         @Override
-        public boolean hasSchema(JdbcOperations jdbc) {
-            return !jdbc.queryForList("select 1 from pg_catalog.pg_tables where tablename = 'kedge_schema'"
-                            + " and schemaname = any(current_schemas(false))")
+        public boolean hasTable(JdbcOperations jdbc, String table) {
+            return !jdbc.queryForList(
+                            "select 1 from pg_catalog.pg_tables where tablename = ?"
+                                    + " and schemaname = any(current_schemas(false))",
+                            table)
                     .isEmpty();
         }
 
@@ -59,9 +61,11 @@ enum ArrayDialect implements Dialect {
         }
 
         @Override
-        public boolean hasSchema(JdbcOperations jdbc) {
-            return !jdbc.queryForList("select 1 from information_schema.tables"
-                            + " where lower(table_name) = 'kedge_schema' and table_schema = current_schema")
+        public boolean hasTable(JdbcOperations jdbc, String table) {
+            return !jdbc.queryForList(
+                            "select 1 from information_schema.tables"
+                                    + " where lower(table_name) = ? and table_schema = current_schema",
+                            table)
                     .isEmpty();
         }
 
@@ -123,6 +127,11 @@ enum ArrayDialect implements Dialect {
     @Override
     public RunStatements runs(JdbcOperations jdbc) {
         return new ArrayRunStatements(jdbc, this);
+    }
+
+    @Override
+    public EntryStatements entries(JdbcOperations jdbc) {
+        return this == POSTGRESQL ? new PostgresEntryStatements(jdbc) : new H2EntryStatements(jdbc);
     }
 
     /** Naming the key makes PostgreSQL refuse a table that a restore has not yet given one. */

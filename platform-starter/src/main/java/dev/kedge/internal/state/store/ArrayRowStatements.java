@@ -54,7 +54,8 @@ record ArrayRowStatements(JdbcOperations jdbc, ArrayDialect dialect) implements 
 
     @Override
     public void writeValues(Changes changes) {
-        SqlArrays.slices(changes.inserts()).forEach(rows -> insertRows(changes.namespace(), rows));
+        changes.insertsByNamespace()
+                .forEach((into, inserts) -> SqlArrays.slices(inserts).forEach(rows -> insertRows(into, rows)));
         if (dialect.updatesFromArrays() && changes.updates().size() > 1) {
             SqlArrays.slices(changes.updates()).forEach(this::updateRows);
         } else {

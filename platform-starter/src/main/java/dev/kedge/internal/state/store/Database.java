@@ -3,7 +3,9 @@ package dev.kedge.internal.state.store;
 import dev.kedge.internal.spi.StoreWaits;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +35,11 @@ public final class Database {
     private final Options options;
     private final SessionPooling pooling = new SessionPooling();
 
+    /** Who needs each of the tables that not every schema has. */
+    private final Map<String, String> required = new ConcurrentHashMap<>();
+
     private volatile boolean inMemory;
+    private volatile boolean autoCommits;
 
     /** Set once the database has been reached and found fit. */
     private volatile @Nullable Dialect dialect;
@@ -81,6 +87,25 @@ public final class Database {
         }
     }
 
+    /**
+     * Checks for a table that not every schema has: now, or else when the database is first reached, so that every use of
+     * it fails with the remedy until the table is there.
+     *
+     * @param user the subject of a sentence
+     * @throws UnusableStoreException if it is missing
+     */
+    void require(String table, String user) {
+        Dialect known = dialect;
+        if (required.putIfAbsent(table, user) != null || known == null) {
+            return;
+        }
+        try {
+            new Schema(jdbc, transactions, known).require(table, user);
+        } catch (DataAccessException e) {
+            dialect = null;
+        }
+    }
+
     /** Known after {@link #check}, since a database in memory is always reachable. */
     boolean isInMemory() {
         return inMemory;
@@ -99,12 +124,23 @@ public final class Database {
 
     /** Runs the work in this thread's transaction, or else in a new one, which a throw rolls back. */
     <T> T transact(Function<Dialect, T> work) {
-        return StoreWaits.during(() -> runInTransaction(work));
+        return StoreWaits.during(() -> run(work, false));
     }
 
-    private <T> T runInTransaction(Function<Dialect, T> work) {
+    /** As {@link #transact}, for a read of one round trip, which needs no transaction where statements commit by themselves. */
+    <T> T query(Function<Dialect, T> work) {
+        return StoreWaits.during(() -> run(work, true));
+    }
+
+    private <T> T run(Function<Dialect, T> work, boolean oneRead) {
         try {
             Dialect known = dialect();
+            if (oneRead
+                    && autoCommits
+                    && !pooling.isNoticed()
+                    && !TransactionSynchronizationManager.isSynchronizationActive()) {
+                return work.apply(known);
+            }
             if (inTransaction()) {
                 pooling.adapt(jdbc);
                 return work.apply(known);
@@ -129,6 +165,7 @@ public final class Database {
             schemaVersion = known.runsScriptsApart()
                     ? ensureSchemaApart(known)
                     : new Schema(jdbc, transactions, known).ensure(options);
+            required.forEach(new Schema(jdbc, transactions, known)::require);
             // Tables made inside the caller's transaction may yet be rolled back.
             if (known.runsScriptsApart() || !inTransaction()) {
                 dialect = known;
@@ -161,6 +198,7 @@ public final class Database {
     }
 
     private Dialect identify(Connection connection) throws SQLException {
+        autoCommits = connection.getAutoCommit();
         String product = connection.getMetaData().getDatabaseProductName();
         if (MySqlDialect.PRODUCTS.contains(product)) {
             return new MySqlDialect(MySqlSettings.read(connection));

@@ -23,7 +23,11 @@ interface Dialect {
     boolean runsScriptsApart();
 
     /** Asks the catalog, since a failed query would spoil the transaction. */
-    boolean hasSchema(JdbcOperations jdbc);
+    boolean hasTable(JdbcOperations jdbc, String table);
+
+    default boolean hasSchema(JdbcOperations jdbc) {
+        return hasTable(jdbc, "kedge_schema");
+    }
 
     /** Throws {@link UnusableStoreException} if the tables differ from the scripts' in a way that would lose data in silence */
     default void checkTables(JdbcOperations jdbc) {}
@@ -43,6 +47,8 @@ interface Dialect {
     RowStatements rows(JdbcOperations jdbc);
 
     RunStatements runs(JdbcOperations jdbc);
+
+    EntryStatements entries(JdbcOperations jdbc);
 
     /** Inserts a row unless its key is taken, and leaves the transaction usable either way. */
     void insertIfAbsent(JdbcOperations jdbc, String tableAndColumns, String key, Object... values);

@@ -98,7 +98,12 @@ public final class JdbcStore implements Store {
 
     @Override
     public List<MapEntry> entries(UUID map, String from, String to, int limit) {
-        throw new UnsupportedOperationException("This store has no table of entries");
+        return database.query(dialect -> dialect.entries(jdbc).range(map, from, to, limit));
+    }
+
+    @Override
+    public void requireEntries(String user) {
+        database.require(EntryStatements.TABLE, user);
     }
 
     @Override
@@ -128,7 +133,7 @@ public final class JdbcStore implements Store {
             if (watched != null) {
                 watched.keepSent(rows, dialect);
             }
-            return dialect.rows(jdbc).delete(TABLE, "where kind <> ? and", rows, Namespace.Kind.SENT.column());
+            return new JdbcDeletes(jdbc, dialect).delete(rows, true);
         });
     }
 
@@ -246,7 +251,7 @@ public final class JdbcStore implements Store {
 
     @Override
     public int erase(Collection<UUID> rows) {
-        return tracked(erased -> erased > 0, dialect -> dialect.rows(jdbc).delete(TABLE, "where", rows));
+        return tracked(erased -> erased > 0, dialect -> new JdbcDeletes(jdbc, dialect).delete(rows, false));
     }
 
     @Override
@@ -324,7 +329,8 @@ public final class JdbcStore implements Store {
 
     @Override
     public int deleteDue(Namespace namespace, long time, int limit) {
-        return checked(dialect -> dialect.rows(jdbc).delete(TABLE, "where", lockDue(namespace, time, limit, dialect)));
+        return checked(dialect -> new JdbcDeletes(jdbc, dialect)
+                .deleteLocked(namespace.kind(), lockDue(namespace, time, limit, dialect), limit));
     }
 
     @Override

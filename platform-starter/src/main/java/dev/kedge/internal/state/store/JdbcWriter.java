@@ -19,6 +19,9 @@ final class JdbcWriter {
     void write(Changes changes, Dialect dialect, boolean joined) {
         try {
             dialect.rows(jdbc).writeValues(changes);
+            if (!changes.maps().isEmpty()) {
+                dialect.entries(jdbc).write(changes.maps());
+            }
             // Last, since these two take locks that other writers wait for.
             marks.insert(changes.namespace().bolt(), changes.now(), changes.marks(), dialect, joined);
             holdWatermark(changes, dialect);

@@ -3,10 +3,12 @@ package dev.kedge.internal.state.store;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.JdbcOperations;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -48,10 +50,16 @@ record MySqlDialect(MySqlSettings settings) implements Dialect {
     /** The script commits as it goes, and only its last statement says that it has ended. */
     @Override
     public boolean hasSchema(JdbcOperations jdbc) {
-        return !jdbc.queryForList("select 1 from information_schema.tables"
-                                + " where table_schema = database() and table_name = 'kedge_schema'")
-                        .isEmpty()
+        return hasTable(jdbc, "kedge_schema")
                 && !jdbc.queryForList("select 1 from kedge_schema").isEmpty();
+    }
+
+    @Override
+    public boolean hasTable(JdbcOperations jdbc, String table) {
+        return !jdbc.queryForList(
+                        "select 1 from information_schema.tables where table_schema = database() and table_name = ?",
+                        table)
+                .isEmpty();
     }
 
     @Override
@@ -87,6 +95,11 @@ record MySqlDialect(MySqlSettings settings) implements Dialect {
     @Override
     public RunStatements runs(JdbcOperations jdbc) {
         return new MySqlRunStatements(jdbc, new MultiRowSql(jdbc), this);
+    }
+
+    @Override
+    public EntryStatements entries(JdbcOperations jdbc) {
+        return new MySqlEntryStatements(jdbc, new MultiRowSql(jdbc), this);
     }
 
     /**
@@ -185,9 +198,14 @@ record MySqlDialect(MySqlSettings settings) implements Dialect {
 
     /** The end of an insert into {@code kedge_value} that overwrites what can change in a value that is there. */
     String overwritingValues() {
-        return settings.hasRowAliases()
-                ? " as c on duplicate key update version = c.version, value_json = c.value_json, due = c.due"
-                : " on duplicate key update version = values(version), value_json = values(value_json),"
-                        + " due = values(due)";
+        return overwriting("version", "value_json", "due");
+    }
+
+    /** The end of an insert that overwrites these columns of a row that is there. */
+    String overwriting(String... columns) {
+        boolean aliased = settings.hasRowAliases();
+        return Arrays.stream(columns)
+                .map(column -> column + (aliased ? " = c." + column : " = values(" + column + ")"))
+                .collect(Collectors.joining(", ", (aliased ? " as c" : "") + " on duplicate key update ", ""));
     }
 }

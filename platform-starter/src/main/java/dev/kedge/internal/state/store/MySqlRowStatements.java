@@ -47,7 +47,8 @@ record MySqlRowStatements(MultiRowSql sql, MySqlDialect dialect) implements RowS
     @Override
     public void writeValues(Changes changes) {
         requireVersions(changes);
-        sql.update(Shape.list(INSERT, WHOLE_VALUE, ""), whole(changes.namespace(), changes.inserts()));
+        changes.insertsByNamespace()
+                .forEach((into, rows) -> sql.update(Shape.list(INSERT, WHOLE_VALUE, ""), whole(into, rows)));
         sql.update(
                 Shape.list(INSERT, CHANGED_VALUE, dialect.overwritingValues()),
                 changes.updates().stream()

@@ -15,11 +15,13 @@ final class MySqlTables {
 
     private static final String WHICH =
             " where table_schema = database() and table_name in ('kedge_value', 'kedge_bolt',"
-                    + " 'kedge_settled', 'kedge_mark_run', 'kedge_mark_row', 'kedge_mark_lock')";
+                    + " 'kedge_settled', 'kedge_mark_run', 'kedge_mark_row', 'kedge_mark_lock', 'kedge_entry')";
 
     /** Patterns for a column's type and collation. */
     private static final Map<String, String> TYPES = Map.of(
             "bolt", "varbinary\\(512\\)",
+            "map_id", "binary\\(16\\)",
+            "sort_key", "varbinary\\(2048\\)",
             "log", "binary\\(16\\)",
             "id", "binary\\(16\\)|bigint\\S*",
             "key_json", "longtext utf8mb4_bin",

@@ -45,6 +45,24 @@ record Schema(JdbcOperations jdbc, TransactionOperations transactions, Dialect d
         return version;
     }
 
+    /** @param user the subject of a sentence */
+    void require(String table, String user) {
+        boolean first = version() == 1;
+        if (!first && dialect.hasTable(jdbc, table)) {
+            return;
+        }
+        String script = dialect.scripts().get(dialect.scripts().size() - 1);
+        String needs = user + " needs the table " + table;
+        throw first
+                ? new UnusableStoreException(
+                        needs + ", and Kedge's tables are at schema version 1, which lacks it.",
+                        "Once no replica runs the first release, add classpath:" + script
+                                + " from Kedge's jar to your migrations, or set kedge.state.upgrade-schema=true.")
+                : new UnusableStoreException(
+                        needs + ", which the database lacks.",
+                        "Run classpath:" + script + " from Kedge's jar again. It adds only what is missing.");
+    }
+
     int version() {
         List<Integer> versions =
                 jdbc.query("select version from kedge_schema order by version", (row, number) -> row.getInt(1));

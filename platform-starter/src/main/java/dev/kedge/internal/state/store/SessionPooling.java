@@ -28,6 +28,10 @@ final class SessionPooling {
         }
     }
 
+    boolean isNoticed() {
+        return noticed.get();
+    }
+
     /** Adapts the connection of the current transaction. */
     void adapt(JdbcOperations jdbc) {
         if (noticed.get()) {

@@ -60,6 +60,14 @@ public interface Store {
      */
     List<MapEntry> entries(UUID map, String from, String to, int limit);
 
+    /**
+     * Says at start-up that maps will be used. A database that cannot be reached is checked when it can be.
+     *
+     * @param user the subject of a sentence, such as "Bolt 'visits'"
+     * @throws UnusableStoreException if the database has no table for entries
+     */
+    default void requireEntries(String user) {}
+
     /** Writes a row whatever was there. */
     void put(Namespace namespace, StateRow row);
 
@@ -133,7 +141,10 @@ public interface Store {
 
     long count(Namespace namespace);
 
-    /** Deletes due rows, and says how many. */
+    /**
+     * Deletes due rows, and says how many. Large maps lose their entries over several calls, each of which answers with
+     * the limit, so this is only for maps that nothing reads any more.
+     */
     int deleteDue(Namespace namespace, long time, int limit);
 
     /** Takes or renews the turn to send a bolt's due rows, unless another holder's lasts past {@code now}. */

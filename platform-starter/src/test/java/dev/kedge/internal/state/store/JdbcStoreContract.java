@@ -25,7 +25,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** What a store in a database must do besides. */
-abstract class JdbcStoreContract extends StoreContract {
+abstract class JdbcStoreContract extends EntryContract {
 
     static final MarkId RECORD = new MarkId.Position("orders:3", 17, 1_800_000_000_000L, "/orders:default:0");
 
@@ -224,5 +224,70 @@ abstract class JdbcStoreContract extends StoreContract {
                     .withMessageContaining("kedge_mark")
                     .withNoCause();
         }
+    }
+
+    @Test
+    void aLargeMapIsDroppedInStepsAndItsRowGoesLast() {
+        StateRow map = storedMap(Namespace.Kind.MAP, numbered(JdbcDeletes.ENTRY_STEP + 3));
+        Namespace maps = new Namespace(bolt, Namespace.Kind.MAP);
+
+        assertThat(store.deleteDue(maps, 5, 10)).isEqualTo(10);
+        assertThat(all(map)).hasSize(3);
+        assertThat(store.deleteDue(maps, 5, 10)).isOne();
+
+        assertThat(all(map)).isEmpty();
+        assertThat(store.hasRows(maps)).isFalse();
+    }
+
+    @Test
+    void entriesAreReadAndWrittenInTheApplicationsTransaction() {
+        StateRow map = storedMap(Namespace.Kind.MAP, numbered(2));
+
+        new TransactionTemplate(new JdbcTransactionManager(shared)).executeWithoutResult(status -> {
+            assertThat(all(map)).isEqualTo(numbered(2));
+            assertThat(change(map, List.of(), false, removal("00000001"), entry("aa", "1")))
+                    .isTrue();
+            assertThat(all(map)).containsExactly(entry("00000000", "1"), entry("aa", "1"));
+            status.setRollbackOnly();
+        });
+
+        assertThat(all(map)).isEqualTo(numbered(2));
+    }
+
+    @Test
+    void aMissingTableOfEntriesStopsOnlyWhoNeedsItUntilTheScriptIsRunAgain() {
+        try (HikariDataSource database = pool(newDatabase())) {
+            checked(database, true);
+            new JdbcTemplate(database).execute("drop table kedge_entry");
+            String script = scripts().get(scripts().size() - 1);
+            store = checked(database, true);
+            assertThat(store.erase(List.of(stored(1).id(), UUID.randomUUID()))).isOne();
+            Store notYetReached = new JdbcStore(new Database(database, new Database.Options(true, false, false)));
+            notYetReached.requireEntries("Bolt 'visits'");
+
+            assertThatExceptionOfType(UnusableStoreException.class)
+                    .isThrownBy(() -> store.requireEntries("Bolt 'visits'"))
+                    .withMessageContainingAll(
+                            "Bolt 'visits' needs the table kedge_entry", script + " from Kedge's jar again");
+            assertThatExceptionOfType(RetryLaterException.class)
+                    .isThrownBy(() -> notYetReached.watermark(bolt))
+                    .withMessageContainingAll("Bolt 'visits' needs the table kedge_entry", script);
+
+            runScript(script, database);
+            store = notYetReached;
+            assertThat(all(storedMap(Namespace.Kind.MAP, numbered(2)))).hasSize(2);
+        }
+    }
+
+    @Test
+    void theGoldenEntryOpens() {
+        UUID map = UUID.fromString("259e5964-cd48-fc13-284a-790232e70dad");
+
+        new JdbcTemplate(shared)
+                .update("insert into kedge_entry values (?, ?, '\"a\"', '{\"sum\":5}')", parameter(map), new byte[] {
+                    -128, 97
+                });
+
+        assertThat(store.entries(map, "", "ff", 9)).containsExactly(new MapEntry("8061", "\"a\"", "{\"sum\":5}"));
     }
 }

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state.store;
 
-class MemoryStoreTest extends StoreContract {
+class MemoryStoreTest extends EntryContract {
 
     @Override
     Store store() {

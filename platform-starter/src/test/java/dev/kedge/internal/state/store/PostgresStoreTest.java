@@ -111,4 +111,21 @@ class PostgresStoreTest extends UpgradingStoreContract {
                 .isThrownBy(() -> own.executeWithoutResult(status -> shared.put(values, row(5))))
                 .withMessageContaining("read-only");
     }
+
+    @Test
+    void aPageOfAMapThatHasGrownSinceItWasAnalyzedReadsOnlyThatPageAndLeavesTheSettings() {
+        JdbcTemplate jdbc = new JdbcTemplate(shared);
+        storedMap(Namespace.Kind.MAP, numbered(2));
+        jdbc.execute("analyze kedge_entry");
+        StateRow map = storedMap(Namespace.Kind.MAP, numbered(2000));
+        String rowsRead =
+                "select seq_tup_read + idx_tup_fetch from pg_stat_xact_user_tables where relname = 'kedge_entry'";
+
+        new TransactionTemplate(new JdbcTransactionManager(shared)).executeWithoutResult(status -> {
+            long before = jdbc.queryForObject(rowsRead, Long.class);
+            assertThat(store.entries(map.id(), "", "ff", 5)).isEqualTo(numbered(5));
+            assertThat(jdbc.queryForObject(rowsRead, Long.class) - before).isBetween(5L, 20L);
+            assertThat(jdbc.queryForObject("show enable_sort", String.class)).isEqualTo("on");
+        });
+    }
 }

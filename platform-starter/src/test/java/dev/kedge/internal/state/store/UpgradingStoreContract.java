@@ -96,4 +96,15 @@ abstract class UpgradingStoreContract extends JdbcStoreContract {
                     .isThrownBy(() -> jdbc.queryForList("select id from kedge_mark"));
         }
     }
+
+    @Test
+    void mapsAreRefusedAtVersionOne() {
+        try (HikariDataSource old = pool(newDatabase())) {
+            runScript(1, old);
+
+            assertThatExceptionOfType(UnusableStoreException.class)
+                    .isThrownBy(() -> checked(old, true).requireEntries("Bolt 'visits'"))
+                    .withMessageContainingAll("Bolt 'visits'", "schema version 1", "kedge.state.upgrade-schema=true");
+        }
+    }
 }
