@@ -21,7 +21,8 @@ public final class OnFlink {
     }
 
     private static void start(Trial trial) throws Exception {
-        StreamExecutionEnvironment flink = StreamExecutionEnvironment.createLocalEnvironment(tuned(trial));
+        StreamExecutionEnvironment flink = StreamExecutionEnvironment.createLocalEnvironment(
+                tuned(trial.contender().equals("rocksdb"), trial.properties()));
         switch (trial.job()) {
             case MINUTE_SUMS -> MinuteSumsPipeline.addTo(flink, trial.servers());
             case RUNNING_TOTALS -> RunningTotalsPipeline.addTo(flink, trial.servers());
@@ -33,7 +34,7 @@ public final class OnFlink {
         });
     }
 
-    private static Configuration tuned(Trial trial) {
+    static Configuration tuned(boolean rocksDb, Map<String, String> properties) {
         Map<String, String> config = new HashMap<>();
         String loopback = InetAddress.getLoopbackAddress().getHostAddress();
         config.put("jobmanager.bind-host", loopback);
@@ -51,7 +52,7 @@ public final class OnFlink {
         // A restart would count records again, and so pass for speed.
         config.put("restart-strategy.type", "none");
 
-        if (trial.contender().equals("rocksdb")) {
+        if (rocksDb) {
             config.put("state.backend.type", "rocksdb");
             config.put("execution.checkpointing.incremental", "true");
             config.put("state.backend.rocksdb.use-bloom-filter", "true");
@@ -65,7 +66,7 @@ public final class OnFlink {
         config.put("pipeline.object-reuse", "true");
         // Refuses a type that would fall back on Kryo, which is slow.
         config.put("pipeline.generic-types", "false");
-        trial.properties().forEach((name, value) -> {
+        properties.forEach((name, value) -> {
             if (name.startsWith(PREFIX)) {
                 config.put(name.substring(PREFIX.length()), value);
             }

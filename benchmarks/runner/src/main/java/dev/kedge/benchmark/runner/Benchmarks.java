@@ -6,6 +6,7 @@ import dev.kedge.benchmark.job.Figures;
 import dev.kedge.benchmark.job.Job;
 import dev.kedge.benchmark.job.Metric;
 import dev.kedge.benchmark.job.Trial;
+import dev.kedge.benchmark.job.nexmark.Generator;
 import dev.kedge.testbed.DatabaseProduct;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,9 @@ import picocli.CommandLine.ParameterException;
 public final class Benchmarks implements Callable<Integer> {
 
     private static final String SOAK = "soak";
+    private static final String NEXMARK = "nexmark";
+    private static final String NEXMARK_CHECK = "nexmark-check";
+    private static final String NEXMARK_KILL = "nexmark-kill";
     private static final List<Workload> ALL = Stream.concat(Workloads.standard().stream(), Workloads.growth().stream())
             .toList();
 
@@ -48,6 +52,9 @@ public final class Benchmarks implements Callable<Integer> {
         if (options.repeats < 1 || options.scale <= 0) {
             throw new ParameterException(new CommandLine(this), "--repeats and --scale must be more than 0");
         }
+        if (options.events < Generator.FEWEST_EVENTS) {
+            throw new ParameterException(new CommandLine(this), "--events must be at least " + Generator.FEWEST_EVENTS);
+        }
         if (options.kedge != null && !Files.exists(options.kedge)) {
             throw new ParameterException(new CommandLine(this), "--kedge: there is no " + options.kedge);
         }
@@ -66,6 +73,15 @@ public final class Benchmarks implements Callable<Integer> {
         if (options.names.contains(SOAK)) {
             new Soak(launcher, servers).run();
         }
+        if (options.names.contains(NEXMARK_CHECK)) {
+            new Nexmark(launcher, servers).check();
+        }
+        if (options.names.contains(NEXMARK)) {
+            failed.addAll(new Nexmark(launcher, servers).measure(conditions("one run of each query")));
+        }
+        if (options.names.contains(NEXMARK_KILL)) {
+            new NexmarkKill(launcher, servers).run();
+        }
         System.out.println("The results are in " + options.out);
         failed.forEach(name -> System.out.println("FAILED: " + name));
         return failed.isEmpty() ? 0 : 1;
@@ -75,14 +91,15 @@ public final class Benchmarks implements Callable<Integer> {
         List<Workload> found = name.equals("growth")
                 ? Workloads.growth()
                 : ALL.stream().filter(workload -> workload.name().equals(name)).toList();
-        if (found.isEmpty() && !name.equals(SOAK)) {
+        if (found.isEmpty()
+                && !List.of(SOAK, NEXMARK, NEXMARK_CHECK, NEXMARK_KILL).contains(name)) {
             throw new ParameterException(new CommandLine(this), "There is no workload named '" + name + "'");
         }
         return found.stream();
     }
 
     private void run(Workload workload, Servers servers) throws IOException {
-        Results results = Results.none(conditions());
+        Results results = Results.none(conditions("%d repeats at scale %s".formatted(options.repeats, options.scale)));
         int position = 0;
         for (Entry listed : workload.entries()) {
             Path directory = options.out.resolve(workload.name()).resolve(Integer.toString(++position));
@@ -149,15 +166,14 @@ public final class Benchmarks implements Callable<Integer> {
         return options.out.resolve(workload.name() + ".json");
     }
 
-    private String conditions() {
-        return "%s; %d cores; Java %s with %s; %d repeats at scale %s; Kedge from %s, on %s; other settings: %s"
+    private String conditions(String size) {
+        return "%s; %d cores; Java %s with %s; %s; Kedge from %s, on %s; other settings: %s"
                 .formatted(
                         Instant.now().truncatedTo(ChronoUnit.MINUTES),
                         Runtime.getRuntime().availableProcessors(),
                         Runtime.version(),
                         String.join(" ", Launcher.JVM_FLAGS),
-                        options.repeats,
-                        options.scale,
+                        size,
                         options.kedge == null ? "this tree" : options.kedge,
                         options.database,
                         options.settings.isEmpty() ? "none" : options.settings);

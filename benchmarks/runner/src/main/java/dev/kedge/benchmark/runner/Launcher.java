@@ -44,31 +44,45 @@ record Launcher(Path modules, Options options) {
                 directory.resolve("result.json").toString());
         Path trialFile = directory.resolve("trial.json");
         trial.writeTo(trialFile);
-        Path log = directory.resolve("output.log");
-        Files.deleteIfExists(log);
         try (Scratch temporary = Scratch.create("kedge-benchmark-")) {
-            List<String> flags = new ArrayList<>(JVM_FLAGS);
-            flags.add("-Djava.io.tmpdir=" + temporary.path());
-            if (options.jfr) {
-                flags.add("-XX:+UnlockDiagnosticVMOptions");
-                flags.add("-XX:+DebugNonSafepoints");
-                flags.add("-XX:StartFlightRecording=settings=profile,filename=" + directory.resolve("profile.jfr"));
-            }
-            ChildJvm jvm = ChildJvm.start(log, flags, program(entry.program()), List.of(trialFile.toString()));
+            ChildJvm jvm = start(
+                    entry.program(), entry.program().mainClass, JVM_FLAGS, temporary.path(), directory, trialFile);
             if (jvm.awaitExit(PATIENCE) != 0) {
-                throw new IllegalStateException(entry.label() + " failed. " + log + " ends with:\n" + jvm.logTail());
+                throw new IllegalStateException(
+                        entry.label() + " failed. " + jvm.logFile() + " ends with:\n" + jvm.logTail());
             }
         }
         return trial.result();
     }
 
-    private List<String> program(Entry.Program program) throws IOException {
+    /** @param directory gets its output, and its flight recording */
+    ChildJvm start(
+            Entry.Program program,
+            String mainClass,
+            List<String> jvmFlags,
+            Path temporary,
+            Path directory,
+            Path argument)
+            throws IOException {
+        Path log = directory.resolve("output.log");
+        Files.deleteIfExists(log);
+        List<String> flags = new ArrayList<>(jvmFlags);
+        flags.add("-Djava.io.tmpdir=" + temporary);
+        if (options.jfr) {
+            flags.add("-XX:+UnlockDiagnosticVMOptions");
+            flags.add("-XX:+DebugNonSafepoints");
+            flags.add("-XX:StartFlightRecording=settings=profile,filename=" + directory.resolve("profile.jfr"));
+        }
+        return ChildJvm.start(log, flags, List.of("-cp", classPath(program), mainClass), List.of(argument.toString()));
+    }
+
+    private String classPath(Entry.Program program) throws IOException {
         Path target = modules.resolve(program.module).resolve("target");
         String libraries = Files.readString(target.resolve("classpath.txt"));
         if (program == Entry.Program.KEDGE && options.kedge != null) {
             libraries = withStarter(libraries, options.kedge);
         }
-        return List.of("-cp", target.resolve("classes") + File.pathSeparator + libraries, program.mainClass);
+        return target.resolve("classes") + File.pathSeparator + libraries;
     }
 
     /** This tree's starter is taken out, so that none of its classes or resources can stand in for the other's. */
@@ -82,7 +96,7 @@ record Launcher(Path modules, Options options) {
         return String.join(File.pathSeparator, entries);
     }
 
-    private Map<String, String> properties(Entry entry, Trial.Servers servers) {
+    Map<String, String> properties(Entry entry, Trial.Servers servers) {
         Map<String, String> properties = new HashMap<>(entry.properties());
         if (!servers.kafka().isEmpty()) {
             properties.put("spring.application.name", servers.group());

@@ -1,5 +1,6 @@
 package dev.kedge.benchmark.runner;
 
+import dev.kedge.benchmark.job.nexmark.Query;
 import dev.kedge.testbed.DatabaseProduct;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -19,7 +21,8 @@ final class Options {
             paramLabel = "WORKLOAD",
             description =
                     "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle,"
-                            + " exactly-once, exactly-once-latency, exactly-once-calls (by default, all of these); growth, or its parts growth-kafka, growth-words, growth-trees; soak.")
+                            + " exactly-once, exactly-once-latency, exactly-once-calls (by default, all of these); growth, or its parts growth-kafka, growth-words, growth-trees; soak;"
+                            + " nexmark, nexmark-check, nexmark-kill.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--repeats", description = "Timed stretches in each JVM. Default: ${DEFAULT-VALUE}.")
@@ -55,6 +58,19 @@ final class Options {
                             + " rows run, and the results go to a directory of that name. Default: ${DEFAULT-VALUE}.")
     DatabaseProduct database = DatabaseProduct.POSTGRESQL;
 
+    @Option(names = "--events", description = "Nexmark's size. Default: ${DEFAULT-VALUE}.")
+    long events = 1_000_000;
+
+    @Option(names = "--seed", description = "Of Nexmark's events. Default: ${DEFAULT-VALUE}.")
+    long seed = 1;
+
+    @Option(
+            names = "--queries",
+            split = ",",
+            paramLabel = "QUERY",
+            description = "Which of Nexmark's to run, such as q5,q11. Default: all.")
+    List<Query> queries = new ArrayList<>();
+
     @Option(names = "--jfr", description = "Records a flight recording of each JVM, beside its output.")
     boolean jfr;
 
@@ -66,6 +82,12 @@ final class Options {
             usageHelp = true,
             description = "Shows this.")
     boolean help;
+
+    List<Query> queries() {
+        return Stream.of(Query.values())
+                .filter(query -> queries.isEmpty() || queries.contains(query))
+                .toList();
+    }
 
     long scaled(long amount) {
         return Math.round(amount * scale);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -28,12 +29,13 @@ final class Servers implements AutoCloseable {
     /** Input goes to disk while it is written, and not during somebody's measurement. */
     private static final Map<String, String> FLUSHED = Map.of("flush.messages", "500000");
 
-    private static final Map<String, String> DATED_BY_BROKER = Map.of("message.timestamp.type", "LogAppendTime");
+    static final Map<String, String> DATED_BY_BROKER = Map.of("message.timestamp.type", "LogAppendTime");
 
     private final DatabaseProduct product;
     private final Set<String> filled = new HashSet<>();
     private @Nullable KafkaBroker broker;
     private @Nullable DatabaseServer database;
+    private @Nullable DatabaseServer judges;
 
     Servers(DatabaseProduct product) {
         this.product = product;
@@ -54,6 +56,14 @@ final class Servers implements AutoCloseable {
             database = product.createDurable();
         }
         return database;
+    }
+
+    /** A PostgreSQL server that no contender uses, and that outlasts theirs. */
+    synchronized DatabaseServer judgesDatabase() {
+        if (judges == null) {
+            judges = DatabaseProduct.POSTGRESQL.create();
+        }
+        return judges;
     }
 
     /** A full topic, a new group and an empty database, as far as the job needs them. */
@@ -90,7 +100,8 @@ final class Servers implements AutoCloseable {
     private synchronized long brokerPid() {
         List<ProcessHandle> children = ProcessHandle.current()
                 .children()
-                .filter(child -> database == null || child.pid() != database.pid())
+                .filter(child ->
+                        Stream.of(database, judges).noneMatch(server -> server != null && child.pid() == server.pid()))
                 .toList();
         if (children.size() != 1) {
             throw new IllegalStateException("Cannot tell the broker among the processes " + children);
@@ -107,8 +118,8 @@ final class Servers implements AutoCloseable {
             for (long record = 0; record < backlog.records(); record++) {
                 beforeEach.accept(record);
                 Line line = backlog.lines().apply(record);
-                var unused = producer.send(
-                        new ProducerRecord<>(topic, (int) (record % partitions), line.key(), line.value()));
+                var unused = producer.send(new ProducerRecord<>(
+                        topic, (int) (record % partitions), line.timestamp(), line.key(), line.value()));
             }
         }
     }
@@ -124,6 +135,9 @@ final class Servers implements AutoCloseable {
     @Override
     public synchronized void close() {
         closeDatabase();
+        if (judges != null) {
+            judges.close();
+        }
         if (broker != null) {
             broker.close();
         }

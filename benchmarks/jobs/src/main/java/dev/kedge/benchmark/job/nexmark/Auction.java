@@ -1,0 +1,14 @@
+package dev.kedge.benchmark.job.nexmark;
+
+/** An item that takes bids from {@code dateTime} to {@code expires}, both included, in milliseconds of the epoch. */
+public record Auction(
+        long id,
+        String itemName,
+        String description,
+        long initialBid,
+        long reserve,
+        long dateTime,
+        long expires,
+        long seller,
+        long category,
+        String extra) {}

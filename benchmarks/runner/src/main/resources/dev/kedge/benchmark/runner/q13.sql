@@ -1,0 +1,1 @@
+select auction, bidder, price, dateTime, label from bid join side_input on key = auction % 10000

@@ -1,0 +1,1 @@
+select category, div(sum(price), count(*)) as meanPrice from sale group by category
