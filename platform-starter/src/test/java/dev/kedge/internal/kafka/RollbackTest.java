@@ -356,7 +356,6 @@ class RollbackTest extends WithHops {
                 "kedge_mark_row",
                 "kedge_mark_v1",
                 "kedge_mark_lock",
-                "kedge_entry",
                 "kedge_value",
                 "kedge_bolt",
                 "kedge_settled")) {
