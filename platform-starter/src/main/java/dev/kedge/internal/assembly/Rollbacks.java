@@ -14,7 +14,6 @@ import dev.kedge.internal.state.Checkpointer;
 import dev.kedge.internal.state.Recovery;
 import dev.kedge.internal.state.RollbackGuard;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.WriteHistory;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Duration;
@@ -79,8 +78,7 @@ public final class Rollbacks implements StoreStatus {
                 // A reset gives a bolt's rows another name.
                 () -> names.stream().map(storage::nameOf).toList(),
                 () -> resent.stream()
-                        .map(bolt -> storage.namespace(
-                                bolt.name(), bolt.windows() == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE))
+                        .map(bolt -> storage.namespace(bolt.name(), bolt.closedKind()))
                         .toList(),
                 storage.scheduler()::currentTimeMillis);
         watched = storage.store()

@@ -88,7 +88,9 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
                 transactions.check(bolt, handler, problems);
             }
         }
-        statefulBolts(definition).forEach(bolt -> new StoredTypeRules(json(), problems).check(bolt));
+        statefulBolts(definition)
+                .forEach(bolt ->
+                        new StoredTypeRules(json(), definition.declarations().topology(), problems).check(bolt));
     }
 
     @Override
@@ -101,7 +103,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
                 .collect(Collectors.toUnmodifiableMap(Declaration::name, bolt -> new Totals()));
         Topology extended = topology;
         for (Declaration bolt : closing) {
-            extended = extended.with(StatefulBolt.dueSpout(bolt.component(), bolt.windowing() != null))
+            extended = extended.with(StatefulBolt.dueSpout(bolt.component(), StatefulBolts.dueType(bolt)))
                     .with(StatefulBolt.dueEdge(bolt.component()));
         }
         return extended;
@@ -140,7 +142,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
     public Map<String, Boolean> withState() {
         return bolts.stream()
                 .filter(bolt -> bolt.inputs().keySet().stream().anyMatch(Edge::stateful))
-                .collect(Collectors.toMap(StatefulBolt::name, bolt -> bolt.windows() != null));
+                .collect(Collectors.toMap(StatefulBolt::name, bolt -> bolt.time() != null));
     }
 
     private static List<Declaration> statefulBolts(TopologyDefinition definition) {

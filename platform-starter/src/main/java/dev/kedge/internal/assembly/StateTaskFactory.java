@@ -2,6 +2,7 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Declarations;
+import dev.kedge.internal.binding.Invoker;
 import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Handler;
@@ -14,6 +15,7 @@ import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,20 +51,18 @@ final class StateTaskFactory extends ForwardingTaskFactory {
         this.run = run;
         this.timekeeping = timekeeping;
         Set<String> timerSpouts = bolts.stream()
-                .filter(bolt -> bolt.windows() == null && bolt.closer() != null)
+                .filter(bolt -> bolt.time() == null && bolt.closer() != null)
                 .map(bolt -> StatefulBolt.dueEdge(bolt.component()).source())
                 .collect(Collectors.toUnmodifiableSet());
+        Map<String, TimeRules> timed = new HashMap<>();
+        bolts.forEach(bolt -> timed.computeIfAbsent(bolt.name(), name -> bolt.time()));
         for (StatefulBolt bolt : bolts) {
             Map<Edge, DedupRules> inputs = new HashMap<>(bolt.inputs());
             if (bolt.closer() != null) {
                 inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
             }
             LateTuples late = new LateTuples(
-                    run.definition().declarations().topology(),
-                    bolt.name(),
-                    bolt.windows(),
-                    timerSpouts,
-                    storage.scheduler());
+                    run.definition().declarations().topology(), bolt.name(), timed, timerSpouts, storage.scheduler());
             guarded.put(
                     bolt.name(),
                     new Guarded(
@@ -69,7 +70,7 @@ final class StateTaskFactory extends ForwardingTaskFactory {
                             new StateLedger(
                                     storage,
                                     bolt.component(),
-                                    bolt.windows(),
+                                    bolt.time(),
                                     inputs,
                                     upstreamOf(bolt),
                                     late,
@@ -134,10 +135,16 @@ final class StateTaskFactory extends ForwardingTaskFactory {
         if (state == null) {
             return plain;
         }
+        BinaryOperator<Object> merge =
+                run.definition().declarations().get(bolt.name()).operations(Operation.Role.MERGE).stream()
+                        .map(method -> Invoker.merging(method.signature(), run.instance(bolt.name(), task)))
+                        .findFirst()
+                        .orElse(null);
         IdentityHashMap<Handler, Handler> wrapped = new IdentityHashMap<>();
         Map<Edge, Handler> handlers = new HashMap<>(plain.handlers());
         handlers.replaceAll((edge, handler) -> state.bolt().inputs().containsKey(edge.declared())
-                ? wrapped.computeIfAbsent(handler, state.ledger()::guard)
+                ? wrapped.computeIfAbsent(
+                        handler, plainHandler -> state.ledger().guard(plainHandler, merge))
                 : handler);
         Optional<Operation> closer =
                 StatefulBolts.closer(run.definition().declarations().get(bolt.name()));
@@ -145,7 +152,7 @@ final class StateTaskFactory extends ForwardingTaskFactory {
             Handler method = run.handler(bolt.name(), closer.get(), task);
             handlers.put(
                     StatefulBolt.dueEdge(bolt),
-                    state.ledger().guard(method.with(TimerServices.closing(method.step()))));
+                    state.ledger().guard(method.with(TimerServices.closing(method.step())), merge));
         }
         return new OfBolt(handlers, plain.tickers());
     }

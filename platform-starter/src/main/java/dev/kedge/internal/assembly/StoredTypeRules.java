@@ -5,17 +5,22 @@ import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.binding.Signature;
 import dev.kedge.internal.binding.Signature.Shape;
 import dev.kedge.internal.binding.Signature.Takes;
+import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.json.StoredJson;
+import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Problems;
+import dev.kedge.internal.graph.Topology;
+import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.ResolvableType;
 
 /** Refuses a stateful bolt whose calls would all fail to be stored, after they had taken effect. */
-record StoredTypeRules(JsonCodec json, Problems problems) {
+record StoredTypeRules(JsonCodec json, Topology topology, Problems problems) {
 
     private static final Logger LOG = LoggerFactory.getLogger(StoredTypeRules.class);
 
@@ -25,7 +30,13 @@ record StoredTypeRules(JsonCodec json, Problems problems) {
                 .filter(handler -> handler.signature().takes(Takes.STATE))
                 .findFirst()
                 .ifPresent(handler -> checkState(bolt, handler));
+        bolt.operations().stream()
+                .filter(method -> method.signature().takes(Takes.STATE_MAP))
+                .findFirst()
+                .ifPresent(this::checkMap);
+        bolt.join().ifPresent(join -> join.edges().forEach(this::checkJoined));
         Stream.concat(guarded.stream(), StatefulBolts.closer(bolt).stream())
+                .distinct()
                 .forEach(method -> checkEmits(bolt, method));
     }
 
@@ -44,6 +55,35 @@ record StoredTypeRules(JsonCodec json, Problems problems) {
                             path,
                             advice(reason)));
         }
+    }
+
+    private void checkMap(Operation method) {
+        for (ResolvableType part :
+                method.signature().typeOf(Takes.STATE_MAP).orElseThrow().getGenerics()) {
+            StoredJson<Object> stored = json.stored(Types.resolved(part));
+            stored.whyUnwritable()
+                    .or(stored::whyUnreadable)
+                    .ifPresent(reason -> problems.add(
+                            method.where(),
+                            "its StateMap holds a %s, which cannot be stored. %s".formatted(part, advice(reason))));
+        }
+    }
+
+    /** A payload of an abstract type is stored under its own class, which is checked when it comes. */
+    private void checkJoined(Edge input) {
+        topology.find(input.source())
+                .flatMap(source -> source.stream(input.stream()))
+                .ifPresent(stream -> {
+                    StoredJson<Object> stored = json.stored(stream.genericType());
+                    stored.whyUnwritable()
+                            .or(() -> Modifier.isAbstract(stream.type().getModifiers())
+                                    ? Optional.empty()
+                                    : stored.whyUnreadable())
+                            .ifPresent(reason -> problems.add(
+                                    input.where(),
+                                    "a join stores its tuples, and the %s from '%s' cannot be. %s"
+                                            .formatted(stream.type().getName(), input.source(), advice(reason))));
+                });
     }
 
     /** An emit that can be written but not read does harm only if its record comes again, and is warned of when stored. */

@@ -14,7 +14,6 @@ import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import java.lang.reflect.Method;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -86,14 +85,7 @@ final class ComponentReader {
 
     private Declaration.@Nullable Windowing windowing() {
         Windowed windowed = AnnotatedElementUtils.findMergedAnnotation(type, Windowed.class);
-        if (windowed == null) {
-            return null;
-        }
-        Duration size = at.positive("the window's size", windowed.size());
-        Duration slide =
-                at.text(windowed.slide()).isEmpty() ? size : at.positive("the window's slide", windowed.slide());
-        return new Declaration.Windowing(
-                size, slide, at.notNegative("lateness", windowed.lateness()), at.text(windowed.lateStream()));
+        return windowed == null ? null : new WindowReader(windowed, at).read();
     }
 
     private Declaration spout(Spout spout) {

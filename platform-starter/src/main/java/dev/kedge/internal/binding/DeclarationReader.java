@@ -52,12 +52,13 @@ public final class DeclarationReader {
         });
         for (Component component : topologyOf(components, publications).upstreamFirst()) {
             Topology sofar = topologyOf(components, publications);
-            components.replaceAll(each -> each.name().equals(component.name()) ? withLateStream(each, sofar) : each);
+            components.replaceAll(each -> each.name().equals(component.name()) ? withLateStreams(each, sofar) : each);
         }
         Topology topology = topologyOf(components, publications);
         TopologyRules.check(topology, problems);
         for (Declaration declaration : components) {
             new StateRules(declaration, topology, problems).check();
+            new JoinRules(declaration, topology, problems).check();
             new BeanRules(scope, problems).check(declaration);
         }
         new BeanRules(scope, problems).checkSingletons();
@@ -90,20 +91,30 @@ public final class DeclarationReader {
         return new Topology(components, edges);
     }
 
-    /** Late tuples go on as they came, so the stream has the type of the inputs, or Object if they differ. */
-    private Declaration withLateStream(Declaration declaration, Topology topology) {
+    private Declaration withLateStreams(Declaration declaration, Topology topology) {
         Declaration.Windowing windowing = declaration.windowing();
-        if (windowing == null) {
-            return declaration;
+        if (windowing != null) {
+            return withLateStream(declaration, windowing.lateStream(), topology.inputsOf(declaration.name()), topology);
         }
+        List<Edge> sides = declaration.join().map(Operation::edges).orElse(List.of());
+        Declaration extended = declaration;
+        for (int side = 0; side < sides.size(); side++) {
+            extended = withLateStream(extended, Operation.Joining.lateStream(side), List.of(sides.get(side)), topology);
+        }
+        return extended;
+    }
+
+    /** Late tuples go on as they came, so the stream has the type of the inputs, or Object if they differ. */
+    private Declaration withLateStream(Declaration declaration, String name, List<Edge> edges, Topology topology) {
         Component bolt = declaration.component();
-        String name = windowing.lateStream();
         if (bolt.stream(name).isPresent()) {
             problems.add(
-                    bolt.where(), "it emits on '" + name + "', which is its late stream; choose another lateStream.");
+                    bolt.where(),
+                    "it emits on '%s', which is its late stream; choose another %s."
+                            .formatted(name, declaration.windowing() == null ? "name" : "lateStream"));
             return declaration;
         }
-        List<Stream> inputs = topology.inputsOf(bolt.name()).stream()
+        List<Stream> inputs = edges.stream()
                 .flatMap(edge -> streamOf(topology, edge).stream())
                 .toList();
         boolean alike = inputs.stream()

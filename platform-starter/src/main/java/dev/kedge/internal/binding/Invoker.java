@@ -1,5 +1,6 @@
 package dev.kedge.internal.binding;
 
+import dev.kedge.NonRetryableException;
 import dev.kedge.internal.binding.Signature.Shape;
 import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.engine.Call;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.util.ReflectionUtils;
@@ -43,7 +45,8 @@ public final class Invoker implements Step {
 
     public Invoker(Signature signature, Component component, Object instance, Warnings warnings) {
         List<Signature.Argument> arguments = signature.arguments();
-        boolean changes = signature.takes(Takes.STATE) || signature.takes(Takes.EMITTER);
+        boolean changes =
+                signature.takes(Takes.STATE) || signature.takes(Takes.STATE_MAP) || signature.takes(Takes.EMITTER);
         if (changes && SavepointAdvice.isFrozenOut(instance)) {
             warnings.add(signature.where() + ": its proxy is frozen, so if an advice calls it again after a throw, the"
                     + " State changes and emits of both calls count. Do not freeze the proxy.");
@@ -84,7 +87,29 @@ public final class Invoker implements Step {
 
     @Override
     public @Nullable CompletionStage<?> run(Call call) throws Throwable {
+        Call.Given given = call.given();
+        if (given != null && given.payload() != null) {
+            return invoke(call, given.payload());
+        }
         return invoke(call, takesPayload ? call.payload() : null);
+    }
+
+    /** A {@code @Merge} method of one task's instance. */
+    public static BinaryOperator<Object> merging(Signature signature, Object instance) {
+        MethodHandle method = bind(signature.method(), instance, false);
+        return (earlier, later) -> {
+            Object merged;
+            try {
+                merged = (Object) method.invokeExact(earlier, later);
+            } catch (Throwable e) {
+                ReflectionUtils.rethrowRuntimeException(e);
+                throw new AssertionError(e);
+            }
+            if (merged == null) {
+                throw new NonRetryableException(signature.where() + " returned null, which would lose both values");
+            }
+            return merged;
+        };
     }
 
     /**
@@ -131,6 +156,9 @@ public final class Invoker implements Step {
             case EMITTER -> call.emitter(streams[index]);
             case TUPLE -> call.input();
             case STATE -> call.state();
+            case STATE_MAP -> Objects.requireNonNull(call.given()).map();
+            case LEFT -> Objects.requireNonNull(call.given()).payload();
+            case RIGHT -> Objects.requireNonNull(call.given()).second();
             case CONTEXT -> call.context();
             case TUPLES -> List.copyOf(call.inputs());
             case PAYLOADS -> call.inputs().stream().map(Delivery::payload).toList();

@@ -1,6 +1,7 @@
 package dev.kedge.internal.binding;
 
 import dev.kedge.Input;
+import dev.kedge.Merge;
 import dev.kedge.OnExpire;
 import dev.kedge.Read;
 import dev.kedge.Tick;
@@ -31,14 +32,16 @@ public record Operation(
         @Nullable Idempotency idempotency,
         @Nullable Duration period,
         RetryOverrides retry,
-        @Nullable Limit limit) {
+        @Nullable Limit limit,
+        @Nullable Joining joining) {
 
     public enum Role {
         READ(Read.class),
         HANDLER(Input.class),
         TICK(Tick.class),
         WINDOW_END(WindowEnd.class),
-        ON_EXPIRE(OnExpire.class);
+        ON_EXPIRE(OnExpire.class),
+        MERGE(Merge.class);
 
         final Class<? extends Annotation> annotation;
 
@@ -48,7 +51,7 @@ public record Operation(
 
         /** Whether a rate limit can apply to it. */
         public boolean takesTuples() {
-            return this != READ && this != TICK;
+            return this != READ && this != TICK && this != MERGE;
         }
 
         String label() {
@@ -65,6 +68,18 @@ public record Operation(
      */
     public record Idempotency(
             String name, List<String> fields, @Nullable Duration retention) {}
+
+    /**
+     * A {@code @Join}.
+     *
+     * @param outer for each input, whether its tuples that find no partner get a call too
+     */
+    public record Joining(Duration within, Duration lateness, List<Boolean> outer) {
+
+        public static String lateStream(int side) {
+            return "late-" + side;
+        }
+    }
 
     /** A rate, and the method or class that declares it. Operations with equal limits share one. */
     public record Limit(Rate rate, AnnotatedElement owner) {}

@@ -5,6 +5,7 @@ import dev.kedge.CustomGrouping;
 import dev.kedge.Grouping;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
+import dev.kedge.Join;
 import dev.kedge.Output;
 import dev.kedge.RateLimit;
 import dev.kedge.Tick;
@@ -26,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodIntrospector;
+import org.springframework.core.Nullness;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.util.ClassUtils;
@@ -41,7 +43,8 @@ final class OperationReader {
             Role.HANDLER, Set.of(Takes.values()),
             Role.TICK, Set.of(Takes.EMITTER, Takes.CONTEXT),
             Role.WINDOW_END, Set.of(Takes.PAYLOAD, Takes.EMITTER, Takes.CONTEXT),
-            Role.ON_EXPIRE, Set.of(Takes.PAYLOAD, Takes.EMITTER, Takes.CONTEXT));
+            Role.ON_EXPIRE, Set.of(Takes.PAYLOAD, Takes.EMITTER, Takes.CONTEXT, Takes.STATE, Takes.STATE_MAP),
+            Role.MERGE, Set.of(Takes.values()));
 
     private final String component;
     private final Class<?> type;
@@ -89,6 +92,10 @@ final class OperationReader {
         at.require(
                 !inputs.isEmpty() || (batch == null && idempotent == null),
                 "@Batch and @Idempotent are for methods with @Input.");
+        Join join = AnnotatedElementUtils.findMergedAnnotation(method, Join.class);
+        at.require(
+                join == null || inputs.size() == 2,
+                "a @Join method needs exactly two @Inputs, and has " + inputs.size() + ".");
         at.require(
                 roles.stream().anyMatch(Role::takesTuples)
                         || !AnnotatedElementUtils.hasAnnotation(method, RateLimit.class),
@@ -104,7 +111,14 @@ final class OperationReader {
                 roles.size() == 1,
                 "it has " + roles.stream().map(Role::label).toList() + "; give each a method of its own.");
         at.require(!Modifier.isStatic(method.getModifiers()), "it is static, but each task calls its own instance.");
-        Signature signature = signatures.read(method, batch != null, at);
+        Signature signature;
+        if (role == Role.MERGE) {
+            signature = signatures.readMerge(method, at);
+        } else {
+            signature = join == null ? signatures.read(method, batch != null, at) : signatures.readJoin(method, at);
+        }
+        List<Edge> edges = new ArrayList<>();
+        inputs.forEach(input -> edges.add(edge(input, signature, edges.size(), at)));
         for (Signature.Argument argument : signature.arguments()) {
             at.require(
                     Objects.requireNonNull(ALLOWED.get(role)).contains(argument.takes()),
@@ -119,7 +133,7 @@ final class OperationReader {
         Operation operation = new Operation(
                 role,
                 signature,
-                inputs.stream().map(input -> edge(input, signature, at)).toList(),
+                List.copyOf(edges),
                 inputs.stream().anyMatch(Input::manualAck),
                 batch == null ? null : batching(batch, at),
                 idempotent == null
@@ -130,7 +144,8 @@ final class OperationReader {
                                 at.optionalDuration("retention", idempotent.retention())),
                 tick == null ? null : at.positive("the tick's period", tick.value()),
                 at.retryPolicy(method),
-                limit(method, role, at));
+                limit(method, role, at),
+                join == null || inputs.size() != 2 ? null : joining(join, signature, at));
         at.require(
                 !operation.manualAck() || inputs.stream().allMatch(Input::manualAck),
                 "manualAck must be the same on all the inputs of a handler.");
@@ -140,6 +155,18 @@ final class OperationReader {
                 "with @Async its call would count as done before it has run. Return a CompletableFuture, or drop @Async"
                         + " and raise the bolt's concurrency.");
         return Optional.of(operation);
+    }
+
+    private static Operation.Joining joining(Join join, Signature signature, Attributes at) {
+        return new Operation.Joining(
+                at.notNegative("within", join.within()),
+                at.notNegative("lateness", join.lateness()),
+                List.of(isNullable(signature, Takes.RIGHT), isNullable(signature, Takes.LEFT)));
+    }
+
+    private static boolean isNullable(Signature signature, Takes side) {
+        return signature.parameters(side).stream()
+                .anyMatch(parameter -> Nullness.forMethodParameter(parameter) == Nullness.NULLABLE);
     }
 
     private Operation.@Nullable Limit limit(Method method, Role role, Attributes atMethod) {
@@ -172,7 +199,7 @@ final class OperationReader {
 
     private static void checkCombination(Operation operation, Attributes at) {
         Signature signature = operation.signature();
-        boolean durable = signature.takes(Takes.STATE) || operation.idempotency() != null;
+        boolean durable = signature.keepsState() || operation.idempotency() != null;
         at.require(
                 operation.role() != Role.TICK || !signature.result().staged(),
                 "a @Tick method cannot return a CompletionStage.");
@@ -192,7 +219,7 @@ final class OperationReader {
         }
     }
 
-    private Edge edge(Input input, Signature signature, Attributes at) {
+    private Edge edge(Input input, Signature signature, int position, Attributes at) {
         List<String> groupBy = at.texts(input.groupBy());
         boolean custom = input.custom() != CustomGrouping.class;
         Grouping grouping = input.grouping();
@@ -209,7 +236,8 @@ final class OperationReader {
                 custom == (grouping == Grouping.CUSTOM),
                 "the grouping " + grouping + (custom ? " takes no" : " needs a") + " custom class.");
         Class<?> accepts = signature
-                .typeOf(Takes.PAYLOAD)
+                .typeOf(position == 0 ? Takes.LEFT : Takes.RIGHT)
+                .or(() -> signature.typeOf(Takes.PAYLOAD))
                 .or(() -> signature.typeOf(Takes.PAYLOADS))
                 .<Class<?>>map(payload -> ClassUtils.resolvePrimitiveIfNecessary(payload.toClass()))
                 .orElse(Object.class);
@@ -221,7 +249,7 @@ final class OperationReader {
                 groupBy,
                 input.local(),
                 accepts,
-                signature.takes(Takes.STATE),
+                signature.keepsState(),
                 at.where(),
                 null);
         if (custom) {

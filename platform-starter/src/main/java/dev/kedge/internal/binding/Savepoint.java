@@ -2,6 +2,7 @@ package dev.kedge.internal.binding;
 
 import dev.kedge.Emitter;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.Tuple;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.spi.Undoable;
@@ -10,9 +11,11 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +30,7 @@ final class Savepoint {
         private final Call call;
         private final Signature signature;
         private final Warnings warnings;
-        private final @Nullable Undoable state;
+        private final List<Undoable> state;
         private int emits;
         private int writes;
 
@@ -38,7 +41,13 @@ final class Savepoint {
             this.call = call;
             this.signature = signature;
             this.warnings = warnings;
-            this.state = signature.takes(Signature.Takes.STATE) && call.state() instanceof Undoable own ? own : null;
+            Call.Given given = call.given();
+            this.state = Stream.of(
+                            signature.takes(Signature.Takes.STATE) ? call.state() : null,
+                            given == null ? null : given.map())
+                    .filter(Undoable.class::isInstance)
+                    .map(Undoable.class::cast)
+                    .toList();
         }
     }
 
@@ -51,7 +60,7 @@ final class Savepoint {
     private final Shared shared;
     private final @Nullable Savepoint outer;
     private final List<Object> inputs;
-    private final @Nullable Runnable restoreState;
+    private final List<Runnable> restoreState;
     private final int held;
     private final int emits;
     private final int writes;
@@ -65,19 +74,21 @@ final class Savepoint {
                 .filter(argument -> !(argument instanceof View))
                 .map(argument -> Objects.requireNonNullElse(argument, ""))
                 .toList();
-        this.restoreState = shared.state == null ? null : shared.state.savepoint();
+        this.restoreState = shared.state.stream().map(Undoable::savepoint).toList();
         this.held = shared.call.emitCount();
         this.emits = shared.emits;
         this.writes = shared.writes;
     }
 
-    /** Puts views in place of the {@code State} and the emitters among a call's arguments. */
+    /** Puts views in place of the {@code State}, the map and the emitters among a call's arguments. */
     static void begin(Call call, Signature signature, Warnings warnings, @Nullable Object[] arguments) {
         Savepoint outermost = new Savepoint(new Shared(call, signature, warnings), null, arguments);
         for (int i = 0; i < arguments.length; i++) {
             Signature.Takes takes = signature.arguments().get(i).takes();
             if (takes == Signature.Takes.STATE && arguments[i] instanceof State<?> state) {
                 arguments[i] = new StateView<>(outermost, state);
+            } else if (takes == Signature.Takes.STATE_MAP && arguments[i] instanceof StateMap<?, ?> map) {
+                arguments[i] = new MapView<>(outermost, map);
             } else if (takes == Signature.Takes.EMITTER && arguments[i] instanceof Emitter<?> emitter) {
                 arguments[i] = new EmitterView<>(outermost, emitter);
             }
@@ -129,9 +140,7 @@ final class Savepoint {
                 return;
             }
             rolledBack = true;
-            if (restoreState != null) {
-                restoreState.run();
-            }
+            restoreState.forEach(Runnable::run);
             int before = shared.call.emitCount();
             shared.call.discardEmitsFrom(held);
             shared.leaked |= shared.emits - emits > before - shared.call.emitCount();
@@ -203,6 +212,44 @@ final class Savepoint {
         @Override
         public void clear() {
             owner.write(state::clear);
+        }
+    }
+
+    private record MapView<K, V>(Savepoint owner, StateMap<K, V> map) implements StateMap<K, V>, View {
+
+        @Override
+        public Object ownedBy(Savepoint other) {
+            return new MapView<>(other, map);
+        }
+
+        @Override
+        public Optional<V> get(K key) {
+            return owner.read(() -> map.get(key));
+        }
+
+        @Override
+        public void put(K key, V value) {
+            owner.write(() -> map.put(key, value));
+        }
+
+        @Override
+        public void remove(K key) {
+            owner.write(() -> map.remove(key));
+        }
+
+        @Override
+        public void clear() {
+            owner.write(map::clear);
+        }
+
+        @Override
+        public Stream<Map.Entry<K, V>> entries() {
+            return owner.read(map::entries);
+        }
+
+        @Override
+        public Stream<Map.Entry<K, V>> entries(K from, K to) {
+            return owner.read(() -> map.entries(from, to));
         }
     }
 

@@ -25,6 +25,10 @@ public record Signature(Method method, String where, List<Argument> arguments, R
         TUPLES,
         EMITTER,
         STATE,
+        STATE_MAP,
+        /** The first and second value of a join's handler or a merge. */
+        LEFT,
+        RIGHT,
         CONTEXT,
         /** A record's headers or metadata. */
         RECORD_PART
@@ -34,7 +38,7 @@ public record Signature(Method method, String where, List<Argument> arguments, R
      * One parameter.
      *
      * @param type the payload's type, or the type argument of a list, an emitter, a state, or the {@code Optional} or
-     *     {@code Message} that holds a record's value
+     *     {@code Message} that holds a record's value; or the whole type of a {@code StateMap}
      * @param stream for an emitter
      */
     public record Argument(Takes takes, ResolvableType type, String stream) {}
@@ -75,6 +79,11 @@ public record Signature(Method method, String where, List<Argument> arguments, R
 
     public boolean takes(Takes takes) {
         return typeOf(takes).isPresent();
+    }
+
+    /** Whether it is given something that is stored under its tuple's key. */
+    public boolean keepsState() {
+        return takes(Takes.STATE) || takes(Takes.STATE_MAP) || takes(Takes.LEFT);
     }
 
     public boolean emits() {

@@ -4,14 +4,17 @@ import dev.kedge.Emitter;
 import dev.kedge.Output;
 import dev.kedge.Read;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.TaskContext;
 import dev.kedge.Tuple;
 import dev.kedge.internal.binding.Signature.Argument;
 import dev.kedge.internal.binding.Signature.Shape;
 import dev.kedge.internal.binding.Signature.Takes;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,16 +50,45 @@ final class SignatureReader {
         this.outputs = outputs;
     }
 
+    /** What a merge returns is no emit. */
+    Signature readMerge(Method method, Attributes at) {
+        return new Signature(
+                method,
+                at.where(),
+                paired(arguments(method, false, at)),
+                new Signature.Result(Shape.NOTHING, false, ""));
+    }
+
+    Signature readJoin(Method method, Attributes at) {
+        return checked(method, paired(arguments(method, false, at)), false, at);
+    }
+
     Signature read(Method method, boolean batch, Attributes at) {
+        return checked(method, arguments(method, batch, at), batch, at);
+    }
+
+    /** With the first two payloads as left and right. */
+    private static List<Argument> paired(List<Argument> arguments) {
+        Iterator<Takes> sides = List.of(Takes.LEFT, Takes.RIGHT).iterator();
+        List<Argument> paired = new ArrayList<>(arguments);
+        paired.replaceAll(each ->
+                each.takes() == Takes.PAYLOAD && sides.hasNext() ? new Argument(sides.next(), each.type(), "") : each);
+        return List.copyOf(paired);
+    }
+
+    private List<Argument> arguments(Method method, boolean batch, Attributes at) {
         boolean suspends = Arrays.stream(method.getParameterTypes())
                 .anyMatch(parameter -> parameter.getName().equals("kotlin.coroutines.Continuation"));
         at.require(
                 !suspends,
                 "it is a Kotlin suspend function, which Kedge cannot wait for. Drop 'suspend', and return a"
                         + " CompletableFuture, as a CoroutineScope's future { } does.");
-        List<Argument> arguments = IntStream.range(0, method.getParameterCount() - (suspends ? 1 : 0))
+        return IntStream.range(0, method.getParameterCount() - (suspends ? 1 : 0))
                 .mapToObj(index -> argument(new MethodParameter(method, index).withContainingClass(type), batch, at))
                 .toList();
+    }
+
+    private Signature checked(Method method, List<Argument> arguments, boolean batch, Attributes at) {
         for (Takes takes : Takes.values()) {
             at.require(
                     takes == Takes.EMITTER
@@ -66,7 +98,7 @@ final class SignatureReader {
                                             .count()
                                     <= 1,
                     takes == Takes.PAYLOAD
-                            ? "it takes more than one payload. Besides the payload, a method can take a Tuple, Emitters, a State and a TaskContext; inject beans through the constructor."
+                            ? "it takes more than one payload. Besides the payload, a method can take a Tuple, Emitters, a State, a StateMap and a TaskContext; inject beans through the constructor."
                             : "it takes the same kind of argument twice.");
         }
         return new Signature(method, at.where(), arguments, result(method, batch, at));
@@ -83,6 +115,13 @@ final class SignatureReader {
         at.require(output == null, "@Output is on a parameter that is no Emitter.");
         if (raw == State.class) {
             return new Argument(Takes.STATE, typeArgument(declared, at), "");
+        }
+        if (raw == StateMap.class) {
+            at.require(
+                    declared.getGeneric(0).resolve() != null
+                            && declared.getGeneric(1).resolve() != null,
+                    "give StateMap its type arguments.");
+            return new Argument(Takes.STATE_MAP, declared, "");
         }
         if (raw == TaskContext.class) {
             return new Argument(Takes.CONTEXT, declared, "");

@@ -33,9 +33,21 @@ public final class Call {
 
     private @Nullable CallEmitter @Nullable [] emitters;
     private @Nullable Object state;
+    private @Nullable Given given;
     private @Nullable Object attachment;
     private boolean duplicate;
     private boolean late;
+
+    /**
+     * The arguments that a ledger gives a handler beside its {@code State}.
+     *
+     * @param payload takes the place of the input's
+     * @param second for a handler that takes two payloads
+     */
+    public record Given(
+            @Nullable Object map,
+            @Nullable Object payload,
+            @Nullable Object second) {}
 
     /** A tick, or a call to {@link #reuse}. */
     Call(Delivery.Owner owner, Router router) {
@@ -217,7 +229,13 @@ public final class Call {
     /** Gives what is emitted from now on the ids that it would have if the one input had this path. */
     public void emitUnder(String path) {
         Envelope input = input().envelope;
-        source = path.equals(input.id()) ? input : MultiAnchor.named(path, input);
+        source = path.equals(input.id()) ? input : MultiAnchor.named(path, input, Feed.NO_TIME);
+    }
+
+    /** As {@link #emitUnder(String)}, for one of several paths, with an event time of its own. */
+    public void emitUnder(String path, long eventTime) {
+        source = MultiAnchor.named(path, input().envelope, eventTime);
+        outbox.restartIndexes();
     }
 
     /** How many values the attempt has emitted and not discarded. Those that were sent at once do not count. */
@@ -257,6 +275,14 @@ public final class Call {
 
     public void state(@Nullable Object argument) {
         state = argument;
+    }
+
+    public @Nullable Given given() {
+        return given;
+    }
+
+    public void given(@Nullable Given arguments) {
+        given = arguments;
     }
 
     /** What the ledger keeps with this call between loading and committing it. */

@@ -83,6 +83,14 @@ public final class Emission {
         return stream;
     }
 
+    public String anchorId() {
+        return parent.id();
+    }
+
+    public long anchorTime() {
+        return parent.eventTime();
+    }
+
     public Object value() {
         return value;
     }

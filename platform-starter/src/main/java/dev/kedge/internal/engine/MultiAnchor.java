@@ -60,9 +60,9 @@ final class MultiAnchor implements Ancestor {
                 MultiAnchor.class);
     }
 
-    /** A stand-in for one tuple, under another id. */
-    static Envelope named(String id, Envelope anchor) {
-        MultiAnchor multiAnchor = new MultiAnchor(List.of(anchor), List.of(anchor), Feed.NO_TIME);
+    /** A stand-in for one tuple, under another id, and with another time unless that is {@link Feed#NO_TIME}. */
+    static Envelope named(String id, Envelope anchor, long time) {
+        MultiAnchor multiAnchor = new MultiAnchor(List.of(anchor), List.of(anchor), time);
         multiAnchor.id = id;
         return Envelope.root(multiAnchor, anchor.tracked, anchor.key, anchor.baggage, anchor.value);
     }
@@ -81,7 +81,9 @@ final class MultiAnchor implements Ancestor {
 
     @Override
     public long eventTime() {
-        return anchors.stream().mapToLong(Envelope::eventTime).reduce(madeAt, Math::max);
+        return madeAt == Feed.NO_TIME
+                ? anchors.stream().mapToLong(Envelope::eventTime).reduce(madeAt, Math::max)
+                : madeAt;
     }
 
     @Override

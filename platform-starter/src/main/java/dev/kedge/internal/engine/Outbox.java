@@ -53,6 +53,10 @@ final class Outbox {
         baggage = null;
         size = 0;
         spilled = 0;
+        restartIndexes();
+    }
+
+    void restartIndexes() {
         for (int i = 0; i < emitted.length; i++) {
             emitted[i] = 0;
         }

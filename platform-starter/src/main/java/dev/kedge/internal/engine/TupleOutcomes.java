@@ -22,6 +22,9 @@ final class TupleOutcomes implements Delivery.Owner {
     /** A few conflicts are part of any rebalance. */
     private static final int CONFLICTS_TO_REPORT = 10;
 
+    /** After this many, calls run in smaller rounds, so that one key with another busy writer does not hold up all. */
+    private static final int CONFLICTS_TO_SPLIT = 4;
+
     private final TaskEnvironment task;
     private final Router router;
     private final Lanes lanes;
@@ -198,7 +201,12 @@ final class TupleOutcomes implements Delivery.Owner {
             note(worst, Failure.Reason.EXCEPTION, cause, "it keeps meeting conflicts, and will be retried");
         }
         long until = task.now() + CONFLICTS.delay(most, jitter);
-        inputs.forEach(input -> putBack(input, until));
+        for (Delivery input : inputs) {
+            if (most >= CONFLICTS_TO_SPLIT && inputs.size() > 1) {
+                input.retryInBatchesOf((inputs.size() + 1) / 2);
+            }
+            putBack(input, until);
+        }
     }
 
     @Override

@@ -36,7 +36,7 @@ final class CachedValues {
         return missing;
     }
 
-    void committed(Collection<Effect.Change> changes, long watermark) {
+    void committed(Collection<RowChange> changes, long watermark) {
         if (storage.scheduler().nanoTime() - restsUntil >= 0) {
             cache.put(changes, watermark);
         }

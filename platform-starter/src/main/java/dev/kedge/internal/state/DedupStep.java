@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Emission;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Ledger;
@@ -9,8 +10,8 @@ import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.store.Mark;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,19 +25,19 @@ final class DedupStep implements Step {
     private static final String LATE = "\"late\"";
 
     private final StateLedger ledger;
-    private final Step handler;
+    private final StateScheme.Methods methods;
     private final boolean staged;
 
-    DedupStep(StateLedger ledger, Handler handler) {
+    DedupStep(StateLedger ledger, Handler handler, @Nullable BinaryOperator<Object> merge) {
         this.ledger = ledger;
-        this.handler = handler.step();
+        this.methods = new StateScheme.Methods(handler.step(), merge, handler.limiter() != null);
         this.staged = handler.mode() == Handler.Mode.STAGE;
     }
 
     @Override
     public @Nullable CompletionStage<?> run(Call call) throws Throwable {
         StateCall attempt = StateCall.of(call);
-        if (attempt.rules.state() != null && ledger.replays.isSuperseded(call.input())) {
+        if (!attempt.refs.isEmpty() && ledger.replays.isSuperseded(call.input())) {
             call.markDuplicate();
             return null;
         }
@@ -56,19 +57,8 @@ final class DedupStep implements Step {
         }
         List<RowRef> open = openRows(attempt);
         Effect kept = ledger.inFlight.takeKept(attempt);
-        if (open.isEmpty() && !attempt.refs.isEmpty()) {
-            if (ledger.replays.isTooEarly(
-                    call.input(), attempt.refs.get(attempt.refs.size() - 1).end())) {
-                conclude(call, new Effect(mark(attempt, null), List.of(), List.of()));
-                return null;
-            }
-            if (ledger.late.isNeverLate(call.input())) {
-                throw new Ledger.Conflict("The window that was chosen for a timer's result has closed");
-            }
-            ledger.late.met();
-            call.markLate();
-            emitLate(call);
-            conclude(call, new Effect(mark(attempt, LATE), List.of(), List.of()));
+        if (attempt.closesAt() <= attempt.round.watermark()) {
+            turnAway(call);
             return null;
         }
         if (kept != null && stillHolds(kept, open)) {
@@ -80,18 +70,31 @@ final class DedupStep implements Step {
             runIn(transaction, call, open);
             return null;
         }
-        List<RowState> states = statesOf(attempt, open);
         try {
-            CompletionStage<?> stage = callHandler(call, states);
-            if (stage != null) {
-                return stage.thenRun(() -> conclude(call, effectOf(call, states)));
+            StateScheme.Started started = attempt.scheme.call(call, open, methods);
+            if (started.stage() != null) {
+                return started.stage().thenRun(() -> conclude(call, effectOf(call, started)));
             }
-            conclude(call, effectOf(call, states));
+            conclude(call, effectOf(call, started));
             return null;
         } catch (Throwable e) {
             ledger.cached.confirm(open);
             throw e;
         }
+    }
+
+    private void turnAway(Call call) {
+        StateCall attempt = StateCall.of(call);
+        if (ledger.replays.isTooEarly(call.input(), attempt.closesAt())) {
+            conclude(call, Effect.of(mark(attempt, null)));
+            return;
+        }
+        if (ledger.late.isNeverLate(call.input())) {
+            throw new Ledger.Conflict("The watermark has passed the time that was chosen for a result");
+        }
+        ledger.late.met(emitLate(call));
+        call.markLate();
+        conclude(call, Effect.of(mark(attempt, LATE)));
     }
 
     private static List<RowRef> openRows(StateCall attempt) {
@@ -119,27 +122,29 @@ final class DedupStep implements Step {
             emitLate(call);
         }
         if (!attempt.mark().equals(attempt.identity.mark())) {
-            conclude(
-                    call,
-                    new Effect(new Mark(attempt.mark(), applied.tuple(), emits, Mark.FOR_EVER), List.of(), List.of()));
+            conclude(call, Effect.of(new Mark(attempt.mark(), applied.tuple(), emits, Mark.FOR_EVER)));
         }
     }
 
-    private void emitLate(Call call) {
-        int stream = ledger.windows == null ? -1 : ledger.bolt.indexOf(ledger.windows.lateStream());
+    /** Returns the name of the stream, which is empty if the bolt no longer has one. */
+    private String emitLate(Call call) {
+        Delivery input = call.input();
+        String name = ledger.time == null ? "" : ledger.time.lateStream(input.sourceComponent(), input.sourceStream());
+        int stream = ledger.bolt.indexOf(name);
         if (stream >= 0) {
             call.emit(stream, call.payload());
         }
+        return name;
     }
 
     /** Whether the handler would now be given just what it was given then. */
     private static boolean stillHolds(Effect kept, List<RowRef> open) {
-        List<Effect.Change> changes = kept.changes();
+        List<RowChange> changes = kept.writes().rows();
         return changes.size() == open.size()
                 && IntStream.range(0, open.size()).allMatch(i -> isAlike(changes.get(i), open.get(i)));
     }
 
-    private static boolean isAlike(Effect.Change then, RowRef now) {
+    private static boolean isAlike(RowChange then, RowRef now) {
         RowVersion before = then.before();
         RowVersion current = now.current();
         return then.ref().id().equals(now.id())
@@ -148,66 +153,39 @@ final class DedupStep implements Step {
 
     private static Effect again(Effect kept, List<RowRef> open, Call call) {
         kept.emissions().forEach(emission -> call.emit(emission.stream(), emission.value(), emission.options()));
-        List<Effect.Change> changes = new ArrayList<>();
+        List<RowChange> changes = new ArrayList<>();
         for (RowRef ref : open) {
-            Effect.Change change = kept.changes().get(changes.size());
-            changes.add(new Effect.Change(ref, ref.current(), change.isVoid() ? ref.current() : change.after()));
+            RowChange change = kept.writes().rows().get(changes.size());
+            changes.add(new RowChange(
+                    ref, ref.current(), change.isVoid() ? ref.current() : change.after(), change.relied()));
         }
-        return new Effect(kept.mark(), changes, kept.emissions());
+        return new Effect(kept.mark(), kept.writes().with(changes), kept.emissions());
     }
 
     private void runIn(CallTransaction transaction, Call call, List<RowRef> open) throws Throwable {
         StateCall attempt = StateCall.of(call);
-        List<RowState> states = statesOf(attempt, open);
+        List<StateScheme.Started> started = new ArrayList<>(1);
         List<Effect> written = new ArrayList<>(1);
         transaction.run(() -> {
             // Asked first: a handler that uses the store's DataSource from another transaction binds it too.
             boolean joined = ledger.storage.store().enlist();
-            callHandler(call, states);
+            started.add(attempt.scheme.call(call, open, methods));
             if (joined) {
-                written.add(effectOf(call, states));
+                written.add(effectOf(call, started.get(0)));
                 ledger.write(written);
             }
         });
         if (written.isEmpty()) {
-            conclude(call, effectOf(call, states));
+            conclude(call, effectOf(call, started.get(0)));
         } else {
             attempt.round.apply(written.get(0));
         }
     }
 
-    private List<RowState> statesOf(StateCall attempt, List<RowRef> refs) {
-        // A failed commit is narrowed down to one call, which then fails by itself.
-        boolean defersJson = attempt.round.calls() > 1 && ledger.mayRepeatCalls;
-        List<RowState> states = new ArrayList<>(refs.size());
-        for (RowRef ref : refs) {
-            states.add(
-                    new RowState(ledger.bolt.name(), Objects.requireNonNull(attempt.rules.state()), ref, defersJson));
-        }
-        return states;
-    }
-
-    /** Once, or once for each sliding window. */
-    private @Nullable CompletionStage<?> callHandler(Call call, List<RowState> states) throws Throwable {
-        if (states.isEmpty()) {
-            return handler.run(call);
-        }
-        CompletionStage<?> all = null;
-        for (RowState state : states) {
-            call.state(state);
-            CompletionStage<?> stage = handler.run(call);
-            if (stage != null) {
-                all = all == null ? stage : all.runAfterBoth(stage, () -> {});
-            }
-        }
-        return all;
-    }
-
-    private Effect effectOf(Call call, List<RowState> states) {
+    private Effect effectOf(Call call, StateScheme.Started started) {
         StateCall attempt = StateCall.of(call);
         List<Emission> emissions = call.emissions();
-        List<Effect.Change> changes = new ArrayList<>(states.size());
-        states.forEach(state -> changes.add(state.end()));
+        Writes writes = started.writes().get();
         return new Effect(
                 mark(
                         attempt,
@@ -216,7 +194,7 @@ final class DedupStep implements Step {
                                 attempt.identity.keyed() && ledger.emits.storesInputs()
                                         ? StoredEmits.Input.of(call.input(), pathOfEmits(call))
                                         : null)),
-                changes,
+                writes,
                 emissions);
     }
 

@@ -176,7 +176,7 @@ final class Identities {
             firstLasting.merge(partition, record.offset(), Math::min);
             return applied;
         }
-        boolean overwritten = attempt.rules.state() != null
+        boolean overwritten = attempt.rules.keepsState()
                 && identity.wrote(applied)
                 && firstLasting.getOrDefault(partition, Long.MAX_VALUE) < record.offset();
         return overwritten ? null : applied;

@@ -5,6 +5,7 @@ import dev.kedge.internal.codec.json.KeyText;
 import dev.kedge.internal.graph.Fields;
 import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.state.store.MarkId;
+import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.RowDigest;
 import java.util.Arrays;
 import java.util.List;
@@ -45,6 +46,26 @@ final class Ids {
 
     UUID pane(String bolt, Object key, long start, long end) {
         return of("pane", bolt, key, start, end);
+    }
+
+    UUID map(Namespace.Kind kind, UUID value) {
+        return of("map", kind.name(), value.toString());
+    }
+
+    UUID entry(Object key) {
+        return of("entry", key);
+    }
+
+    UUID session(UUID map, long start, long end) {
+        return of("session", map.toString(), start, end);
+    }
+
+    UUID joined(String tupleId) {
+        return of("joined", tupleId);
+    }
+
+    UUID pair(String bolt, String left, String right) {
+        return of("pair", bolt, left, right);
     }
 
     UUID parked(String application, String name, Object key) {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class InFlightKeys {
 
     /** The marks that are loaded and not yet committed, and by which round. */
-    private final Map<MarkId, Round> inHand = new ConcurrentHashMap<>();
+    private final Map<MarkId, Object> inHand = new ConcurrentHashMap<>();
 
     /** The calls that succeeded but could not be written. Their retries write them, instead of calling again. */
     private final Map<MarkId, Unwritten> unwritten = new ConcurrentHashMap<>();
@@ -30,7 +30,7 @@ final class InFlightKeys {
     /** Must come before the mark is read, since a claim is released only after its commit. */
     boolean claim(StateCall attempt) {
         attempt.calledAt(calls.incrementAndGet());
-        Round holder = inHand.putIfAbsent(attempt.identity.mark(), attempt.round);
+        Object holder = inHand.putIfAbsent(attempt.identity.mark(), attempt.round);
         return holder == null || holder.equals(attempt.round);
     }
 
@@ -79,7 +79,7 @@ final class InFlightKeys {
         while (count > 0 && all.get(count - 1).input().isLive()) {
             count--;
         }
-        Round holder = new Round(0);
+        Object holder = new Object();
         for (Unwritten kept : all.subList(0, count)) {
             if (inHand.putIfAbsent(kept.mark(), holder) != null) {
                 return;

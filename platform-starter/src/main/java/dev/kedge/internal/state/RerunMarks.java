@@ -98,7 +98,7 @@ final class RerunMarks {
 
     private @Nullable Mark latest(Mark first, StateCall attempt) {
         Long permitted = attempt.reruns().get(storedName);
-        if (permitted == null || attempt.rules.state() != null || !attempt.rules.idempotent()) {
+        if (permitted == null || attempt.rules.keepsState() || !attempt.rules.idempotent()) {
             return first;
         }
         MarkId id = secondMark(first, permitted);

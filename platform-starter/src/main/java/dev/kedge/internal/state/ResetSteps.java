@@ -163,7 +163,7 @@ public final class ResetSteps {
                     .mapToLong(above -> wholeFrom.getOrDefault(above, reset.since()))
                     .reduce(reset.since(), Math::max);
             Windows own = windows.get(bolt.name());
-            long closedUpTo = own == null || reset.since() == 0 ? Store.NO_WATERMARK : own.lastEnd(from - 1);
+            long closedUpTo = own == null || reset.since() == 0 ? Store.NO_WATERMARK : own.closesAt(from - 1);
             wholeFrom.put(bolt.name(), Math.max(from, closedUpTo));
             Generation next =
                     new Generation(reset.generations().of(bolt.storedName()).number() + 1, reset.since(), closedUpTo);

@@ -1,5 +1,6 @@
 package dev.kedge.internal.state;
 
+import dev.kedge.internal.state.store.EntryChanges;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Snapshot;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,22 +22,46 @@ import org.jspecify.annotations.Nullable;
  */
 final class Round {
 
-    private final int calls;
     private final Map<MarkId, Mark> marks;
     private final Map<UUID, RowRef> rows = new HashMap<>();
+    private final Map<Object, List<RowRef>> rowsByUse;
+    private final RoundMaps maps;
+    private final boolean defersJson;
 
     /** By {@link MarkId.Position#anyRoute}. Made when it is first needed. */
     private @Nullable Map<MarkId, List<Mark>> byRecord;
 
     private long watermark = Store.NO_WATERMARK;
 
-    Round(int calls) {
-        this.calls = calls;
+    /** @param defersJson as for {@link RowState} */
+    Round(int calls, Store store, boolean defersJson) {
+        this.rowsByUse = new HashMap<>(calls);
+        this.maps = new RoundMaps(store);
+        this.defersJson = defersJson;
         this.marks = new HashMap<>(2 * calls);
     }
 
-    int calls() {
-        return calls;
+    boolean defersJson() {
+        return defersJson;
+    }
+
+    RoundMaps maps() {
+        return maps;
+    }
+
+    long watermark() {
+        return watermark;
+    }
+
+    /** Shares the rows, which are worked out only for the first of the calls that have an equal use. */
+    List<RowRef> rowsFor(Object use, Supplier<List<RowRef>> refs) {
+        List<RowRef> known = rowsByUse.get(use);
+        if (known == null) {
+            known = new ArrayList<>(refs.get());
+            known.replaceAll(this::share);
+            rowsByUse.put(use, known);
+        }
+        return known;
     }
 
     /** The round's one reference to that row. */
@@ -96,8 +122,12 @@ final class Round {
     void apply(Effect effect) {
         marks.put(effect.mark().id(), effect.mark());
         index(effect.mark());
-        for (Effect.Change change : effect.changes()) {
+        for (RowChange change : effect.writes().rows()) {
             change.ref().moveTo(change.after());
+        }
+        EntryChanges entries = effect.writes().entries();
+        if (entries != null) {
+            maps.of(entries.map()).apply(entries);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.internal.state.store.Changes;
+import dev.kedge.internal.state.store.MapEntry;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.StateRow;
@@ -27,7 +28,14 @@ final class RoundWeight {
     void wrote(Changes changes) {
         long updates =
                 ofRows(changes.updates().stream().map(Changes.Update::row).toList());
-        byWrites = limit(changes.marks().size(), ofMarks(changes.marks()) + ofRows(changes.inserts()) + updates);
+        long inserts = changes.insertsByNamespace().values().stream()
+                .mapToLong(RoundWeight::ofRows)
+                .sum();
+        long entries = changes.maps().stream()
+                .flatMap(map -> map.entries().stream())
+                .mapToLong(MapEntry::weight)
+                .sum();
+        byWrites = limit(changes.marks().size(), ofMarks(changes.marks()) + inserts + updates + entries);
     }
 
     int largestRound() {

@@ -1,5 +1,8 @@
 package dev.kedge.internal.state;
 
+import dev.kedge.internal.codec.UndecodableException;
+import dev.kedge.internal.graph.Keys;
+import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +11,13 @@ import org.jspecify.annotations.Nullable;
 final class RowRef {
 
     private final UUID id;
+    private final Namespace.Kind kind;
     private final long start;
     private final long end;
-    private final Object canonicalKey;
+
+    /** Null if only the stored key is known. */
+    private final @Nullable Object canonicalKey;
+
     private final KeyJson keys;
     private @Nullable String key;
     private @Nullable RowVersion current;
@@ -19,12 +26,39 @@ final class RowRef {
     private @Nullable RowVersion assumed;
 
     /** @param end the end of its window, or {@link StateRow#NEVER} if it has none */
-    RowRef(UUID id, long start, long end, Object canonicalKey, KeyJson keys) {
+    RowRef(UUID id, Namespace.Kind kind, long start, long end, @Nullable Object canonicalKey, KeyJson keys) {
         this.id = id;
+        this.kind = kind;
         this.start = start;
         this.end = end;
         this.canonicalKey = canonicalKey;
         this.keys = keys;
+    }
+
+    static RowRef withStoredKey(UUID id, Namespace.Kind kind, String key, KeyJson keys) {
+        RowRef ref = new RowRef(id, kind, 0, StateRow.NEVER, null, keys);
+        ref.key = key;
+        return ref;
+    }
+
+    /** Another row of the same key. */
+    RowRef sibling(UUID otherId, Namespace.Kind otherKind, long otherEnd) {
+        RowRef ref = new RowRef(otherId, otherKind, 0, otherEnd, canonicalKey, keys);
+        ref.key = key;
+        return ref;
+    }
+
+    Namespace.Kind kind() {
+        return kind;
+    }
+
+    /** A stored key that can no longer be read stands for itself. */
+    Object canonicalKey() {
+        try {
+            return canonicalKey == null ? Keys.canonical(keys.read(key())) : canonicalKey;
+        } catch (UndecodableException ofAnEarlierRelease) {
+            return key();
+        }
     }
 
     UUID id() {

@@ -17,6 +17,7 @@ final class RowState implements State<Object>, Undoable {
     private final @Nullable RowVersion found;
     private final boolean defersJson;
     private @Nullable RowVersion left;
+    private long timersAfter = Long.MIN_VALUE;
     private boolean ended;
 
     /** @param defersJson whether a value that cannot be stored may fail the commit, and not the call */
@@ -57,7 +58,16 @@ final class RowState implements State<Object>, Undoable {
             throw new NonRetryableException("'" + bolt + "' called expireAt, but a pane ends with its window");
         }
         long due = Times.millis(time);
+        if (due <= timersAfter) {
+            throw new NonRetryableException(
+                    "'%s' set its timer to %s in the call for the timer at %s. It must be later, or time would never pass it"
+                            .formatted(bolt, time, Instant.ofEpochMilli(timersAfter)));
+        }
         left = left == null ? RowVersion.ofJson(null, due) : left.dueAt(due);
+    }
+
+    synchronized void allowTimersAfter(long time) {
+        timersAfter = time;
     }
 
     @Override
@@ -83,18 +93,18 @@ final class RowState implements State<Object>, Undoable {
     }
 
     /** Ends the attempt's use of it, and says what it did. */
-    synchronized Effect.Change end() {
+    synchronized RowChange end() {
         ended = true;
         if (left == null || (!left.hasValue() && left.due() == ref.end())) {
-            return new Effect.Change(ref, found, null);
+            return new RowChange(ref, found, null, false);
         }
         if (found != null && (left == found || left.isAlike(found))) {
-            return new Effect.Change(ref, found, found);
+            return new RowChange(ref, found, found, false);
         }
         if (!defersJson) {
             // A key that cannot be stored fails the call too.
             ref.key();
         }
-        return new Effect.Change(ref, found, left);
+        return new RowChange(ref, found, left, false);
     }
 }

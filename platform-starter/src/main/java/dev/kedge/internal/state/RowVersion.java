@@ -20,6 +20,8 @@ final class RowVersion {
 
     private @Nullable ValueJson codec;
 
+    private @Nullable MapRow map;
+
     private RowVersion(long number, long due, @Nullable String json) {
         this.number = number;
         this.due = due;
@@ -40,6 +42,20 @@ final class RowVersion {
         version.object = immutable;
         version.codec = codec;
         return version;
+    }
+
+    static RowVersion ofMap(MapRow map, long due) {
+        RowVersion version = ofJson(null, due);
+        version.map = map;
+        return version;
+    }
+
+    /** Only for the row of a map. */
+    MapRow map() {
+        if (map == null) {
+            map = MapRow.read(Objects.requireNonNull(json));
+        }
+        return map;
     }
 
     RowVersion dueAt(long time) {
@@ -78,6 +94,8 @@ final class RowVersion {
     String json() {
         if (json == null && object != null) {
             json = Objects.requireNonNull(codec).write(object);
+        } else if (json == null && map != null) {
+            json = map.json();
         }
         return json;
     }

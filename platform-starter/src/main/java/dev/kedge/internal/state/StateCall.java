@@ -3,6 +3,7 @@ package dev.kedge.internal.state;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.state.store.Mark;
 import dev.kedge.internal.state.store.MarkId;
+import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,11 @@ final class StateCall {
     final DedupRules rules;
     final Identity identity;
 
+    final StateScheme scheme;
+
+    /** The event time that it counts as having, if its scheme has time rules. */
+    final long time;
+
     final List<RowRef> refs;
 
     private MarkId mark;
@@ -24,7 +30,9 @@ final class StateCall {
     private boolean contested;
     private volatile @Nullable Effect unwritten;
 
-    StateCall(Round round, DedupRules rules, Identity identity, List<RowRef> refs) {
+    StateCall(Round round, DedupRules rules, Identity identity, StateScheme scheme, long time, List<RowRef> refs) {
+        this.scheme = scheme;
+        this.time = time;
         this.round = round;
         this.rules = rules;
         this.identity = identity;
@@ -34,6 +42,16 @@ final class StateCall {
 
     static StateCall of(Call call) {
         return (StateCall) Objects.requireNonNull(call.attachment(), "The call was not loaded");
+    }
+
+    RowState stateOf(String bolt, RowRef row) {
+        return new RowState(bolt, Objects.requireNonNull(rules.state()), row, round.defersJson());
+    }
+
+    /** The least watermark at which it is late. */
+    long closesAt() {
+        TimeRules timed = scheme.timeRules();
+        return timed == null ? StateRow.NEVER : timed.closesAt(time);
     }
 
     /** The id of the mark that it writes. */

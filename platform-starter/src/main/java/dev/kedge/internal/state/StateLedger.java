@@ -8,16 +8,15 @@ import dev.kedge.internal.engine.Ledger;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
-import dev.kedge.internal.graph.Keys;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Snapshot;
-import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ public final class StateLedger implements Ledger {
 
     final Storage storage;
     final Component bolt;
-    final @Nullable Windows windows;
+    final @Nullable TimeRules time;
     final StoredEmits emits;
     final InFlightKeys inFlight = new InFlightKeys();
     final Identities identities;
@@ -61,7 +61,7 @@ public final class StateLedger implements Ledger {
     private final Duration linger;
     private final Commits.Totals totals;
     private final RoundWeight weight = new RoundWeight();
-    private final Map<String, Map<String, DedupRules>> bySourceAndStream = new HashMap<>();
+    private final Map<String, Map<String, Inlet>> bySourceAndStream = new HashMap<>();
 
     /** A stage fails on a thread that must not wait for the store to confirm a cached value, so then none is cached. */
     private volatile boolean hasStages;
@@ -69,8 +69,7 @@ public final class StateLedger implements Ledger {
     /** As the last round read it. */
     private volatile long watermark = Store.NO_WATERMARK;
 
-    /** A key and a run of windows. Many of a round's tuples tend to share one. */
-    private record KeyWindows(Object key, long firstEnd, long lastEnd) {}
+    private record Inlet(DedupRules rules, StateScheme scheme) {}
 
     /**
      * What feeds the bolt, directly or not.
@@ -84,7 +83,7 @@ public final class StateLedger implements Ledger {
     public StateLedger(
             Storage storage,
             Component bolt,
-            @Nullable Windows windows,
+            @Nullable TimeRules time,
             Map<Edge, DedupRules> inputs,
             Upstream upstream,
             LateTuples late,
@@ -92,12 +91,12 @@ public final class StateLedger implements Ledger {
             Commits.Totals totals) {
         this.storage = storage;
         this.bolt = bolt;
-        this.windows = windows;
+        this.time = time;
         this.late = late;
         this.linger = linger;
         this.totals = totals;
-        this.emits = new StoredEmits(storage.json, bolt, upstream.merges());
-        this.namespace = storage.namespace(bolt.name(), windows == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
+        this.emits = new StoredEmits(storage.json, bolt, upstream.merges(), time instanceof IntervalJoin);
+        this.namespace = storage.namespace(bolt.name(), time == null ? Namespace.Kind.VALUE : time.kind());
         this.identities = new Identities(
                 storage.ids, /* bolt= */ bolt.name(), /* storedName= */ namespace.bolt(), upstream.broadcastSpouts());
         this.cached = new CachedValues(storage, bolt.name(), totals);
@@ -111,25 +110,43 @@ public final class StateLedger implements Ledger {
         this.mayRepeatCalls = !writesEachCall && inputs.values().stream().noneMatch(DedupRules::idempotent);
         inputs.forEach((edge, rules) -> bySourceAndStream
                 .computeIfAbsent(edge.source(), source -> new HashMap<>())
-                .put(edge.stream(), rules));
+                .put(edge.stream(), new Inlet(rules, schemeOf(edge, rules))));
     }
 
-    /** The handler of one of the inputs, made to take effect once. */
-    public Handler guard(Handler handler) {
+    private StateScheme schemeOf(Edge input, DedupRules rules) {
+        BoltRows rows = new BoltRows(storage, bolt.name());
+        boolean due = input.source().startsWith(Component.INTERNAL_PREFIX);
+        if (due && time != null) {
+            return new ClosingScheme(bolt.name(), time);
+        }
+        if (time == null || (!rules.keepsState() && !(time instanceof IntervalJoin))) {
+            return due && rules.keepsState() ? new ExpiryScheme(rows, rules) : new ValueScheme(rows, rules);
+        }
+        BufferScheme buffered = BufferScheme.of(rows, time);
+        return buffered == null ? new PaneScheme(rows, (Windows) time) : buffered;
+    }
+
+    /**
+     * The handler of one of the inputs, made to take effect once.
+     *
+     * @param merge the {@code @Merge} method of the same task
+     */
+    public Handler guard(Handler handler, @Nullable BinaryOperator<Object> merge) {
         hasStages = hasStages || handler.mode() == Handler.Mode.STAGE;
-        return handler.with(new DedupStep(this, handler)).committedBy(this);
+        return handler.with(new DedupStep(this, handler, merge)).committedBy(this);
     }
 
     @Override
     public void load(List<Call> calls) {
         inFlight.writeAbandoned(effect -> write(List.of(effect)));
         EarlierRoutes routes = walks.routes();
-        Round round = new Round(calls.size());
+        // A failed commit is narrowed down to one call, which then fails by itself.
+        Round round = new Round(calls.size(), storage.store(), calls.size() > 1 && mayRepeatCalls);
         List<MarkId> marks = new ArrayList<>(calls.size());
         PositionParser positions = new PositionParser();
-        Map<KeyWindows, List<RowRef>> refs = new HashMap<>(calls.size());
+
         for (Call call : calls) {
-            StateCall attempt = plan(round, call.input(), positions, routes, refs);
+            StateCall attempt = plan(round, call.input(), positions, routes);
             call.attach(attempt);
             if (attempt.rules.idempotent() && !inFlight.claim(attempt)) {
                 attempt.contest();
@@ -154,48 +171,24 @@ public final class StateLedger implements Ledger {
         }
     }
 
-    private StateCall plan(
-            Round round,
-            Delivery input,
-            PositionParser positions,
-            EarlierRoutes routes,
-            Map<KeyWindows, List<RowRef>> known) {
-        DedupRules rules = Objects.requireNonNull(bySourceAndStream
+    private StateCall plan(Round round, Delivery input, PositionParser positions, EarlierRoutes routes) {
+        Inlet inlet = Objects.requireNonNull(bySourceAndStream
                 .getOrDefault(input.sourceComponent(), Map.of())
                 .get(input.sourceStream()));
-        Object key = Objects.requireNonNullElse(input.canonicalKey(), Keys.NULL);
-        List<RowRef> refs = rules.state() == null
-                ? List.of()
-                : known.computeIfAbsent(windowsOf(input, key), span -> refsOf(span, round));
-        return new StateCall(round, rules, identities.of(input, rules, positions, routes), refs);
+        TimeRules timed = inlet.scheme().timeRules();
+        long at = timed == null ? 0 : timeOf(input, timed);
+        List<RowRef> refs = inlet.scheme().rowsOf(round, input, at);
+        Identity identity = identities.of(input, inlet.rules(), positions, routes);
+        return new StateCall(round, inlet.rules(), identity, inlet.scheme(), at, refs);
     }
 
-    private KeyWindows windowsOf(Delivery input, Object key) {
-        if (windows == null) {
-            return new KeyWindows(key, StateRow.NEVER, StateRow.NEVER);
-        }
-        long time = input.eventTimeMillis();
+    private long timeOf(Delivery input, TimeRules timed) {
+        long own = input.eventTimeMillis();
         long closedUpTo = watermark;
-        if (windows.lastEnd(time) <= closedUpTo
-                && late.isNeverLate(input)
-                && !replays.isTooEarly(input, windows.lastEnd(time))) {
-            time = closedUpTo;
-        }
-        return new KeyWindows(key, windows.firstEnd(time), windows.lastEnd(time));
-    }
-
-    private List<RowRef> refsOf(KeyWindows span, Round round) {
-        if (windows == null) {
-            UUID id = storage.ids.value(namespace.bolt(), span.key);
-            return List.of(round.share(new RowRef(id, 0, StateRow.NEVER, span.key, storage.keys())));
-        }
-        List<RowRef> panes = new ArrayList<>();
-        for (long end = span.firstEnd; end <= span.lastEnd; end += windows.slide()) {
-            long start = end - windows.size();
-            UUID id = storage.ids.pane(namespace.bolt(), span.key, start, end);
-            panes.add(round.share(new RowRef(id, start, end, span.key, storage.keys())));
-        }
-        return panes;
+        long closesAt = timed.closesAt(own);
+        return closesAt <= closedUpTo && late.isNeverLate(input) && !replays.isTooEarly(input, closesAt)
+                ? closedUpTo
+                : own;
     }
 
     /** Records the graph before any tuple comes, so that the next release can be compared with it. */
@@ -210,7 +203,7 @@ public final class StateLedger implements Ledger {
 
     /** What makes its counts inexact, a sentence each. */
     public List<String> troubles() {
-        return Stream.concat(identities.warnings().stream(), late.trouble().stream())
+        return Stream.concat(identities.warnings().stream(), late.troubles().stream())
                 .toList();
     }
 
@@ -221,7 +214,7 @@ public final class StateLedger implements Ledger {
                 .filter(Objects::nonNull)
                 .toList();
         try {
-            List<Effect.Change> written = write(effects);
+            Collection<RowChange> written = write(effects);
             if (mayRepeatCalls && !hasStages) {
                 cached.committed(written, watermark);
             }
@@ -232,24 +225,31 @@ public final class StateLedger implements Ledger {
     }
 
     /** Returns the net changes. */
-    List<Effect.Change> write(List<Effect> effects) {
+    Collection<RowChange> write(List<Effect> effects) {
         if (effects.isEmpty()) {
             return List.of();
         }
-        List<Effect.Change> net = Effect.net(effects);
-        Changes changes =
-                Effect.toWrite(effects, net, namespace, storage.scheduler().currentTimeMillis());
+        NetWrites net = new NetWrites();
+        effects.forEach(effect -> net.add(effect.writes()));
+        Changes changes = net.toChanges(
+                storage, namespace, effects.stream().map(Effect::mark).toList());
         weight.wrote(changes);
         totals.tuples().add(effects.size());
-        totals.values()
-                .add((long) changes.inserts().size()
-                        + changes.updates().size()
-                        + changes.deletes().size());
+        totals.values().add(rowsIn(changes));
         if (!timed(totals.commits(), totals.commitNanos(), () -> storage.store().write(changes))) {
             cached.refused();
             throw new Conflict("The state of '" + bolt.name() + "' has changed since it was read");
         }
-        return net;
+        return net.rows();
+    }
+
+    private static long rowsIn(Changes changes) {
+        return changes.insertsByNamespace().values().stream()
+                        .mapToLong(List::size)
+                        .sum()
+                + changes.updates().size()
+                + changes.deletes().size()
+                + changes.maps().stream().mapToLong(map -> map.entries().size()).sum();
     }
 
     private <T> T timed(LongAdder count, LongAdder nanos, Supplier<T> transaction) {

@@ -3,7 +3,6 @@ package dev.kedge.internal.state;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
-import dev.kedge.internal.codec.SpringMessages;
 import dev.kedge.internal.codec.UndecodableException;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.json.LostFields;
@@ -16,17 +15,12 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ResolvableType;
-import org.springframework.util.ClassUtils;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -37,11 +31,10 @@ final class StoredEmits {
     private static final JsonMapper MAPPER =
             JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
-    private static final Set<Class<?>> UNTYPED_CONTAINERS = Set.of(Map.class, List.class, Set.class, Collection.class);
-
     private final JsonCodec codec;
     private final Component bolt;
     private final boolean behindMerge;
+    private final boolean joins;
     private final LostFields lostFields;
     private final Map<Type, StoredJson<Object>> byType = new ConcurrentHashMap<>();
 
@@ -51,6 +44,7 @@ final class StoredEmits {
      * @param type the value's class, if it is not the stream's
      * @param json the value as JSON
      * @param input on the first entry, if the tuple may come again under another id
+     * @param pair in a join, the pair that it was emitted for
      */
     @JsonInclude(JsonInclude.Include.NON_EMPTY)
     record Entry(
@@ -60,7 +54,11 @@ final class StoredEmits {
             @Nullable Boolean unanchored,
             @Nullable Integer task,
             @Nullable Map<String, String> annotations,
-            @Nullable Input input) {}
+            @Nullable Input input,
+            @Nullable Pair pair) {}
+
+    /** What the ids of a pair's emits start with, and their event time. */
+    record Pair(String path, long time) {}
 
     /**
      * The tuple that was applied.
@@ -99,7 +97,8 @@ final class StoredEmits {
         }
     }
 
-    StoredEmits(JsonCodec codec, Component bolt, boolean behindMerge) {
+    StoredEmits(JsonCodec codec, Component bolt, boolean behindMerge, boolean joins) {
+        this.joins = joins;
         this.behindMerge = behindMerge;
         this.codec = codec;
         this.bolt = bolt;
@@ -126,38 +125,20 @@ final class StoredEmits {
     private Entry entry(Emission emission, @Nullable Input input) {
         Stream stream = bolt.streams().get(emission.stream());
         Object value = emission.value();
-        Class<?> actual = StoredJson.classOf(value);
-        boolean named = actual != stream.type()
-                && mayBeNamed(actual, stream)
-                && !(SpringMessages.isPlain(actual) && SpringMessages.isPlain(stream.type()));
-        StoredJson<Object> json = json(named ? actual : declaredType(stream));
+        Class<?> named = StreamTypes.toName(value, stream);
+        StoredJson<Object> json = json(named == null ? StreamTypes.declared(stream) : named);
         String text = ValueJson.bounded(bolt.name(), json.write(value));
         json.warnIfChanged("What '" + bolt.name() + "' emits on stream '" + stream.name() + "'", value, text);
         EmitOptions options = emission.options();
         return new Entry(
                 stream.name(),
-                named ? actual.getName() : null,
+                named == null ? null : named.getName(),
                 text,
                 options.anchored() ? null : true,
                 options.task() == EmitOptions.ANY_TASK ? null : options.task(),
                 options.annotations(),
-                input);
-    }
-
-    /** A list or map of anything is stored as an {@code Object} is, which keeps the types of what is in it. */
-    private static Type declaredType(Stream stream) {
-        boolean ofAnything = UNTYPED_CONTAINERS.contains(stream.type())
-                && Arrays.stream(ResolvableType.forType(stream.genericType()).resolveGenerics(Object.class))
-                        .anyMatch(Object.class::equals);
-        return ofAnything ? Object.class : stream.genericType();
-    }
-
-    /** A stored name yields only a subtype of one of the application's own types, or a record or an enum. */
-    private static boolean mayBeNamed(Class<?> type, Stream stream) {
-        return stream.type().isAssignableFrom(type)
-                && !type.isHidden()
-                && !type.isAnonymousClass()
-                && (type.isRecord() || type.isEnum() || !KeyJson.isOfTheJdk(stream.type()));
+                input,
+                joins ? new Pair(emission.anchorId(), emission.anchorTime()) : null);
     }
 
     /**
@@ -178,7 +159,12 @@ final class StoredEmits {
         } else if (!mayBeSame) {
             return;
         }
+        Pair pair = null;
         for (Entry entry : entries) {
+            if (entry.pair() != null && !entry.pair().equals(pair)) {
+                pair = entry.pair();
+                call.emitUnder(pair.path(), pair.time());
+            }
             int stream = bolt.indexOf(entry.stream());
             if (stream >= 0) {
                 call.emit(
@@ -200,24 +186,13 @@ final class StoredEmits {
 
     private Object value(Entry entry, Stream stream) {
         try {
-            return json(typeOf(entry, stream)).read(entry.json(), lostFields);
+            return json(StreamTypes.named(entry.type(), stream)).read(entry.json(), lostFields);
         } catch (UndecodableException | ClassNotFoundException e) {
             throw new NonRetryableException(
                     "'%s' has handled this record before, but what it emitted on stream '%s' cannot be read: %s"
                             .formatted(bolt.name(), stream.name(), e.getMessage()),
                     e);
         }
-    }
-
-    private static Type typeOf(Entry entry, Stream stream) throws ClassNotFoundException {
-        if (entry.type() == null) {
-            return declaredType(stream);
-        }
-        Class<?> named = ClassUtils.forName(entry.type(), stream.type().getClassLoader());
-        if (!mayBeNamed(named, stream)) {
-            throw new ClassNotFoundException(entry.type() + " does not belong on the stream");
-        }
-        return named;
     }
 
     private StoredJson<Object> json(Type type) {

@@ -1,5 +1,6 @@
 package dev.kedge.internal.state;
 
+import dev.kedge.NonRetryableException;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -23,5 +24,13 @@ public final class Times {
 
     public static long millis(Duration length) {
         return length.compareTo(LONGEST) > 0 ? FARTHEST : length.toMillis();
+    }
+
+    /** Refuses an event time that would have to be cut short. */
+    static long near(long time) {
+        if (time > FARTHEST || time < -FARTHEST) {
+            throw new NonRetryableException("The event time " + time + " ms is too far from the epoch for a window");
+        }
+        return time;
     }
 }

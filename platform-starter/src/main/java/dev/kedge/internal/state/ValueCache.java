@@ -51,8 +51,8 @@ final class ValueCache {
      *
      * @param watermark the bolt's; a closed pane is of no more use
      */
-    synchronized void put(Collection<Effect.Change> committed, long watermark) {
-        for (Effect.Change change : committed) {
+    synchronized void put(Collection<RowChange> committed, long watermark) {
+        for (RowChange change : committed) {
             RowRef row = change.ref();
             RowVersion version = change.after();
             // A value that was only read is likely to be only read again, and one with a timer is moved behind our

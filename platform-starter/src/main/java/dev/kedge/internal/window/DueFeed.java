@@ -6,8 +6,8 @@ import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Intake;
 import dev.kedge.internal.scheduler.Scheduler;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -26,7 +26,7 @@ final class DueFeed implements Feed<Due> {
     private volatile BiFunction<Due, Failure, CompletionStage<?>> beforeDeadLetter =
             (due, failure) -> CompletableFuture.completedStage(null);
 
-    private record Ended(UUID row, boolean deadLettered) {}
+    private record Ended(Due due, boolean deadLettered) {}
 
     DueFeed(String spout, BiFunction<Due, Failure, CompletionStage<?>> deadLetters, Runnable wakeSender) {
         this.spout = spout;
@@ -49,9 +49,9 @@ final class DueFeed implements Feed<Due> {
     }
 
     /** For the sender's thread. */
-    void takeEnded(List<UUID> delivered, List<UUID> dead) {
+    void takeEnded(List<Due> delivered, List<Due> dead) {
         for (Ended next = ended.poll(); next != null; next = ended.poll()) {
-            (next.deadLettered() ? dead : delivered).add(next.row());
+            (next.deadLettered() ? dead : delivered).add(next.due());
         }
     }
 
@@ -65,14 +65,14 @@ final class DueFeed implements Feed<Due> {
         Intake<Due> task = intake;
         while (task != null && task.room() > 0 && !ready.isEmpty()) {
             Due due = ready.remove();
-            task.emit(due, due.value());
+            task.emit(due, Objects.requireNonNullElse(due.firing(), due.value()));
         }
         return Scheduler.NEVER;
     }
 
     @Override
     public void finished(Due due, long eventTime, boolean deadLettered) {
-        ended.add(new Ended(due.row(), deadLettered));
+        ended.add(new Ended(due, deadLettered));
         wakeSender.run();
     }
 

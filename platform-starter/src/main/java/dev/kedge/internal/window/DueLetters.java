@@ -8,6 +8,7 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.spi.FailureNote;
 import dev.kedge.internal.spi.LetterStore;
 import dev.kedge.internal.spi.NotedLetter;
+import dev.kedge.internal.state.Parts;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
@@ -94,6 +95,9 @@ public final class DueLetters implements LetterStore {
     private static Object legible(Object due) {
         if (due instanceof Pane<?, ?> pane && pane.value() instanceof DueReader.Unreadable value) {
             return new Pane<>(pane.key(), pane.start(), pane.end(), value.json());
+        }
+        if (due instanceof Pane<?, ?> pane && pane.value() instanceof Parts parts) {
+            return new Pane<>(pane.key(), pane.start(), pane.end(), parts.legible());
         }
         if (due instanceof Expired<?, ?> expired && expired.value() instanceof DueReader.Unreadable value) {
             return new Expired<>(expired.key(), expired.time(), value.json());

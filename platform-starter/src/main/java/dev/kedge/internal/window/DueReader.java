@@ -6,12 +6,14 @@ import dev.kedge.Expired;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
 import dev.kedge.internal.engine.Step;
+import dev.kedge.internal.state.ClosedValues;
+import dev.kedge.internal.state.Firing;
 import dev.kedge.internal.state.KeyJson;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.ValueJson;
 import dev.kedge.internal.state.store.StateRow;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.json.JsonMapper;
@@ -23,7 +25,8 @@ final class DueReader {
     private final String storedName;
     private final boolean windowed;
     private final KeyJson keys;
-    private final ValueJson values;
+    private final boolean firesInPlace;
+    private final ClosedValues values;
     private final JsonMapper mapper;
     private final JavaType keyType;
 
@@ -47,14 +50,24 @@ final class DueReader {
     DueReader(Storage storage, StatefulBolt bolt, StatefulBolt.Closer closer, JsonMapper mapper) {
         this.bolt = bolt.name();
         this.storedName = bolt.component().storedName();
-        this.windowed = bolt.windows() != null;
+        this.windowed = bolt.time() != null;
+        this.firesInPlace = bolt.firesInPlace();
         this.keys = storage.keys();
-        this.values = storage.values(bolt.name(), closer.valueType()).asState();
+        this.values = new ClosedValues(storage, bolt.name(), bolt.time(), closer.valueType());
         this.mapper = mapper;
         this.keyType = mapper.constructType(closer.keyType());
     }
 
     Due read(StateRow row) {
+        return read(row, row.id(), null);
+    }
+
+    /** For a value that is still in its row, and whose {@link Firing} is to leave this receipt. */
+    Due readInPlace(StateRow row, UUID receipt) {
+        return read(row, receipt, row.id());
+    }
+
+    private Due read(StateRow row, UUID id, @Nullable UUID inPlace) {
         Object key = row.key();
         Object value;
         try {
@@ -63,8 +76,9 @@ final class DueReader {
         } catch (RuntimeException e) {
             value = new Unreadable(row.value(), e);
         }
-        return new Due(
-                row.id(), storedName + '@' + row.id(), key, windowed ? row.due() - 1 : row.due(), of(row, key, value));
+        Object argument = of(row, key, value);
+        Firing firing = firesInPlace ? new Firing(key, row.key(), inPlace, id, (Expired<?, ?>) argument) : null;
+        return new Due(id, storedName + '@' + id, key, windowed ? row.due() - 1 : row.due(), argument, firing);
     }
 
     // A keyless input has the key null, and a timer may have been set without a value.
@@ -98,8 +112,8 @@ final class DueReader {
     /** The closer's step, which is not given what could not be read. */
     static Step checked(Step closer) {
         return call -> {
-            Object value =
-                    call.payload() instanceof Pane<?, ?> pane ? pane.value() : ((Expired<?, ?>) call.payload()).value();
+            Object sent = call.payload() instanceof Firing firing ? firing.expired() : call.payload();
+            Object value = sent instanceof Pane<?, ?> pane ? pane.value() : ((Expired<?, ?>) sent).value();
             if (value instanceof Unreadable unreadable) {
                 throw unreadable.failure;
             }

@@ -28,8 +28,10 @@ final class DueRows implements Progress {
 
     DueRows(Storage storage, StatefulBolt bolt) {
         this.storage = storage;
-        this.open = storage.namespace(bolt.name(), bolt.windows() == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
-        this.closed = bolt.windows() == null ? storage.namespace(bolt.name(), Namespace.Kind.EXPIRED) : open;
+        this.open = storage.namespace(
+                bolt.name(),
+                bolt.time() == null ? Namespace.Kind.VALUE : bolt.time().kind());
+        this.closed = storage.namespace(bolt.name(), bolt.closedKind());
         this.dead = storage.namespace(bolt.name(), Namespace.Kind.DEAD);
     }
 

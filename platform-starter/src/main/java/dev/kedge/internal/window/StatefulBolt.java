@@ -7,31 +7,33 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.state.DedupRules;
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.state.Windows;
+import dev.kedge.internal.state.store.Namespace;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A bolt with a handler that takes {@code State} or is {@code @Idempotent}.
+ * A bolt with a handler that keeps state or is {@code @Idempotent}.
  *
  * @param inputs those handlers' edges, as declared
  */
 public record StatefulBolt(
         Component component,
-        @Nullable Windows windows,
+        @Nullable TimeRules time,
         Map<Edge, DedupRules> inputs,
         @Nullable Closer closer) {
 
     private static final String DUE_PREFIX = Component.INTERNAL_PREFIX + "due.";
 
-    /** The {@code @WindowEnd} or {@code @OnExpire} method, and the type arguments of its parameter. */
+    /** The {@code @WindowEnd} or {@code @OnExpire} method, and the type arguments of its parameter; or a join's handler. */
     public record Closer(Type keyType, Type valueType, DedupRules rules) {}
 
-    /** The spout that brings a bolt's closed panes or expired values to its closer. */
-    public static Component dueSpout(Component bolt, boolean windowed) {
-        Stream stream = Stream.of(Stream.DEFAULT, windowed ? Pane.class : Expired.class);
+    /** The spout that brings a bolt's closed panes or expired values to its closer, as {@link Pane}s, {@link Expired}s or {@link Firing}s. */
+    public static Component dueSpout(Component bolt, Class<?> payload) {
+        Stream stream = Stream.of(Stream.DEFAULT, payload);
         return new Component(
                 DUE_PREFIX + bolt.name(),
                 DUE_PREFIX + bolt.storedName(),
@@ -53,6 +55,21 @@ public record StatefulBolt(
         return component.name();
     }
 
+    /** Null unless it has tumbling or sliding windows. */
+    public @Nullable Windows windows() {
+        return time instanceof Windows windows ? windows : null;
+    }
+
+    /** That of the rows which wait to be sent to its closer. */
+    public Namespace.Kind closedKind() {
+        return time == null ? Namespace.Kind.EXPIRED : Namespace.Kind.PANE;
+    }
+
+    /** Whether its timers are {@link Firing}s. */
+    boolean firesInPlace() {
+        return time == null && closer != null && closer.rules().keepsState();
+    }
+
     /** Whether it has values, which a window or a timer may end. */
     boolean hasState() {
         return closer != null || inputs.values().stream().anyMatch(rules -> rules.state() != null);
@@ -60,11 +77,11 @@ public record StatefulBolt(
 
     /** Whether what it emits depends on event time. If not, its timers only bound how long values live. */
     boolean actsOnTime() {
-        return windows != null || closer != null;
+        return closer != null;
     }
 
     long lateness() {
-        return windows == null ? 0 : windows.lateness();
+        return time == null ? 0 : time.lateness();
     }
 
     /** Among its inputs, in milliseconds. */

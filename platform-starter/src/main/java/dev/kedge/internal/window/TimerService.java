@@ -4,6 +4,7 @@ import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.Sweeper;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,7 @@ final class TimerService implements Scheduler.Job {
     private final DueRows rows;
     private final @Nullable Watermark watermark;
     private final @Nullable DueSender sender;
+    private final @Nullable Sweeper sweeper;
     private final MarkRetention retention;
     private final Runnable wakeDownstream;
 
@@ -44,6 +46,7 @@ final class TimerService implements Scheduler.Job {
             DueRows rows,
             @Nullable Watermark watermark,
             @Nullable DueSender sender,
+            @Nullable Sweeper sweeper,
             MarkRetention retention,
             Runnable wakeDownstream) {
         this.storage = storage;
@@ -52,6 +55,7 @@ final class TimerService implements Scheduler.Job {
         this.rows = rows;
         this.watermark = watermark;
         this.sender = sender;
+        this.sweeper = sweeper;
         this.retention = retention;
         this.wakeDownstream = wakeDownstream;
     }
@@ -63,14 +67,15 @@ final class TimerService implements Scheduler.Job {
         boolean fullPass = now >= nextPass || now < nextPass - period || !scheduler.isThreaded();
         boolean moved = sender != null && sender.removeEnded();
         if (watermark != null) {
-            boolean anyDue = false;
+            // A timer that was set again may be due already.
+            boolean anyDue = moved && sender != null && sender.firesInPlace();
             if (fullPass) {
                 Store.Timing timing = rows.timing();
                 if (timing.watermark() == Store.RETIRED) {
                     return TimeUnit.MILLISECONDS.toNanos(USUAL_PERIOD);
                 }
                 moved |= watermark.advance(scheduler::currentTimeMillis, timing);
-                anyDue = timing.earliestDue() <= watermark.stored();
+                anyDue |= timing.earliestDue() <= watermark.stored();
                 period = periodFor(timing.earliestDue(), watermark.stored());
             }
             if (watermark.stored() != Progress.NONE) {
@@ -106,11 +111,13 @@ final class TimerService implements Scheduler.Job {
             expiring = look && (store.deleteDue(rows.open, time, STEP) == STEP);
             return;
         }
-        if (look && !rows.closed.equals(rows.open)) {
+        if (look && sweeper != null) {
+            expiring = sender.holdLease(scheduler.currentTimeMillis()) && sweeper.step(time);
+        } else if (look && !rows.closed.equals(rows.open) && !sender.firesInPlace()) {
             expiring = store.moveDue(rows.open, rows.closed, time, STEP) == STEP;
         }
         if (look || sender.canGoOn()) {
-            sender.send(time, scheduler.currentTimeMillis());
+            sender.send(sweeper == null ? time : sweeper.sweptUpTo(time), scheduler.currentTimeMillis());
         }
     }
 

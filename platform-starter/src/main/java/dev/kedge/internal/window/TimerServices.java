@@ -13,6 +13,7 @@ import dev.kedge.internal.state.MarkRetention;
 import dev.kedge.internal.state.RecentTrouble;
 import dev.kedge.internal.state.RetriedJob;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.Sweeper;
 import dev.kedge.internal.state.Times;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -140,7 +140,13 @@ public final class TimerServices implements AutoCloseable {
         }
         List<String> held = heldBy(bolt).stream().map(StatefulBolt::name).toList();
         return new TimerService(
-                storage, rows, watermark, sender(bolt, rows), retention(bolt, rows), () -> held.forEach(this::wake));
+                storage,
+                rows,
+                watermark,
+                sender(bolt, rows),
+                Sweeper.of(storage, bolt.name(), bolt.time()),
+                retention(bolt, rows),
+                () -> held.forEach(this::wake));
     }
 
     private Watermark watermark(StatefulBolt bolt, DueRows rows) {
@@ -215,7 +221,12 @@ public final class TimerServices implements AutoCloseable {
         dueFeeds.put(StatefulBolt.dueEdge(bolt.component()).source(), feed);
         DueReader reader = new DueReader(storage, bolt, closer, around.mapper());
         return new DueSender(
-                storage.store(), rows, reader, feed, ThreadLocalRandom.current().nextLong());
+                storage.store(),
+                rows,
+                reader,
+                feed,
+                bolt.firesInPlace(),
+                storage.scheduler().newRandom());
     }
 
     private MarkRetention retention(StatefulBolt bolt, DueRows rows) {

@@ -139,13 +139,14 @@ final class Database {
         DedupRules rules = new DedupRules(
                 "handle",
                 node.has(Node.Trait.STATE) ? storage.values(node.name(), String.class) : null,
+                null,
                 node.has(Node.Trait.IDEMPOTENT),
                 node.has(Node.Trait.BUSINESS_KEY) ? List.of("name") : List.of(),
                 retention,
                 null);
         Map<Edge, DedupRules> inputs = new LinkedHashMap<>();
         world.layout.declared.inputsOf(node.name()).forEach(edge -> inputs.put(edge, rules));
-        DedupRules closing = new DedupRules("close", null, false, List.of(), retention, null);
+        DedupRules closing = new DedupRules("close", null, null, false, List.of(), retention, null);
         return new StatefulBolt(
                 world.layout.declared.component(node.name()),
                 node.windows(),

@@ -1,6 +1,8 @@
 package dev.kedge.internal.simulation;
 
+import dev.kedge.Expired;
 import dev.kedge.Grouping;
+import dev.kedge.Pane;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
@@ -48,7 +50,7 @@ final class Layout {
             add(node);
             if (node.actsOnTime()) {
                 Component bolt = declared.component(node.name());
-                Component due = StatefulBolt.dueSpout(bolt, node.windows() != null);
+                Component due = StatefulBolt.dueSpout(bolt, node.windows() == null ? Expired.class : Pane.class);
                 extended = extended.with(due).with(StatefulBolt.dueEdge(bolt));
                 add(Node.plain(due.name(), Node.Style.DUE));
                 if (node.has(Node.Trait.TIMERS)) {

@@ -53,7 +53,7 @@ final class LedgeredBolt implements Ledger {
     }
 
     private Handler guard(Step step, Handler.Mode mode) {
-        Handler guarded = ledger.guard(Handler.of(step, mode, world.settings.retry()));
+        Handler guarded = ledger.guard(Handler.of(step, mode, world.settings.retry()), null);
         return guarded.committedBy(this).with(call -> {
             loaded.put(call, new Attempt(replica, node, call));
             return guarded.step().run(call);

@@ -90,7 +90,11 @@ final class SimulatedParts implements TaskFactory {
                 above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()),
                 Set.of());
         LateTuples late = new LateTuples(
-                world.layout.declared, bolt.name(), bolt.windows(), world.layout.timerSpouts, replica.scheduler());
+                world.layout.declared,
+                bolt.name(),
+                bolt.time() == null ? Map.of() : Map.of(bolt.name(), bolt.time()),
+                world.layout.timerSpouts,
+                replica.scheduler());
         return new StateLedger(
                 storage,
                 bolt.component(),

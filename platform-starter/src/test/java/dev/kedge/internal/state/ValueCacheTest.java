@@ -156,12 +156,12 @@ class ValueCacheTest {
     void theOldestValuesGoWhenItsBytesAreUsedUp() {
         ValueCache cache = new ValueCache(100_000);
         List<RowRef> rows = IntStream.range(0, 100)
-                .mapToObj(i -> new RowRef(new UUID(0, i), 0, StateRow.NEVER, "k", null))
+                .mapToObj(i -> new RowRef(new UUID(0, i), Namespace.Kind.VALUE, 0, StateRow.NEVER, "k", null))
                 .toList();
         for (RowRef row : rows) {
             row.begin(new StateRow(row.id(), 0, "k", null, 0, StateRow.NEVER));
             RowVersion value = RowVersion.ofJson("x".repeat(2_400), StateRow.NEVER);
-            cache.put(List.of(new Effect.Change(row, null, value)), 0);
+            cache.put(List.of(new RowChange(row, null, value, false)), 0);
         }
 
         assertThat(cache.take(rows))
