@@ -3,6 +3,7 @@ package dev.kedge.benchmark.runner;
 import dev.kedge.benchmark.job.nexmark.Exchange;
 import dev.kedge.benchmark.job.nexmark.Exchange.Message;
 import dev.kedge.benchmark.job.nexmark.Run;
+import dev.kedge.benchmark.job.nexmark.StartGate;
 import dev.kedge.testbed.ChildJvm;
 import dev.kedge.testbed.Scratch;
 import java.io.IOException;
@@ -53,10 +54,10 @@ final class EngineJvm implements AutoCloseable {
         await(Message.STARTED, Boolean.class);
     }
 
-    /** Kedge drains, and Flink runs to the end of the topic. Returns when it got its first record. */
-    long stop() {
+    /** Kedge drains, and Flink runs to the end of the topic. */
+    StartGate.Reading stop() {
         exchange.send(Message.STOP, true);
-        return await(Message.STOPPED, Long.class);
+        return await(Message.STOPPED, StartGate.Reading.class);
     }
 
     boolean isAlive() {

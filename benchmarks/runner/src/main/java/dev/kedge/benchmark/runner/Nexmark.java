@@ -3,6 +3,7 @@ package dev.kedge.benchmark.runner;
 import dev.kedge.benchmark.job.nexmark.Generator;
 import dev.kedge.benchmark.job.nexmark.Query;
 import dev.kedge.benchmark.job.nexmark.Run;
+import dev.kedge.benchmark.job.nexmark.StartGate;
 import dev.kedge.benchmark.runner.EngineJvm.Engine;
 import dev.kedge.benchmark.runner.NexmarkRates.Rate;
 import dev.kedge.testbed.ChildJvm;
@@ -86,7 +87,9 @@ record Nexmark(Launcher launcher, Servers servers) {
 
     private Rate run(EngineJvm jvm, NexmarkInput input, List<Query> queries, Function<Query, Table> right) {
         boolean kedge = jvm.engine() == Engine.KEDGE;
-        Entry entry = kedge ? kedge(queries) : Entry.of("Flink", Entry.Program.FLINK);
+        // Only committed events close a window, so the last one would otherwise wait up to a second for a commit.
+        Entry entry =
+                kedge ? kedge(queries).with("kedge.commit-interval", "100ms") : Entry.of("Flink", Entry.Program.FLINK);
         Run run = input.newRun(
                 queries, kedge ? servers.database().newDatabase() : "", access -> launcher.properties(entry, access));
         try (Verdict verdict =
@@ -96,9 +99,13 @@ record Nexmark(Launcher launcher, Servers servers) {
             if (kedge) {
                 verdict.awaitKedge();
             }
-            long firstRead = jvm.stop();
+            StartGate.Reading reading = jvm.stop();
             verdict.expectRight();
-            return new Rate(input.events() * 1e3 / (verdict.lastResultAt() - firstRead), verdict.results());
+            long end = verdict.lastResultAt();
+            return new Rate(
+                    input.events() * 1e3 / (end - reading.first()),
+                    Math.max(0, end - reading.last()) / 1e3,
+                    verdict.results());
         } finally {
             servers.closeDatabase();
         }

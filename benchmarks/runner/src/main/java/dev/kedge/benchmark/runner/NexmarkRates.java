@@ -7,6 +7,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Each engine's rate for each query that it answered rightly. */
 final class NexmarkRates {
@@ -14,8 +16,11 @@ final class NexmarkRates {
     private final List<Query> queries;
     private final Map<Query, Map<Engine, Rate>> rates = new EnumMap<>(Query.class);
 
-    /** @param results how many records the engine published, updates included */
-    record Rate(double eventsPerSecond, long results) {}
+    /**
+     * @param tail the seconds of the run that came after the engine had read its last event
+     * @param results how many records it published, updates included
+     */
+    record Rate(double eventsPerSecond, double tail, long results) {}
 
     NexmarkRates(List<Query> queries) {
         this.queries = queries;
@@ -29,7 +34,7 @@ final class NexmarkRates {
     /** It has a mean only if every query has a ratio, so that a failure cannot raise it. */
     String toMarkdown() {
         StringBuilder text = new StringBuilder("""
-                | Query | | Kedge, events/s | Flink, events/s | Ratio | Kedge's results | Flink's results |
+                | Query | | Kedge, events/s | Flink, events/s | Ratio | Tail, s: Kedge; Flink | Results: Kedge; Flink |
                 |---|---|--:|--:|--:|--:|--:|
                 """);
         List<Double> ratios = new ArrayList<>();
@@ -41,15 +46,17 @@ final class NexmarkRates {
                 ratios.add(kedge.eventsPerSecond / flink.eventsPerSecond);
                 ratio = Tables.number(kedge.eventsPerSecond / flink.eventsPerSecond) + "×";
             }
-            text.append("| %s | %s | %s | %s | %s | %s | %s |\n"
+            text.append("| %s | %s | %s | %s | %s | %s; %s | %s; %s |\n"
                     .formatted(
                             query.id(),
                             query.title(),
-                            kedge == null ? "" : Tables.number(kedge.eventsPerSecond),
-                            flink == null ? "" : Tables.number(flink.eventsPerSecond),
+                            cell(kedge, Rate::eventsPerSecond),
+                            cell(flink, Rate::eventsPerSecond),
                             ratio,
-                            kedge == null ? "" : Tables.number((double) kedge.results),
-                            flink == null ? "" : Tables.number((double) flink.results)));
+                            cell(kedge, Rate::tail),
+                            cell(flink, Rate::tail),
+                            cell(kedge, Rate::results),
+                            cell(flink, Rate::results)));
         }
         if (ratios.size() == queries.size()) {
             double mean =
@@ -57,6 +64,10 @@ final class NexmarkRates {
             text.append("| | **Geometric mean** | | | **" + Tables.number(mean) + "×** | | |\n");
         }
         return text.toString();
+    }
+
+    private static String cell(@Nullable Rate rate, ToDoubleFunction<Rate> figure) {
+        return rate == null ? "none" : Tables.number(figure.applyAsDouble(rate));
     }
 
     private Map<Engine, Rate> ratesOf(Query query) {

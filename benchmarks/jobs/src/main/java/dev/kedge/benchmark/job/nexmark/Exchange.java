@@ -17,7 +17,7 @@ public record Exchange(Path directory) {
         START,
         STARTED,
         STOP,
-        /** With the time at which the engine got its first record, in milliseconds of the epoch. */
+        /** With the {@link StartGate.Reading}. */
         STOPPED
     }
 

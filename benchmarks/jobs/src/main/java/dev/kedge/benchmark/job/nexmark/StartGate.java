@@ -12,7 +12,11 @@ import org.apache.kafka.common.TopicPartition;
 public final class StartGate implements ConsumerInterceptor<Object, Object> {
 
     private static final AtomicLong firstRead = new AtomicLong();
+    private static final AtomicLong lastRead = new AtomicLong();
     private static volatile CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+    /** When the engine got its first and its last records, in milliseconds of the epoch. */
+    public record Reading(long first, long last) {}
 
     /** While no consumer runs. */
     static void shut() {
@@ -24,16 +28,17 @@ public final class StartGate implements ConsumerInterceptor<Object, Object> {
         opened.complete(true);
     }
 
-    /** In milliseconds of the epoch, or 0. */
-    static long firstRead() {
-        return firstRead.get();
+    static Reading reading() {
+        return new Reading(firstRead.get(), lastRead.get());
     }
 
     @Override
     public ConsumerRecords<Object, Object> onConsume(ConsumerRecords<Object, Object> records) {
-        if (firstRead.get() == 0 && !records.isEmpty()) {
+        if (!records.isEmpty()) {
             opened.join();
-            firstRead.compareAndSet(0, System.currentTimeMillis());
+            long now = System.currentTimeMillis();
+            firstRead.compareAndSet(0, now);
+            lastRead.accumulateAndGet(now, Math::max);
         }
         return records;
     }

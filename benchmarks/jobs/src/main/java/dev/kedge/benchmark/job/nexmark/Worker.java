@@ -33,7 +33,7 @@ public final class Worker {
                 exchange.send(Message.STARTED, true);
                 await(exchange, Message.STOP, Boolean.class);
                 running.close();
-                exchange.send(Message.STOPPED, StartGate.firstRead());
+                exchange.send(Message.STOPPED, StartGate.reading());
             }
         } catch (Throwable e) {
             e.printStackTrace();
