@@ -51,6 +51,8 @@
     <error-prone.checks/>
     <error-prone.version>2.42.0</error-prone.version>
     <kryo.version>5.7.1</kryo.version>
+    <!-- That of kafka-clients, which needs it only at run time. -->
+    <lz4.version>1.11.2</lz4.version>
     <nullaway.version>0.14.4</nullaway.version>
     <!-- NullAway's JSpecify mode checks generics too, but crashes the javac of JDK 17. -->
     <nullaway.jspecify>false</nullaway.jspecify>

@@ -3,6 +3,7 @@ package dev.kedge.autoconfigure;
 import dev.kedge.StateStore;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.assembly.Feature;
+import dev.kedge.internal.assembly.OutboxFeature;
 import dev.kedge.internal.assembly.RerunRules;
 import dev.kedge.internal.assembly.ResetFeature;
 import dev.kedge.internal.assembly.Rollbacks;
@@ -42,7 +43,7 @@ import tools.jackson.databind.json.JsonMapper;
  */
 @AutoConfiguration(after = KedgeAutoConfiguration.class)
 @ConditionalOnBean(Assembly.class)
-@EnableConfigurationProperties(StateProperties.class)
+@EnableConfigurationProperties({StateProperties.class, OutboxProperties.class})
 public final class KedgeStateAutoConfiguration {
 
     KedgeStateAutoConfiguration() {}
@@ -67,6 +68,26 @@ public final class KedgeStateAutoConfiguration {
     @Order(Feature.STATE + 1)
     ResetFeature kedgeResets(StateFeature state, BeanFactory beans) {
         return new ResetFeature(state, beans);
+    }
+
+    @Bean
+    @Order(OutboxFeature.ORDER)
+    OutboxFeature kedgeOutboxes(
+            ObjectProvider<Store> store,
+            StateFeature state,
+            OutboxProperties properties,
+            StateProperties ofState,
+            ApplicationContext context) {
+        boolean inDatabase = ofState.state().store() == StateProperties.StoreType.JDBC && hasJdbc(context);
+        return new OutboxFeature(
+                store::getObject,
+                state,
+                new OutboxFeature.Options(
+                        properties.maxSize().toBytes(),
+                        properties.resume(),
+                        ofState.state().retention(),
+                        prefix -> inDatabase && JdbcStores.hasOutboxes(prefix, context)),
+                context);
     }
 
     @Bean
@@ -96,15 +117,19 @@ public final class KedgeStateAutoConfiguration {
         if (properties.state().store() == StateProperties.StoreType.MEMORY) {
             return new MemoryStore();
         }
-        if (!ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", context.getClassLoader())) {
+        if (!hasJdbc(context)) {
             throw noDatabase();
         }
         return JdbcStores.open(properties.state(), context);
     }
 
+    private static boolean hasJdbc(ApplicationContext context) {
+        return ClassUtils.isPresent("org.springframework.jdbc.core.JdbcTemplate", context.getClassLoader());
+    }
+
     static UnusableStoreException noDatabase() {
         return new UnusableStoreException(
-                "State, @Idempotent, @Windowed and StateStore keep their data in the application's database, and it"
+                "State, @Idempotent, @Windowed, exactlyOnce and StateStore keep their data in the application's database, and it"
                         + " has no DataSource, or several and none is primary.",
                 "Add spring-boot-starter-jdbc and the driver of PostgreSQL, MySQL, MariaDB or H2, and set"
                         + " spring.datasource.url. Or set"

@@ -79,6 +79,31 @@ create table if not exists kedge_mark_row (
     key kedge_mark_row_age (bolt, retention, written_at)
 ) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
 
+-- One row for each topic that is published exactly once. "outbox" is <kedge.name>/__publish-<the topic>.
+create table if not exists kedge_outbox (
+    outbox varbinary(512) not null,
+    id     bigint         not null,  -- random, and part of the position that is committed in Kafka
+    holder bigint         not null,  -- random, and new with each turn of a sender
+    beat   bigint         not null,  -- rises while the holder is at work, and is 0 while it is not
+    sent   bigint         not null,  -- the number of the last batch that Kafka has committed
+    primary key (outbox)
+) engine = InnoDB row_format = dynamic;
+
+-- Records that were appended to an outbox together, or one that the broker has refused.
+create table if not exists kedge_outbox_entry (
+    seq        bigint         not null auto_increment,
+    token      bigint         not null,  -- random, and new with each body
+    written_at bigint         not null,
+    stage      integer        not null,  -- 0 while it waits, 1 in the batch that is being sent, 2 if it was refused
+    records    integer        not null,
+    bytes      integer        not null,
+    outbox     varbinary(512) not null,
+    error      text           not null,
+    body       longblob       not null,
+    primary key (seq),
+    key kedge_outbox_entry_stage (outbox, stage, seq)
+) engine = InnoDB row_format = dynamic character set utf8mb4 collate utf8mb4_bin;
+
 -- One row for each schema version that these tables can serve. The row is made last, so that it vouches for the rest.
 create table if not exists kedge_schema (
     version integer not null,

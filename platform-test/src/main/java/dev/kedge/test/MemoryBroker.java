@@ -5,6 +5,7 @@ import dev.kedge.Origin;
 import dev.kedge.internal.assembly.Feature;
 import dev.kedge.internal.assembly.ForwardingTaskFactory;
 import dev.kedge.internal.assembly.KafkaFeature;
+import dev.kedge.internal.assembly.OutboxTargets;
 import dev.kedge.internal.assembly.PublishedKeys;
 import dev.kedge.internal.assembly.RunContext;
 import dev.kedge.internal.assembly.TopologyDefinition;
@@ -13,6 +14,7 @@ import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Call;
+import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Observer;
@@ -24,9 +26,12 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.kafka.Clients;
 import dev.kedge.internal.kafka.consumer.RecordDecoder;
 import dev.kedge.internal.kafka.consumer.RecordReader;
+import dev.kedge.internal.kafka.producer.KafkaTransactions;
 import dev.kedge.internal.kafka.producer.RecordEncoder;
 import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.LetterStore;
+import dev.kedge.internal.spi.OutboundRecord;
+import dev.kedge.internal.spi.TransactionalLog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +41,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -43,13 +49,14 @@ import org.springframework.util.Assert;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Stands in for Kafka and for sources: one partition for each spout, sinks that keep their records, and dead letters. */
-final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
+final class MemoryBroker implements Feature, DeadLetterPublisher, OutboxTargets, Ordered {
 
     private final SliceClients clients;
     private final Inspector inspector;
     private final SentLog log;
     private final List<DeadLetter> deadLetters = new ArrayList<>();
     private final List<PublishedRecord> published = new ArrayList<>();
+    private final Map<String, String> positions = new HashMap<>();
     private final Map<String, MemoryLetters> waiting = new HashMap<>();
 
     MemoryBroker(SliceClients clients, Inspector inspector, SentLog log) {
@@ -189,18 +196,37 @@ final class MemoryBroker implements Feature, DeadLetterPublisher, Ordered {
 
     private TaskFactory.OfBolt sinkOf(Component sink, TopologyDefinition definition) {
         Map<Edge, Handler> handlers = new HashMap<>();
-        PublishedKeys keys = new PublishedKeys(definition.declarations(), clients::reading);
+
         for (Publication publication : definition.declarations().publications()) {
             Edge edge = publication.edge();
-            if (edge.target().equals(sink.name())) {
-                Clients writing = clients.writing(publication);
-                RecordEncoder encoder = KafkaFeature.encoderOf(
-                        publication, definition, keys.formatOf(publication, writing), clients.codecsOf(writing));
+            if (edge.target().equals(sink.name()) && !publication.exactlyOnce()) {
+                RecordEncoder encoder = encoderOf(publication, definition);
                 Sink keeping = tuple -> CompletableFuture.completedStage(
                         published.add(new PublishedRecord(encoder.encode(tuple), publication.producerFactory())));
                 handlers.put(edge, Handler.of(keeping, definition.retry(edge.source())));
             }
         }
         return new TaskFactory.OfBolt(handlers, List.of());
+    }
+
+    @Override
+    public Function<Delivery, OutboundRecord> outboundOf(Publication publication, TopologyDefinition definition) {
+        return encoderOf(publication, definition)::outbound;
+    }
+
+    private RecordEncoder encoderOf(Publication publication, TopologyDefinition definition) {
+        Clients writing = clients.writing(publication);
+        PublishedKeys keys = new PublishedKeys(definition.declarations(), clients::reading);
+        return KafkaFeature.encoderOf(
+                publication, definition, keys.formatOf(publication, writing), clients.codecsOf(writing));
+    }
+
+    @Override
+    public TransactionalLog logOf(Publication.Destination destination, String outbox) {
+        return new MemoryTransactions(Optional.ofNullable(positions.get(outbox)), (records, position) -> {
+            positions.put(outbox, position);
+            records.forEach(record -> published.add(new PublishedRecord(
+                    KafkaTransactions.toKafka(destination.topic(), record), destination.producerFactory())));
+        });
     }
 }

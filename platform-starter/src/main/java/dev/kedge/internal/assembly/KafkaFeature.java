@@ -7,6 +7,7 @@ import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.binding.Publication;
 import dev.kedge.internal.binding.Signature;
 import dev.kedge.internal.binding.Types;
+import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Engine;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Sink;
@@ -27,6 +28,8 @@ import dev.kedge.internal.kafka.consumer.RecordReader;
 import dev.kedge.internal.kafka.producer.RecordEncoder;
 import dev.kedge.internal.spi.GroupSizes;
 import dev.kedge.internal.spi.LetterStore;
+import dev.kedge.internal.spi.OutboundRecord;
+import dev.kedge.internal.spi.TransactionalLog;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,13 +37,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.Ordered;
 
 /** Supplies the feeds of Kafka spouts and the sinks of {@code @Publish}. */
-public final class KafkaFeature implements Feature, GroupSizes, Ordered {
+public final class KafkaFeature implements Feature, GroupSizes, OutboxTargets, Ordered {
 
     private static final Logger LOG = LoggerFactory.getLogger(KafkaFeature.class);
 
@@ -229,20 +233,32 @@ public final class KafkaFeature implements Feature, GroupSizes, Ordered {
                         : null);
     }
 
+    @Override
+    public Function<Delivery, OutboundRecord> outboundOf(Publication publication, TopologyDefinition definition) {
+        return encoderOf(publication, definition)::outbound;
+    }
+
+    private RecordEncoder encoderOf(Publication publication, TopologyDefinition definition) {
+        return encoderOf(
+                publication,
+                definition,
+                Objects.requireNonNull(keyFormats.get(publication)),
+                kafka.codecsOf(publication.producerFactory()));
+    }
+
+    @Override
+    public TransactionalLog logOf(Publication.Destination destination, String outbox) {
+        return kafka.transactions(destination.producerFactory(), destination.topic(), outbox);
+    }
+
     private Map<Edge, Handler> publishersOf(Component sink, RunContext run) {
         Declarations declarations = run.definition().declarations();
         Map<Edge, Handler> handlers = new HashMap<>();
         for (Publication publication : declarations.publications()) {
             Edge edge = publication.edge();
-            if (edge.target().equals(sink.name())) {
+            if (edge.target().equals(sink.name()) && !publication.exactlyOnce()) {
                 Sink publisher = kafka.publisher(
-                        publication.producerFactory(),
-                        publication.topic(),
-                        codecs -> encoderOf(
-                                publication,
-                                run.definition(),
-                                Objects.requireNonNull(keyFormats.get(publication)),
-                                codecs));
+                        publication.producerFactory(), publication.topic(), encoderOf(publication, run.definition()));
                 handlers.put(edge, Handler.of(publisher, run.definition().retry(edge.source())));
             }
         }

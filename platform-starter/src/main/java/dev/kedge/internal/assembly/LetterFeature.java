@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Finds each spout's dead letters among the earlier features, and keeps count of them once someone has asked. */
+/** Finds the dead letters of each spout and outbox among the earlier features, and keeps count of them once someone has asked. */
 public final class LetterFeature implements Feature, WaitingLetters {
 
     private final Supplier<Assembly> assembly;
@@ -32,7 +32,7 @@ public final class LetterFeature implements Feature, WaitingLetters {
     public void attach(Engine engine, TopologyDefinition definition) {
         Map<String, LetterStore> found = new LinkedHashMap<>();
         for (Component spout : engine.topology().components()) {
-            if (spout.isSpout()) {
+            if (spout.isSpout() || spout.kind() == Component.Kind.SINK) {
                 assembly.get().features().stream()
                         .flatMap(feature -> feature.lettersOf(spout.name(), definition).stream())
                         .findFirst()
@@ -58,9 +58,9 @@ public final class LetterFeature implements Feature, WaitingLetters {
 
     /** Empty for a spout that has no letters. */
     Optional<LetterStore> storeOf(String spout) {
-        Component component = assembly.get().engine().spout(spout);
-        LetterStore store = stores.get(component.name());
-        if (store == null && component.kind() == Component.Kind.BROADCAST_SPOUT) {
+        Engine engine = assembly.get().engine();
+        LetterStore store = stores.get(spout);
+        if (store == null && engine.spout(spout).kind() == Component.Kind.BROADCAST_SPOUT) {
             throw new IllegalArgumentException(
                     "'" + spout + "' is a broadcast spout, which reads all its records again at each start");
         }

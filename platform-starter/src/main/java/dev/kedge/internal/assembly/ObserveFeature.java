@@ -11,6 +11,7 @@ import dev.kedge.internal.observe.StepWatchers;
 import dev.kedge.internal.observe.TopologyObserver;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.spi.Outboxes;
 import dev.kedge.internal.spi.Reruns;
 import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.StoreStatus;
@@ -55,6 +56,7 @@ public final class ObserveFeature implements Feature {
                 beans.getBeanProvider(Watermarks.class).getIfAvailable(),
                 beans.getBeanProvider(Commits.class).getIfAvailable(),
                 beans.getBeanProvider(StoreStatus.class).getIfAvailable(),
+                beans.getBeanProvider(Outboxes.class).getIfAvailable(),
                 new Repairs(
                         beans.getBeanProvider(WaitingLetters.class).getIfAvailable(),
                         beans.getBeanProvider(Reruns.class).getIfAvailable(),

@@ -102,7 +102,7 @@ final class PublishedIds {
                 : null;
     }
 
-    private static boolean emitsOn(Signature signature, String stream) {
+    static boolean emitsOn(Signature signature, String stream) {
         return returnsOn(signature, stream) || hasEmitterOf(signature, stream);
     }
 

@@ -3,6 +3,7 @@ package dev.kedge.internal.assembly;
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Operation;
 import dev.kedge.internal.engine.Engine;
+import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.Kafka;
 import dev.kedge.internal.kafka.deadletter.ReplayGuard;
@@ -39,16 +40,24 @@ public final class ReplayRetentionCheck implements Feature {
         List<Marks> marks = new ArrayList<>();
         for (Declaration bolt : definition.declarations().components()) {
             for (Operation handler : StatefulBolts.guarded(bolt)) {
-                Set<String> above = new HashSet<>(Set.of(bolt.name()));
-                handler.edges().forEach(edge -> above.addAll(declared.namesAbove(edge.source())));
-                plan.hops().stream()
-                        .filter(hop -> above.contains(hop.bolt()))
-                        .forEach(hop -> above.addAll(Set.of(hop.sink(), hop.spout())));
-                marks.add(new Marks(bolt.name(), above, retentionOf(handler)));
+                marks.add(new Marks(
+                        bolt.name(), above(bolt.name(), handler.edges(), declared, plan), retentionOf(handler)));
             }
+        }
+        for (OutboxSink sink : OutboxSink.allOf(definition.declarations())) {
+            marks.add(new Marks(sink.name(), above(sink.name(), sink.inputs(), declared, plan), defaultRetention));
         }
         kafka.guardReplays((spout, failed, age) ->
                 riskOf(marks, spout, failed == null ? null : engine.topology().currentNameOf(failed), age));
+    }
+
+    private static Set<String> above(String step, List<Edge> inputs, Topology declared, HopPlan plan) {
+        Set<String> above = new HashSet<>(Set.of(step));
+        inputs.forEach(edge -> above.addAll(declared.namesAbove(edge.source())));
+        plan.hops().stream()
+                .filter(hop -> above.contains(hop.bolt()))
+                .forEach(hop -> above.addAll(Set.of(hop.sink(), hop.spout())));
+        return above;
     }
 
     private Duration retentionOf(Operation handler) {

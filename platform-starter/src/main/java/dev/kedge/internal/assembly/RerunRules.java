@@ -40,7 +40,7 @@ public record RerunRules(StateFeature state, Supplier<Assembly> assembly, Suppli
                     .mapToLong(DedupRules::retention)
                     .reduce(retention, Math::max);
         }
-        List<String> below = state.bolts().stream()
+        List<String> below = state.withMarks().stream()
                 .map(StatefulBolt::name)
                 .filter(name -> !bolts.contains(name)
                         && declared.namesAbove(name).stream().anyMatch(bolts::contains))

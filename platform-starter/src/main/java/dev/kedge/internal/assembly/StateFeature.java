@@ -34,6 +34,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.util.function.SingletonSupplier;
@@ -53,6 +54,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
 
     private volatile @Nullable Storage storage;
     private volatile List<StatefulBolt> bolts = List.of();
+    private volatile List<StatefulBolt> sinks = List.of();
     private volatile Map<String, Totals> commits = Map.of();
     private volatile Set<String> timed = Set.of();
     private volatile @Nullable TimerServices running;
@@ -112,7 +114,10 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
     @Override
     public void attach(Engine engine, TopologyDefinition definition) {
         List<Declaration> stateful = statefulBolts(definition);
-        if (!stateful.isEmpty()) {
+        sinks = OutboxSink.allOf(definition.declarations()).stream()
+                .map(sink -> sink.asStateful(engine.topology(), retention))
+                .toList();
+        if (!stateful.isEmpty() || !sinks.isEmpty()) {
             Storage opened = new Storage(
                     store.get(),
                     definition.settings().name(),
@@ -123,12 +128,12 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
                     .map(new StatefulBolts(opened, retention, transactions)::describe)
                     .toList();
             beans.getBeanProvider(Rollbacks.class)
-                    .ifAvailable(rollbacks -> rollbacks.attach(opened, bolts, engine.topology(), definition));
+                    .ifAvailable(rollbacks -> rollbacks.attach(opened, withMarks(), engine.topology(), definition));
             storage = opened;
         }
     }
 
-    /** Empty before the engine exists, and if no bolt is stateful. */
+    /** Empty before the engine exists, and if nothing has marks. */
     public Optional<Storage> storage() {
         return Optional.ofNullable(storage);
     }
@@ -136,6 +141,11 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
     /** Empty before the engine exists. */
     List<StatefulBolt> bolts() {
         return bolts;
+    }
+
+    /** The bolts, and the sinks that publish exactly once. */
+    List<StatefulBolt> withMarks() {
+        return Stream.concat(bolts.stream(), sinks.stream()).toList();
     }
 
     /** The bolts that have {@code State}, and whether each is windowed. */
@@ -164,7 +174,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
                 mapper);
         beans.getBeanProvider(Rollbacks.class).ifAvailable(rollbacks -> rollbacks.open(run, around.hops()));
         TimerServices timekeeping =
-                new TimerServices(opened, run.definition().declarations().topology(), bolts, around);
+                new TimerServices(opened, run.definition().declarations().topology(), withMarks(), around);
         running = timekeeping;
         run.onClose(() -> {
             running = null;

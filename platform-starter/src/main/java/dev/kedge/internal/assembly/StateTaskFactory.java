@@ -72,18 +72,17 @@ final class StateTaskFactory extends ForwardingTaskFactory {
                                     bolt.component(),
                                     bolt.time(),
                                     inputs,
-                                    upstreamOf(bolt),
+                                    upstreamOf(bolt.name(), run.definition().declarations()),
                                     late,
                                     linger,
                                     Objects.requireNonNull(commits.byBolt().get(bolt.name())))));
         }
     }
 
-    private StateLedger.Upstream upstreamOf(StatefulBolt bolt) {
-        Declarations declarations = run.definition().declarations();
-        Set<String> above = declarations.topology().namesAbove(bolt.name());
+    static StateLedger.Upstream upstreamOf(String step, Declarations declarations) {
+        Set<String> above = declarations.topology().namesAbove(step);
         return new StateLedger.Upstream(
-                declarations.topology().spoutsAbove(bolt.name()).stream()
+                declarations.topology().spoutsAbove(step).stream()
                         .filter(spout -> spout.kind() == Component.Kind.BROADCAST_SPOUT)
                         .map(Component::name)
                         .collect(Collectors.toUnmodifiableSet()),

@@ -22,6 +22,30 @@ public record Publication(
 
     /** Each cluster has its own sink, so that an outage of one does not hold up the other's topic of that name. */
     static String sinkOf(String topic, @Nullable String producerFactory) {
-        return Component.INTERNAL_PREFIX + "publish-" + topic + (producerFactory == null ? "" : "@" + producerFactory);
+        return new Destination(topic, producerFactory).sink();
+    }
+
+    public Destination destination() {
+        return new Destination(topic, producerFactory);
+    }
+
+    /** What a sink writes to. */
+    public record Destination(String topic, @Nullable String producerFactory) {
+
+        private static final String PREFIX = Component.INTERNAL_PREFIX + "publish-";
+
+        /** An outbox is stored under the name of its sink. */
+        public static Destination ofSink(String sink) {
+            String[] parts = sink.substring(PREFIX.length()).split("@", 2);
+            return new Destination(parts[0], parts.length == 1 ? null : parts[1]);
+        }
+
+        public String name() {
+            return topic + (producerFactory == null ? "" : "@" + producerFactory);
+        }
+
+        public String sink() {
+            return PREFIX + name();
+        }
     }
 }

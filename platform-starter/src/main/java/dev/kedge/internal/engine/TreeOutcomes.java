@@ -104,6 +104,8 @@ final class TreeOutcomes<M> implements Tree.Owner {
     boolean revoke(Predicate<M> which) {
         List<Tree> revoked = open.snapshot().stream()
                 .filter(tree -> which.test(messageOf(tree)))
+                // Newest first, or a task could drop a key's tuple and then still take the next one.
+                .sorted(Comparator.<Tree>comparingLong(tree -> tree.sequence).reversed())
                 .toList();
         for (Tree tree : revoked) {
             tree.end();

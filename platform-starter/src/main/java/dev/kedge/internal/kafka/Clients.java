@@ -14,6 +14,8 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -25,6 +27,7 @@ import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.ProducerFactory;
+import org.springframework.kafka.core.ProducerPostProcessor;
 
 /** Makes Kedge's own {@code byte[]} clients from the application's factories, with their listeners and post-processors. */
 public final class Clients {
@@ -66,6 +69,13 @@ public final class Clients {
     private static final int REPLAY_BATCH = 1_000;
 
     private static final int BROWSING_BATCH = 100;
+
+    private static final Duration TRANSACTION_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration ABORTING = Duration.ofMillis(500);
+    private static final int MOST_IDEMPOTENT_REQUESTS = 5;
+
+    /** A transaction that begins before the broker has finished the last is told to try again. */
+    private static final int TRANSACTION_BACKOFF_MILLIS = 10;
 
     private static final int MAX_BLOCK_MILLIS = 100;
     private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
@@ -215,6 +225,62 @@ public final class Clients {
     /** The factory connects when its producer is first asked for, and replaces one that has failed for good. */
     @SuppressWarnings("unchecked") // As above.
     DefaultKafkaProducerFactory<byte[], byte[]> producerFactory(String role, Map<String, Object> overrides) {
+        DefaultKafkaProducerFactory<byte[], byte[]> factory =
+                new DefaultKafkaProducerFactory<>(named(producerConfig(overrides), role));
+        // It is closed after the drain, when whatever is unconfirmed has been abandoned.
+        factory.setPhysicalCloseTimeout(0);
+        ProducerFactory<byte[], byte[]> application = (ProducerFactory<byte[], byte[]>) producers;
+        application.getListeners().forEach(factory::addListener);
+        application.getPostProcessors().forEach(factory::addPostProcessor);
+        return factory;
+    }
+
+    /** The application's {@code transaction.timeout.ms}, or else one that lets readers go on soon after all have died. */
+    Duration transactionTimeout() {
+        Object asked = producers.getConfigurationProperties().get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
+        return asked == null
+                ? TRANSACTION_TIMEOUT
+                : Duration.ofMillis(Long.parseLong(asked.toString().trim()));
+    }
+
+    /** Not from a factory, which would number the id. It blocks for as long as a transaction may take. */
+    @SuppressWarnings("unchecked") // As above.
+    Producer<byte[], byte[]> transactionalProducer(String id) {
+        Map<String, Object> config = producerConfig(Map.of(
+                ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,
+                true,
+                ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION,
+                MOST_IDEMPOTENT_REQUESTS));
+        int timeout = Math.toIntExact(transactionTimeout().toMillis());
+        config.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
+        config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, timeout);
+        config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout);
+        config.putIfAbsent(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, TRANSACTION_BACKOFF_MILLIS);
+        Producer<byte[], byte[]> producer = new KafkaProducer<>(named(config, clientOf(id)));
+        ProducerFactory<byte[], byte[]> application = (ProducerFactory<byte[], byte[]>) producers;
+        for (ProducerPostProcessor<byte[], byte[]> processor : application.getPostProcessors()) {
+            producer = processor.apply(producer);
+        }
+        for (ProducerFactory.Listener<byte[], byte[]> listener : application.getListeners()) {
+            listener.producerAdded(clientOf(id), producer);
+        }
+        return producer;
+    }
+
+    /** It has a moment to abort an open transaction. */
+    @SuppressWarnings("unchecked") // As above.
+    void closeTransactional(String id, Producer<byte[], byte[]> producer) {
+        ((ProducerFactory<byte[], byte[]>) producers)
+                .getListeners()
+                .forEach(listener -> listener.producerRemoved(clientOf(id), producer));
+        producer.close(ABORTING);
+    }
+
+    private static String clientOf(String transactionalId) {
+        return transactionalId.replaceAll("[^A-Za-z0-9._-]", "_");
+    }
+
+    private Map<String, Object> producerConfig(Map<String, Object> overrides) {
         Map<String, Object> config = new HashMap<>(PRODUCER_DEFAULTS);
         if (EVENT_HUBS
                 .matcher(serversOf(producers.getConfigurationProperties()))
@@ -232,13 +298,7 @@ public final class Clients {
                 ProducerConfig.configDef().parse(config).get(ProducerConfig.BUFFER_MEMORY_CONFIG));
         // The producer can send nothing if a batch is larger than its buffer.
         config.putIfAbsent(ProducerConfig.BATCH_SIZE_CONFIG, (int) Math.min(BATCH_BYTES, buffer / 2));
-        DefaultKafkaProducerFactory<byte[], byte[]> factory = new DefaultKafkaProducerFactory<>(named(config, role));
-        // It is closed after the drain, when whatever is unconfirmed has been abandoned.
-        factory.setPhysicalCloseTimeout(0);
-        ProducerFactory<byte[], byte[]> application = (ProducerFactory<byte[], byte[]>) producers;
-        application.getListeners().forEach(factory::addListener);
-        application.getPostProcessors().forEach(factory::addPostProcessor);
-        return factory;
+        return config;
     }
 
     /**

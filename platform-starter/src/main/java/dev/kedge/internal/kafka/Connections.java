@@ -11,6 +11,7 @@ import dev.kedge.internal.kafka.consumer.TopicMonitor;
 import dev.kedge.internal.kafka.consumer.Unpacking;
 import dev.kedge.internal.kafka.deadletter.DeadLetterWriter;
 import dev.kedge.internal.kafka.deadletter.ReplayGroup;
+import dev.kedge.internal.kafka.producer.KafkaTransactions;
 import dev.kedge.internal.kafka.producer.TopicAudit;
 import dev.kedge.internal.kafka.producer.TopicCreator;
 import dev.kedge.internal.kafka.producer.TopicSpec;
@@ -18,6 +19,7 @@ import dev.kedge.internal.kafka.producer.TopicWriter;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.CommitGuard;
 import dev.kedge.internal.spi.GroupSizes;
+import dev.kedge.internal.spi.TransactionalLog;
 import dev.kedge.internal.spi.TroubleLog;
 import java.time.Duration;
 import java.util.HashMap;
@@ -65,6 +67,7 @@ public final class Connections implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(daemons("kedge-write-check-"));
     private final Map<String, TopicMonitor> monitors = new ConcurrentHashMap<>();
     private final Map<String, CommitGuard> guards = new ConcurrentHashMap<>();
+    private final Map<String, TopicAudit> audits = new ConcurrentHashMap<>();
     private final List<PollLoop> loops = new CopyOnWriteArrayList<>();
     private final Map<Map<String, Object>, Admin> admins = new ConcurrentHashMap<>();
 
@@ -175,18 +178,39 @@ public final class Connections implements AutoCloseable {
         return writers.computeIfAbsent(List.of(topic.name(), overrides), key -> {
             DefaultKafkaProducerFactory<byte[], byte[]> factory = producers.computeIfAbsent(
                     overrides, each -> clients.producerFactory(role + producers.size(), each));
-            TopicCreator maker =
-                    new TopicCreator(logins(), Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
+
             TopicWriter writer = new TopicWriter(
                     topic,
                     () -> producerOf(factory),
-                    maker,
+                    creator(),
                     new TopicAudit(topic, logins(), troubles),
                     background,
                     troubles);
             checks.scheduleWithFixedDelay(writer::check, CHECK_SECONDS, CHECK_SECONDS, TimeUnit.SECONDS);
             return writer;
         });
+    }
+
+    private TopicCreator creator() {
+        return new TopicCreator(logins(), Clients.serversOf(clients.writingAdminConfig()), settings, troubles);
+    }
+
+    /** For the caller to close, before this is closed. */
+    TransactionalLog transactions(String id, String topic) {
+        requireOpen();
+        TopicAudit audit =
+                audits.computeIfAbsent(topic, name -> new TopicAudit(TopicSpec.plain(name), logins(), troubles));
+        return new KafkaTransactions(
+                id,
+                topic,
+                settings.outboxTopic(),
+                new KafkaTransactions.Cluster(
+                        () -> clients.transactionalProducer(id),
+                        producer -> clients.closeTransactional(id, producer),
+                        creator(),
+                        audit,
+                        logins(),
+                        clients.transactionTimeout()));
     }
 
     private Producer<byte[], byte[]> producerOf(ProducerFactory<byte[], byte[]> factory) {

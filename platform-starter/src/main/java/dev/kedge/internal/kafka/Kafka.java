@@ -1,5 +1,6 @@
 package dev.kedge.internal.kafka;
 
+import dev.kedge.Letter;
 import dev.kedge.internal.engine.Failure;
 import dev.kedge.internal.engine.Feed;
 import dev.kedge.internal.engine.Progress;
@@ -25,6 +26,7 @@ import dev.kedge.internal.spi.DeadLetterPublisher;
 import dev.kedge.internal.spi.GroupOffsets;
 import dev.kedge.internal.spi.GroupSizes;
 import dev.kedge.internal.spi.LetterStore;
+import dev.kedge.internal.spi.TransactionalLog;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -176,12 +178,29 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, GuardedGr
     }
 
     /** One task's sink for one {@code @Publish}. */
-    public Sink publisher(@Nullable String producerFactory, String topic, Function<Codecs, RecordEncoder> encoders) {
+    public Sink publisher(@Nullable String producerFactory, String topic, RecordEncoder encoder) {
         KafkaCluster cluster = cluster(producerFactory, factories.writing(producerFactory));
         TopicWriter writer = cluster.connections().writer(TopicSpec.plain(topic));
         writer.prepare();
-        RecordEncoder encoder = encoders.apply(cluster.codecs);
+
         return tuple -> writer.send(encoder.encode(tuple));
+    }
+
+    /** For what is encoded in a run. */
+    public Codecs codecsOf(@Nullable String producerFactory) {
+        return cluster(producerFactory, factories.writing(producerFactory)).codecs;
+    }
+
+    /**
+     * A turn at a topic, within a run.
+     *
+     * @param outbox ends the names of its transactions and its group
+     */
+    public TransactionalLog transactions(@Nullable String producerFactory, String topic, String outbox) {
+        KafkaCluster cluster = cluster(producerFactory, factories.writing(producerFactory));
+        // Only an earlier release may have published there.
+        cluster.open();
+        return cluster.connections().transactions(settings.outboxTopic() + '.' + outbox, topic);
     }
 
     @Override

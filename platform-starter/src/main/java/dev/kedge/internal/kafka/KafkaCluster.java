@@ -40,8 +40,11 @@ final class KafkaCluster {
         this.replays = new Replays(clients, settings, rules, this::connections, () -> connect("replay-"));
     }
 
-    void open() {
-        running = connect("write-");
+    /** Does nothing if it is open. */
+    synchronized void open() {
+        if (running == null) {
+            running = connect("write-");
+        }
     }
 
     void close() {

@@ -24,4 +24,9 @@ public record KafkaSettings(
     public String topicOf(String component, String suffix) {
         return (name + '.' + component + suffix).replaceAll("[^A-Za-z0-9._-]", "_");
     }
+
+    /** The empty topic whose offsets carry the positions of outboxes. */
+    public String outboxTopic() {
+        return topicOf("kedge-outbox", "");
+    }
 }

@@ -126,6 +126,11 @@ final class LetterRequests {
     }
 
     private String spoutOf(Parameters parameters) {
-        return engine.spout(parameters.required("spout")).name();
+        String name = parameters.required("spout");
+        WaitingLetters waiting = repairs.letters();
+        // The sink of an outbox has letters too.
+        return waiting != null && waiting.spouts().contains(name)
+                ? name
+                : engine.spout(name).name();
     }
 }

@@ -5,6 +5,7 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.spi.Outboxes;
 import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.spi.Watermarks;
@@ -28,6 +29,7 @@ public record ObservationContext(
         @Nullable Watermarks watermarks,
         @Nullable Commits commits,
         @Nullable StoreStatus store,
+        @Nullable Outboxes outboxes,
         Repairs repairs,
         List<Troubles> reporters) {
 

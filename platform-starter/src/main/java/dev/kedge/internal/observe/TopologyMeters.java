@@ -8,6 +8,7 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.spi.BrokerStatus;
 import dev.kedge.internal.spi.Commits;
+import dev.kedge.internal.spi.Outboxes;
 import dev.kedge.internal.spi.StoreStatus;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -21,8 +22,10 @@ import io.micrometer.core.instrument.binder.BaseUnits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
@@ -66,6 +69,10 @@ public final class TopologyMeters {
                 "1 while work on state has stopped because the store has gone back in time",
                 Tags.empty(),
                 () -> store != null && store.hasRolledBack() ? 1 : 0);
+        Outboxes outboxes = observer.around.outboxes();
+        if (outboxes != null) {
+            outboxes.outboxes().forEach(meters::ofOutbox);
+        }
         BrokerStatus broker = observer.around.broker();
         if (broker != null) {
             meters.ofBroker(broker);
@@ -198,6 +205,49 @@ public final class TopologyMeters {
                 "The clock less the bolt's watermark",
                 Tags.of("component", bolt),
                 () -> observer.around.watermarkLagMillis(bolt) * 1e6);
+    }
+
+    private void ofOutbox(Outboxes.Entry outbox) {
+        Tags tags = Tags.of("component", outbox.sink(), "topic", outbox.topic());
+        Function<ToDoubleFunction<Outboxes.Backlog>, Supplier<Number>> of = part -> () -> {
+            Outboxes.Backlog backlog = outbox.backlog().get();
+            return backlog == null ? Double.NaN : part.applyAsDouble(backlog);
+        };
+        gauge(
+                "kedge.outbox.records",
+                "Records that wait to be published, whichever replica appended them",
+                tags,
+                of.apply(Outboxes.Backlog::records));
+        gauge(
+                "kedge.outbox.bytes",
+                "What those records count for towards kedge.outbox.max-size",
+                tags,
+                of.apply(Outboxes.Backlog::bytes));
+        age(
+                "kedge.outbox.age",
+                "How long the oldest of those records has waited",
+                tags,
+                of.apply(backlog -> backlog.ageMillis() * 1e6));
+        gauge(
+                "kedge.outbox.stopped",
+                "1 while publishing has stopped because Kafka is ahead of the outbox",
+                tags,
+                of.apply(backlog -> backlog.stopped() ? 1 : 0));
+        counter(
+                "kedge.outbox.published",
+                "Records in the transactions that this replica knows it has committed",
+                tags,
+                outbox.totals().published()::sum);
+        counter(
+                "kedge.outbox.transactions",
+                "Kafka transactions that this replica has committed",
+                tags,
+                outbox.totals().transactions()::sum);
+        counter(
+                "kedge.outbox.duplicates",
+                "Tuples that came again, and were not published again",
+                tags,
+                outbox.totals().duplicates()::sum);
     }
 
     private void ofStore(String bolt, Commits.Totals totals) {

@@ -33,13 +33,18 @@ public final class Storage {
 
     public Storage(Store store, String application, Topology topology, JsonCodec json, Scheduler scheduler) {
         this.store = store;
-        this.application = URLEncoder.encode(application, StandardCharsets.UTF_8);
+        this.application = storedNameOf(application);
         this.topology = topology;
         this.json = json;
         this.scheduler = scheduler;
         this.ids = new Ids(json);
         this.keys = new KeyJson(json, topology);
         this.untyped = json.stored(Object.class);
+    }
+
+    /** As {@link #application} gives it. */
+    public static String storedNameOf(String application) {
+        return URLEncoder.encode(application, StandardCharsets.UTF_8);
     }
 
     public Store store() {

@@ -7,7 +7,9 @@ import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.kafka.BaggageHeaders;
 import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.KeyFormat;
+import dev.kedge.internal.spi.OutboundRecord;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -96,6 +98,21 @@ public final class RecordEncoder {
                 given.containsKey(KafkaHeaders.KEY) ? given.get(KafkaHeaders.KEY) : key,
                 message.getPayload(),
                 all);
+    }
+
+    /** As {@link #encode}, in the form that an outbox keeps. */
+    public OutboundRecord outbound(Delivery tuple) {
+        ProducerRecord<byte[], byte[]> record = encode(tuple);
+        Header[] headers = record.headers().toArray();
+        return new OutboundRecord(
+                record.timestamp(),
+                record.key(),
+                record.value(),
+                headers.length == 0
+                        ? List.of()
+                        : Arrays.stream(headers)
+                                .map(header -> new OutboundRecord.Header(header.key(), header.value()))
+                                .toList());
     }
 
     /** As Spring Kafka's default mapper writes them. */

@@ -218,6 +218,14 @@ public final class TopicWriter {
         }
     }
 
+    /** Whether the broker refuses the record itself, and would every time. */
+    static boolean isOwnFault(Exception cause) {
+        return cause instanceof RecordTooLargeException
+                || cause instanceof RecordBatchTooLargeException
+                || cause instanceof InvalidRecordException
+                || cause instanceof InvalidTimestampException;
+    }
+
     private final class Write extends CompletableFuture<RecordMetadata> implements Callback {
 
         private @Nullable ProducerRecord<byte[], byte[]> record;
@@ -276,12 +284,10 @@ public final class TopicWriter {
 
         void fail(Exception cause) {
             String message = "Cannot write to the topic '" + topic.name() + "': " + cause.getMessage();
-            boolean ownFault = cause instanceof RecordTooLargeException
-                    || cause instanceof RecordBatchTooLargeException
-                    || cause instanceof InvalidRecordException
-                    || cause instanceof InvalidTimestampException;
             completeExceptionally(
-                    ownFault ? new NonRetryableException(message, cause) : new RetryLaterException(message, cause));
+                    isOwnFault(cause)
+                            ? new NonRetryableException(message, cause)
+                            : new RetryLaterException(message, cause));
         }
     }
 }

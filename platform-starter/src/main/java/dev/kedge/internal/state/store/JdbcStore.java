@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +64,18 @@ public final class JdbcStore implements Store {
 
     @Override
     public boolean write(Changes changes) {
+        return write(changes, dialect -> {});
+    }
+
+    /** @param first runs in the same transaction, before any lock is taken */
+    boolean write(Changes changes, Consumer<Dialect> first) {
         boolean joins = isInTransaction();
         try {
             return tracked(any -> true, dialect -> {
                 if (joins) {
                     dialect.join(jdbc);
                 }
+                first.accept(dialect);
                 writer.write(changes, dialect, joins);
                 return true;
             });
@@ -89,6 +96,11 @@ public final class JdbcStore implements Store {
                     dialect.beforeHandler(jdbc);
                     return true;
                 });
+    }
+
+    @Override
+    public OutboxStore outboxes() {
+        return new JdbcOutboxes(database, this);
     }
 
     @Override
@@ -394,7 +406,7 @@ public final class JdbcStore implements Store {
     }
 
     /** As {@link #checked}, and its own loss is noticed if its result passes the test. */
-    private <T> T tracked(Predicate<T> isWrite, Function<Dialect, T> work) {
+    <T> T tracked(Predicate<T> isWrite, Function<Dialect, T> work) {
         JdbcWriteHistory watched = history;
         return watched == null ? database.transact(work) : watched.transact(work, isWrite);
     }

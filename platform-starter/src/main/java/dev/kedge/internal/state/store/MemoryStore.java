@@ -26,6 +26,7 @@ public final class MemoryStore implements Store {
     private final Map<Namespace, NavigableSet<StateRow>> ordered = new HashMap<>();
     private final Map<String, Bolt> bolts = new HashMap<>();
     private final Map<UUID, NavigableMap<String, MapEntry>> entries = new HashMap<>();
+    private final OutboxStore outboxes = new MemoryOutboxes(this);
     private long moved;
 
     private record Stored(Namespace namespace, StateRow row) {}
@@ -95,6 +96,11 @@ public final class MemoryStore implements Store {
 
     private boolean has(StateRow row, long version) {
         return find(row.id()).filter(stored -> stored.version() == version).isPresent();
+    }
+
+    @Override
+    public OutboxStore outboxes() {
+        return outboxes;
     }
 
     @Override

@@ -15,19 +15,22 @@ final class MySqlTables {
 
     private static final String WHICH =
             " where table_schema = database() and table_name in ('kedge_value', 'kedge_bolt',"
-                    + " 'kedge_settled', 'kedge_mark_run', 'kedge_mark_row', 'kedge_mark_lock', 'kedge_entry')";
+                    + " 'kedge_settled', 'kedge_mark_run', 'kedge_mark_row', 'kedge_mark_lock', 'kedge_entry',"
+                    + " 'kedge_outbox', 'kedge_outbox_entry')";
 
     /** Patterns for a column's type and collation. */
-    private static final Map<String, String> TYPES = Map.of(
-            "bolt", "varbinary\\(512\\)",
-            "map_id", "binary\\(16\\)",
-            "sort_key", "varbinary\\(2048\\)",
-            "log", "binary\\(16\\)",
-            "id", "binary\\(16\\)|bigint\\S*",
-            "key_json", "longtext utf8mb4_bin",
-            "value_json", "longtext utf8mb4_bin",
-            "emits", "longtext utf8mb4_bin|longblob",
-            "marks", "longblob");
+    private static final Map<String, String> TYPES = Map.ofEntries(
+            Map.entry("bolt", "varbinary\\(512\\)"),
+            Map.entry("map_id", "binary\\(16\\)"),
+            Map.entry("sort_key", "varbinary\\(2048\\)"),
+            Map.entry("log", "binary\\(16\\)"),
+            Map.entry("id", "binary\\(16\\)|bigint\\S*"),
+            Map.entry("key_json", "longtext utf8mb4_bin"),
+            Map.entry("value_json", "longtext utf8mb4_bin"),
+            Map.entry("emits", "longtext utf8mb4_bin|longblob"),
+            Map.entry("outbox", "varbinary\\(512\\)"),
+            Map.entry("body", "longblob"),
+            Map.entry("marks", "longblob"));
 
     private MySqlTables() {}
 

@@ -52,6 +52,8 @@ public interface Store {
         return isInTransaction();
     }
 
+    OutboxStore outboxes();
+
     Optional<StateRow> find(UUID id);
 
     /**
