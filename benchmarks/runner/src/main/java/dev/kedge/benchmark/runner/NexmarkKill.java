@@ -8,6 +8,9 @@ import dev.kedge.testbed.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 
 /** All the queries in one application, with {@code distributed} on, in two replicas of which one is killed midway. */
 record NexmarkKill(Launcher launcher, Servers servers) {
@@ -27,6 +30,7 @@ record NexmarkKill(Launcher launcher, Servers servers) {
                 .with("spring.kafka.consumer.properties.session.timeout.ms", 10_000)
                 .with("spring.kafka.consumer.properties.heartbeat.interval.ms", 1_000);
         Run run = input.newRun(queries, servers.database().newDatabase(), access -> launcher.properties(entry, access));
+        ScheduledExecutorService reporter = Executors.newSingleThreadScheduledExecutor();
         try (EngineJvm survivor = start("survivor", run);
                 EngineJvm victim = start("victim", run);
                 Verdict verdict = new Verdict(topics, run, query -> new Answer(input.answerTo(query), true))) {
@@ -36,6 +40,11 @@ record NexmarkKill(Launcher launcher, Servers servers) {
                 throw new IllegalStateException("The replicas did not share the topic");
             }
             Nexmark.say("nexmark-kill: both replicas have partitions");
+            var unused = reporter.scheduleAtFixedRate(
+                    () -> Nexmark.say("nexmark-kill: %,d events are committed".formatted(verdict.committed())),
+                    10,
+                    10,
+                    TimeUnit.SECONDS);
             // The rest is written only after the kill, so that the kill cannot come too late however fast they are.
             long writtenBefore = options.events * 3 / 4;
             input.fill(record -> {
@@ -49,6 +58,7 @@ record NexmarkKill(Launcher launcher, Servers servers) {
             Nexmark.say("nexmark-kill: the answers of %d queries to %,d events are right"
                     .formatted(queries.size(), options.events));
         } finally {
+            reporter.shutdownNow();
             servers.closeDatabase();
         }
     }
