@@ -54,7 +54,7 @@ public final class MemoryStore implements Store {
                         .flatMap(List::stream)
                         .anyMatch(row -> rows.containsKey(row.id()))
                 || !changes.updates().stream().allMatch(update -> has(update.row(), update.readVersion()))
-                || !changes.deletes().stream().allMatch(row -> has(row, row.version()))
+                || !changes.deletesOfStored().stream().allMatch(row -> has(row, row.version()))
                 || !bolt.marks.add(changes.marks(), changes.now())) {
             return false;
         }

@@ -64,7 +64,7 @@ record MySqlRowStatements(MultiRowSql sql, MySqlDialect dialect) implements RowS
     private void requireVersions(Changes changes) {
         Map<UUID, Long> read = new HashMap<>();
         changes.updates().forEach(update -> read.put(update.row().id(), update.readVersion()));
-        changes.deletes().forEach(row -> read.put(row.id(), row.version()));
+        changes.deletesOfStored().forEach(row -> read.put(row.id(), row.version()));
         Map<UUID, Long> stored = new HashMap<>();
         sql.query(
                 byId("select id, version from " + dialect.byKey(VALUES) + " where", " for update"),

@@ -485,6 +485,27 @@ abstract class StoreContract {
         assertThat(store.due(values, 30, null, 100)).isEqualTo(sealed);
     }
 
+    @Test
+    void aRowThatIsInsertedAndDeletedTogetherIsProvedAbsent() {
+        Function<StateRow, Changes> probe = row -> new Changes(
+                expired,
+                0,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(row),
+                StateRow.NEVER,
+                Map.of(values.kind(), List.of(row)),
+                List.of());
+        StateRow absent = row(5);
+        StateRow present = stored(5);
+
+        assertThat(store.write(probe.apply(absent))).isTrue();
+        assertThat(store.write(probe.apply(present))).isFalse();
+
+        assertThat(store.rows(values, null, 9)).containsExactly(present);
+    }
+
     static void together(List<Callable<Void>> jobs) throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
