@@ -25,4 +25,11 @@ public @interface Join {
 
     /** How far a tuple may be behind the newest earlier record of its partition and still be joined. */
     String lateness() default "0s";
+
+    /**
+     * The input that has at most one tuple for a key, as orders have for an order's id, named by its {@link Input#from}.
+     * A tuple of the other input is then kept only until it has met that one. A second tuple for a key of this input is
+     * dead-lettered, for as long as the first is kept.
+     */
+    String unique() default "";
 }

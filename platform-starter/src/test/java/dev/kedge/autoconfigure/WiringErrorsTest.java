@@ -48,7 +48,7 @@ class WiringErrorsTest {
     static class Unequal {}
 
     /** Each expected text is in a problem of its own, and there are no others. */
-    private static void assertProblems(ApplicationContextRunner application, String... expected) {
+    static void assertProblems(ApplicationContextRunner application, String... expected) {
         application.run(context -> {
             assertThat(context).getFailure().isInstanceOf(InvalidTopologyException.class);
             List<String> problems = ((InvalidTopologyException) context.getStartupFailure()).getProblems();

@@ -8,6 +8,7 @@ import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Topology;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.springframework.util.ClassUtils;
@@ -22,6 +23,7 @@ record JoinRules(Declaration bolt, Topology topology, Problems problems) {
         bolt.join().ifPresent(join -> {
             checkMethod(join);
             checkKeys(join);
+            checkUnique(join);
             if (bolt.windowing() != null) {
                 problems.add(
                         join.where(), "a @Windowed bolt cannot have a @Join. Give the join's results to another bolt.");
@@ -55,6 +57,17 @@ record JoinRules(Declaration bolt, Topology topology, Problems problems) {
             if (signature.parameters(side).stream().anyMatch(each -> each.getParameterType() == Optional.class)) {
                 problems.add(join.where(), "for an outer join, mark the parameter @Nullable instead of Optional.");
             }
+        }
+    }
+
+    private void checkUnique(Operation join) {
+        String unique = Objects.requireNonNull(join.joining()).unique();
+        List<String> sources = join.edges().stream().map(Edge::source).toList();
+        if (unique != null && sources.stream().filter(unique::equals).count() != 1) {
+            problems.add(
+                    join.where(),
+                    "unique is '%s', but must name just one of the inputs, which are from %s."
+                            .formatted(unique, sources));
         }
     }
 

@@ -73,8 +73,13 @@ public record Operation(
      * A {@code @Join}.
      *
      * @param outer for each input, whether its tuples that find no partner get a call too
+     * @param unique the source that has at most one tuple for a key, if one is named
      */
-    public record Joining(Duration within, Duration lateness, List<Boolean> outer) {
+    public record Joining(
+            Duration within,
+            Duration lateness,
+            List<Boolean> outer,
+            @Nullable String unique) {
 
         public static String lateStream(int side) {
             return "late-" + side;

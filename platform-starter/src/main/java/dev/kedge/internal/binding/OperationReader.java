@@ -161,7 +161,8 @@ final class OperationReader {
         return new Operation.Joining(
                 at.notNegative("within", join.within()),
                 at.notNegative("lateness", join.lateness()),
-                List.of(isNullable(signature, Takes.RIGHT), isNullable(signature, Takes.LEFT)));
+                List.of(isNullable(signature, Takes.RIGHT), isNullable(signature, Takes.LEFT)),
+                at.optionalText(join.unique()));
     }
 
     private static boolean isNullable(Signature signature, Takes side) {

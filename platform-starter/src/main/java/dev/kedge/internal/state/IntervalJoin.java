@@ -7,8 +7,13 @@ import java.util.List;
 /** A bolt's join of two inputs. */
 public record IntervalJoin(long within, long lateness, List<Side> sides) implements TimeRules {
 
-    /** @param outer whether its tuples that find no partner get a call too */
-    public record Side(String source, Stream stream, boolean outer, String lateStream) {}
+    /**
+     * One input.
+     *
+     * @param outer whether its tuples that find no partner get a call too
+     * @param unique whether it has at most one tuple for a key, so that a partner need not be kept once it has met that
+     */
+    public record Side(String source, Stream stream, boolean outer, boolean unique, String lateStream) {}
 
     /** 0 or 1. */
     int sideOf(String source, String stream) {

@@ -1,6 +1,7 @@
 package dev.kedge.internal.state;
 
 import dev.kedge.Grouping;
+import dev.kedge.NonRetryableException;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.TupleIds;
@@ -56,6 +57,10 @@ final class JoinScheme extends BufferScheme {
             closeIfUnmatched(map, side, own);
             return new Started(null, () -> map.end(join.closesAt(time)));
         }
+        boolean unique = join.sides().get(side).unique();
+        if (unique) {
+            requireNoRival(map, side, time);
+        }
         int partners = 0;
         String to = positionOf(1 - side, time + join.within() + 1);
         for (MapEntry partner = map.first(positionOf(1 - side, time - join.within()), to);
@@ -70,13 +75,30 @@ final class JoinScheme extends BufferScheme {
             } else {
                 close(map, left, right, later);
             }
-            if (join.sides().get(1 - side).outer() && partner.key().startsWith(UNMATCHED)) {
+            if (unique) {
+                map.remove(partner.position());
+            } else if (join.sides().get(1 - side).outer() && partner.key().startsWith(UNMATCHED)) {
                 map.put(matched(partner));
             }
         }
-        map.put(partners == 0 ? own : matched(own));
-        map.dueAt(Math.min(map.due(), expiryOf(own)));
+        if (partners == 0 || !join.sides().get(1 - side).unique()) {
+            map.put(partners == 0 ? own : matched(own));
+            map.dueAt(Math.min(map.due(), expiryOf(own)));
+        }
         return new Started(null, () -> map.end(join.closesAt(time)));
+    }
+
+    /** Two tuples can want the same partner if they are no more than twice the interval apart. */
+    private void requireNoRival(RowMap map, int side, long time) {
+        if (map.first(positionOf(side, time - 2 * join.within()), positionOf(side, time + 2 * join.within() + 1))
+                != null) {
+            throw new NonRetryableException(
+                    "'%s' has another tuple from '%s' for the key %s, although its @Join says that they are unique"
+                            .formatted(
+                                    bolt.name(),
+                                    join.sides().get(side).source(),
+                                    KeyJson.quote(map.ref().key())));
+        }
     }
 
     /** What the handler emits is named after the pair, so that it is the same whichever tuple came first. */

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** One attempt's view of one map, and of its timer. A stage may use it. */
 final class RowMap implements Undoable {
 
+    /** Far fewer than a row can hold, so that a map does not move to and fro. */
+    private static final int FEW = 12;
+
     private final String bolt;
     private final RowRef ref;
     private final RoundMaps round;
@@ -193,12 +196,7 @@ final class RowMap implements Undoable {
         if (failedRead != null) {
             throw failedRead; // The handler has caught it, and gone on without the entries.
         }
-        if (!whole
-                && !own.isEmpty()
-                && own.values().stream().allMatch(entry -> entry.value() == null)
-                && first() == null) {
-            clear();
-        }
+        shrink();
         ended = true;
         RowVersion left = found;
         EntryChanges entries = null;
@@ -210,5 +208,23 @@ final class RowMap implements Undoable {
             entries = new EntryChanges(ref.id(), whole, List.copyOf(own.values()));
         }
         return new Writes(List.of(new RowChange(ref, found, left, false)), entries, closed, openUntil);
+    }
+
+    /** Takes a large map back into its row if the attempt has left it with only a few entries. */
+    private void shrink() {
+        if (whole
+                || 2
+                                * own.values().stream()
+                                        .filter(entry -> entry.value() == null)
+                                        .count()
+                        <= own.size()) {
+            return;
+        }
+        List<MapEntry> rest =
+                range(EntryPositions.FIRST, EntryPositions.END).limit(FEW + 1).toList();
+        if (rest.size() <= FEW && MapRow.canHold(rest)) {
+            clear();
+            rest.forEach(this::put);
+        }
     }
 }

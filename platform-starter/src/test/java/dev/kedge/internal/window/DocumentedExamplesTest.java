@@ -61,7 +61,7 @@ class DocumentedExamplesTest {
             total.set(total.orElse(0L) + order.amount());
         }
 
-        @Input(from = "refunds", groupBy = "merchantId") // all inputs fold into one pane: a windowed join
+        @Input(from = "refunds", groupBy = "merchantId") // all inputs fold into one pane
         void subtract(Order refund, State<Long> total) {
             total.set(total.orElse(0L) - refund.amount());
         }
