@@ -4,6 +4,7 @@ import dev.kedge.Batch;
 import dev.kedge.Bolt;
 import dev.kedge.Grouping;
 import dev.kedge.Input;
+import dev.kedge.Merge;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.Read;
@@ -77,6 +78,12 @@ final class DeviceData {
         void add(Reading reading, State<Sum> sum) {
             Sum before = sum.orElse(new Sum(0, 0));
             sum.set(new Sum(before.count() + 1, before.total() + reading.celsius()));
+        }
+
+        /** With this, a reading changes one minute's sum, and not five windows'. */
+        @Merge
+        Sum merge(Sum earlier, Sum later) {
+            return new Sum(earlier.count() + later.count(), earlier.total() + later.total());
         }
 
         @WindowEnd

@@ -12,7 +12,7 @@ import java.util.Map;
 
 /**
  * Pairs each order with its payment, as in Storm: the result is anchored to both, so a failure downstream replays both.
- * It suits halves that arrive within the message timeout. For longer waits, see {@link UnpaidAlert}.
+ * It suits halves that arrive within the message timeout. For longer waits, see {@link Settlement}.
  */
 @Bolt(name = "pair", parallelism = 2)
 class JoinByHand {
