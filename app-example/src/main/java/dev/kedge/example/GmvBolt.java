@@ -12,7 +12,7 @@ import dev.kedge.Windowed;
 /** Sums each merchant's payments by the minute, and counts each once however often it is sent. */
 @Bolt(name = "gmv", parallelism = 2)
 @Windowed(size = "1m", lateness = "10s")
-@Publish(topic = "gmv", key = "merchantId")
+@Publish(topic = "gmv", key = "merchantId", exactlyOnce = true)
 @Publish(stream = "late", topic = "gmv-late", key = "merchantId")
 class GmvBolt {
 

@@ -7,7 +7,7 @@ import dev.kedge.Publish;
 
 /** Merges orders and refunds into one stream. A real shop would ask its payment provider here. */
 @Bolt(name = "payment-check", parallelism = 2)
-@Publish(stream = "payment-done", topic = "payments", key = "orderId")
+@Publish(stream = "payment-done", topic = "payments", key = "orderId", exactlyOnce = true)
 class PaymentCheckBolt {
 
     @Input(from = "etl", stream = "order-normalized")

@@ -86,6 +86,7 @@ class ShopApplicationTest {
                     .hasBodyTextEqualTo(result);
         });
         assertThat(web.get().uri("/gmv/latest").param("merchantId", "nobody")).hasStatus(404);
+        patiently().until(() -> topics.read("payments").size() >= 6);
         assertThat(topics.read("payments"))
                 .map(record -> Map.entry(new String(record.key(), UTF_8), new String(record.value(), UTF_8)))
                 .hasSize(6)

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The guarantees, checked from outside against what a shop has published. Each check waits for the shop to finish. */
@@ -32,8 +31,8 @@ public final class Audit {
     }
 
     /**
-     * G2: lag reaches 0, and by then each valid event is a payment and each other a dead letter with its original bytes,
-     * at least once.
+     * G2: lag reaches 0, and by then each invalid event is a dead letter with its original bytes. Each valid one becomes a
+     * payment, once the outbox has sent it.
      */
     public Audit nothingIsLost() {
         return nothingIsLost(List.of());
@@ -42,7 +41,8 @@ public final class Audit {
     /** As {@link #nothingIsLost()}, where some valid events were dead letters first, and have been replayed. */
     public Audit nothingIsLost(List<Event> replayed) {
         shop.await("lag to reach 0", () -> shop.lag() == 0);
-        assertSameElements("payments", outputs.payments(), validEvents());
+        shop.waiting("the payments")
+                .untilAsserted(() -> assertSameElements("payments", outputs.payments(), validEvents()));
         List<Letter> letters = workload.events().stream()
                 .filter(event -> !event.isValid() || replayed.contains(event))
                 .map(event -> new Letter(event.topic(), event.orderId(), event.json()))
@@ -54,14 +54,8 @@ public final class Audit {
 
     /** G10 to G12: every window is published, no result ever published is wrong, and no event is late. */
     public Audit windowsAreExact() {
-        Set<Window> published = new HashSet<>();
-        long[] read = {-1};
         shop.await("all " + workload.windows().size() + " windows to be published", () -> {
-            long count = outputs.count("gmv");
-            if (count > read[0]) {
-                read[0] = count;
-                published.addAll(outputs.windows());
-            }
+            Set<Window> published = new HashSet<>(outputs.windows());
             return published.size() >= workload.windows().size()
                     || !workload.windows().containsAll(published);
         });
@@ -91,9 +85,7 @@ public final class Audit {
 
     /** G10 and G12 for state with no business key, which needs {@code shop.count-records}: each record counts once. */
     public Audit recordsCountOnce(BootProcess replica) {
-        Map<String, Long> counts = Stream.of(Event.ORDERS, Event.REFUNDS)
-                .flatMap(topic -> topics.readValues(topic).stream()
-                        .map(json -> Outputs.event(topic, JsonMapper.shared().readTree(json))))
+        Map<String, Long> counts = outputs.inputs().stream()
                 .filter(Event::isValid)
                 .collect(Collectors.groupingBy(Event::merchantId, Collectors.counting()));
         assertThat(counts).isNotEmpty();
@@ -106,12 +98,41 @@ public final class Audit {
         return this;
     }
 
-    /** The payments and dead letters published beyond one for each event of the workload. */
-    public long repeats() {
-        long repeats = (long) outputs.payments().size()
-                + outputs.deadLetters().size()
-                - workload.events().size();
-        shop.note(repeats + " records were published again");
+    /**
+     * G15: each valid record is one payment, in the order of its key. Each merchant's windows are there once, oldest first.
+     * An event that was sent twice is two records.
+     */
+    public Audit publishedOnceInOrder() {
+        Map<List<String>, List<Event>> sent =
+                byKey(outputs.inputs().stream().filter(Event::isValid).toList());
+        int records = sent.values().stream().mapToInt(List::size).sum();
+        shop.await("a payment for each of " + records + " records", () -> outputs.count("payments") >= records);
+        Map<List<String>, List<Event>> paid = byKey(outputs.allPayments());
+        assertSameElements("keys of payments", paid.keySet(), sent.keySet());
+        sent.forEach((key, events) ->
+                assertThat(paid.get(key)).as("the payments of " + key).isEqualTo(events));
+
+        outputs.windows().stream()
+                .collect(Collectors.groupingBy(
+                        Window::merchantId, Collectors.mapping(Window::start, Collectors.toList())))
+                .forEach((merchant, starts) -> assertThat(starts)
+                        .as("the windows of " + merchant)
+                        .doesNotHaveDuplicates()
+                        .isSorted());
+        shop.note("Each payment and window is published once, in order");
+        return this;
+    }
+
+    private static Map<List<String>, List<Event>> byKey(List<Event> events) {
+        return events.stream().collect(Collectors.groupingBy(event -> List.of(event.topic(), event.orderId())));
+    }
+
+    /** The dead letters beyond one for each invalid record. Each is of a record that was finished, and then read again. */
+    public long repeatedLetters() {
+        long repeats = outputs.count(Event.ORDERS + "-dlt")
+                + outputs.count(Event.REFUNDS + "-dlt")
+                - outputs.inputs().stream().filter(event -> !event.isValid()).count();
+        shop.note(repeats + " dead letters were written again");
         return repeats;
     }
 

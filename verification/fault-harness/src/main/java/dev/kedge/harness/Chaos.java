@@ -99,9 +99,10 @@ public final class Chaos {
         new Audit(shop, workload)
                 .nothingIsLost()
                 .windowsAreExact()
+                .publishedOnceInOrder()
                 .stateIsExact(injector.replicas().get(0))
                 .recordsCountOnce(injector.replicas().get(0))
-                .repeats();
+                .repeatedLetters();
         recovery.awaitHealth(injector.replicas());
         shop.note("Every replica is healthy");
     }

@@ -12,18 +12,30 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Reads all that the example has published, repeats included, and checks each record's form on the way. */
+/** Reads all that the example has published as a {@code read_committed} consumer sees it, and checks each record's form on the way. */
 record Outputs(Topics topics) {
     private static final Map<String, String> TOPIC_OF_TYPE = Map.of("ORDER", Event.ORDERS, "REFUND", Event.REFUNDS);
 
     /** A dead letter, by the topic that it came from. */
     record Letter(String topic, String key, String value) {}
 
-    /** Each payment as the event that it must have come from. */
+    /** Each of the workload's payments, as the event that it must have come from. */
     List<Event> payments() {
-        return topics.read("payments").stream()
-                .map(Outputs::payment)
-                .filter(payment -> !payment.merchantId().equals(Traffic.END_MARKER))
+        return allPayments().stream()
+                .filter(payment -> !payment.merchantId().equals(Traffic.HARNESS))
+                .toList();
+    }
+
+    /** With those of the harness's own events. Each key's are in order. */
+    List<Event> allPayments() {
+        return topics.read("payments").stream().map(Outputs::payment).toList();
+    }
+
+    /** Every record that was sent to the example. Each key's are in order. */
+    List<Event> inputs() {
+        return Stream.of(Event.ORDERS, Event.REFUNDS)
+                .flatMap(topic -> topics.read(topic).stream()
+                        .map(record -> event(topic, JsonMapper.shared().readTree(record.value()))))
                 .toList();
     }
 
@@ -31,6 +43,7 @@ record Outputs(Topics topics) {
         return Stream.of(Event.ORDERS, Event.REFUNDS)
                 .flatMap(topic -> topics.read(topic + "-dlt").stream()
                         .map(record -> new Letter(topic, text(record.key()), text(record.value()))))
+                .filter(letter -> !letter.value().contains(Traffic.HARNESS))
                 .toList();
     }
 
@@ -41,15 +54,13 @@ record Outputs(Topics topics) {
                     assertThat(text(record.key())).isEqualTo(window.merchantId());
                     return window;
                 })
-                .filter(window -> !window.merchantId().equals(Traffic.END_MARKER))
+                .filter(window -> !window.merchantId().equals(Traffic.HARNESS))
                 .toList();
     }
 
-    /** The number of records ever written to a topic. */
+    /** Offsets would not do, since aborted records and the ends of transactions have them too. */
     long count(String topic) {
-        return topics.endOffsets(topic).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        return topics.read(topic).size();
     }
 
     static Event event(String topic, JsonNode json) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.awaitility.core.ConditionFactory;
 
 /** Waits for a shop that still has input to get over its faults, with no help. Fails if it stalls. */
@@ -66,6 +67,7 @@ final class Recovery {
         return shop.waiting(what)
                 .pollInterval(Duration.ofSeconds(1))
                 .ignoreExceptionsMatching(e -> e instanceof IllegalStateException
+                        || e instanceof RetriableException
                         || e instanceof ExecutionException
                         || e instanceof UncheckedIOException);
     }

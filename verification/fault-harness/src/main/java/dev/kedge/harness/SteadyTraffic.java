@@ -65,18 +65,22 @@ final class SteadyTraffic implements AutoCloseable {
 
     private List<Event> send(Iterator<Event> source, int perSecond) {
         List<Event> events = new ArrayList<>();
+        Sequences sequences = new Sequences();
         long start = System.nanoTime();
         while (!stopped) {
             Event event = source.next();
             events.add(event);
-            var unused =
-                    producer.send(Topics.record(event.topic(), event.orderId(), event.json()), (where, refusal) -> {
-                        if (refusal != null) {
-                            failure.set(refusal);
-                        }
-                    });
+            sequences.around(event).forEach(this::send);
             Pace.sleepUntil(start + TimeUnit.SECONDS.toNanos(events.size()) / perSecond);
         }
         return events;
+    }
+
+    private void send(Event event) {
+        var unused = producer.send(Topics.record(event.topic(), event.orderId(), event.json()), (where, refusal) -> {
+            if (refusal != null) {
+                failure.set(refusal);
+            }
+        });
     }
 }

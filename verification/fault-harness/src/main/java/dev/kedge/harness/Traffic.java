@@ -17,8 +17,8 @@ public final class Traffic {
     /** Decides when faults strike. A run prints it; repeat it with {@code -Dharness.seed}. */
     static final long SEED = Long.getLong("harness.seed", System.nanoTime());
 
-    /** The merchant of the events that only move time on. The checks leave them out. */
-    static final String END_MARKER = "end of input";
+    /** The merchant of the events that are not the workload's: {@link Sequences}, and those that only move time on. */
+    static final String HARNESS = "the harness";
 
     private static final int DRIP = 10;
     private static final int BURSTS_PER_SHARE = 40;
@@ -29,6 +29,7 @@ public final class Traffic {
     private final List<Event> events;
     private final int share;
     private final Random random = new Random(SEED);
+    private final Sequences sequences = new Sequences();
     private int sent;
     private int dripped;
 
@@ -75,7 +76,7 @@ public final class Traffic {
         List<ProducerRecord<byte[], byte[]>> markers = new ArrayList<>();
         for (String topic : List.of(Event.ORDERS, Event.REFUNDS)) {
             for (int partition = 0; partition < Shop.PARTITIONS; partition++) {
-                Event marker = new Event(topic, "end-" + partition, END_MARKER, 1, nextDay);
+                Event marker = new Event(topic, "end-" + partition, HARNESS, 1, nextDay);
                 markers.add(new ProducerRecord<>(
                         topic,
                         partition,
@@ -96,7 +97,12 @@ public final class Traffic {
     }
 
     private void sendNext(int count) {
-        send(shop, events.subList(sent, sent + count));
+        send(
+                shop,
+                events.subList(sent, sent + count).stream()
+                        .map(sequences::around)
+                        .flatMap(List::stream)
+                        .toList());
         sent += count;
     }
 }

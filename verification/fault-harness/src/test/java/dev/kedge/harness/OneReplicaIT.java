@@ -41,8 +41,8 @@ class OneReplicaIT {
 
             Traffic.send(shop, secondPass);
 
-            audit.nothingIsLost().windowsAreExact();
-            assertThat(audit.repeats()).isEqualTo(workload.events().size());
+            audit.nothingIsLost().windowsAreExact().publishedOnceInOrder();
+            assertThat(audit.repeatedLetters()).isZero();
         }
     }
 
@@ -60,7 +60,7 @@ class OneReplicaIT {
             shop.broker().start();
 
             traffic.finish();
-            assertExactDespiteRepeats(shop);
+            assertExactDespiteReplays(shop);
         }
     }
 
@@ -101,7 +101,7 @@ class OneReplicaIT {
             shop.note("Restarted the broker");
 
             traffic.finish();
-            assertExactDespiteRepeats(shop);
+            assertExactDespiteReplays(shop);
         }
     }
 
@@ -132,10 +132,11 @@ class OneReplicaIT {
         return replica;
     }
 
-    private void assertExactDespiteRepeats(Shop shop) {
-        Audit audit = new Audit(shop, workload).nothingIsLost().windowsAreExact();
-        assertThat(audit.repeats())
-                .as("records published again, which shows that a kill met work in flight")
+    private void assertExactDespiteReplays(Shop shop) {
+        Audit audit =
+                new Audit(shop, workload).nothingIsLost().windowsAreExact().publishedOnceInOrder();
+        assertThat(audit.repeatedLetters())
+                .as("dead letters written again, which shows that a kill met work in flight")
                 .isPositive();
     }
 }

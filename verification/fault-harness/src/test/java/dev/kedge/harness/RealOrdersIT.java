@@ -33,7 +33,7 @@ class RealOrdersIT {
             assertTheHotKeyIsTheUnitedKingdom(replica.get("/actuator/topology").body());
 
             // Nothing follows the last order, so only the clock can close its window.
-            audit.windowsAreExact();
+            audit.windowsAreExact().publishedOnceInOrder();
             assertThat(outputs.count("gmv")).isEqualTo(1723);
             shop.waiting("the latest totals").ignoreExceptions().untilAsserted(() -> {
                 String latest =

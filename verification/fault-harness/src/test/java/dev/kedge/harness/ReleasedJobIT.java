@@ -118,7 +118,7 @@ class ReleasedJobIT {
                         Map.of(new ConfigResource(ConfigResource.Type.TOPIC, "payments"), List.of(lift)))
                 .all()
                 .get();
-        String probe = new Event(Event.ORDERS, "probe", Traffic.END_MARKER, 1, refused.time())
+        String probe = new Event(Event.ORDERS, "probe", Traffic.HARNESS, 1, refused.time())
                 .json()
                 .replace("{", "{ \"type\": \"ORDER\",");
         shop.waiting("the limit to be lifted")

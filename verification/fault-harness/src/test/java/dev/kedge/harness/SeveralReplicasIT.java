@@ -47,9 +47,10 @@ class SeveralReplicasIT {
             }
 
             traffic.finish();
-            Audit audit = new Audit(shop, workload).nothingIsLost().windowsAreExact();
-            assertThat(audit.repeats())
-                    .as("records published again, which shows that a fault met work in flight")
+            Audit audit =
+                    new Audit(shop, workload).nothingIsLost().windowsAreExact().publishedOnceInOrder();
+            assertThat(audit.repeatedLetters())
+                    .as("dead letters written again, which shows that a fault met work in flight")
                     .isPositive();
         }
     }
@@ -68,7 +69,7 @@ class SeveralReplicasIT {
             shop.terminate(first);
 
             traffic.finish();
-            new Audit(shop, workload).nothingIsLost();
+            new Audit(shop, workload).nothingIsLost().publishedOnceInOrder();
         }
     }
 
