@@ -31,6 +31,7 @@ kafka:
     clientSecret: ""
   sasl:
     # PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512. Empty: no SASL.
+    # docs/kafka-reference.md lists the login's ACLs. With exactlyOnce, as in the example, they include transactional ids.
     mechanism: ""
     existingSecret: ""
     usernameKey: username

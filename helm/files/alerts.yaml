@@ -133,6 +133,24 @@ groups:
         annotations:
           summary: "The state store of {{ $labels.job }} has gone back in time, and work on state has stopped"
 
+      # Every replica reports the whole outbox, or NaN while it does not know it.
+      - alert: KedgeOutboxBehind
+        expr: |
+          max by (namespace, job, topic) (kedge_outbox_age_seconds{job!=""}) > 60
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A record has waited {{ $value | humanizeDuration }} in the outbox of {{ $labels.topic }}"
+
+      - alert: KedgeOutboxStopped
+        expr: |
+          max by (namespace, job, topic) (kedge_outbox_stopped{job!=""}) > 0
+        labels:
+          severity: critical
+        annotations:
+          summary: "Publishing to {{ $labels.topic }} has stopped, because Kafka is ahead of its outbox"
+
       - alert: KedgeTroubled
         expr: |
           count by (namespace, job) (kedge_troubles{job!=""} > 0) > 0

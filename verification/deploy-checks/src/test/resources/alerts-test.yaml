@@ -332,6 +332,49 @@ tests:
     alert_rule_test:
       - {alertname: KedgeWatermarkStalled, eval_time: 20m, exp_alerts: []}
 
+  - name: one outbox is not sent, and another is busy but keeps up
+    interval: 1m
+    input_series:
+      - series: 'kedge_outbox_age_seconds{namespace="prod", job="prod/shop", instance="a", component="__publish-payments", topic="payments"}'
+        values: 0+60x30
+      - series: 'kedge_outbox_age_seconds{namespace="prod", job="prod/shop", instance="b", component="__publish-payments", topic="payments"}'
+        values: 0+60x30
+      - series: 'kedge_outbox_age_seconds{namespace="prod", job="prod/shop", instance="a", component="__publish-gmv", topic="gmv"}'
+        values: 2+0x30
+    alert_rule_test:
+      - {alertname: KedgeOutboxBehind, eval_time: 6m, exp_alerts: []}
+      - alertname: KedgeOutboxBehind
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, topic: payments, severity: warning}
+            exp_annotations: {summary: "A record has waited 10m 0s in the outbox of payments"}
+
+  - name: an outbox catches up after a short outage
+    interval: 1m
+    input_series:
+      - series: 'kedge_outbox_age_seconds{namespace="prod", job="prod/shop", instance="a", component="__publish-payments", topic="payments"}'
+        values: 0 60 120 180 0+0x10
+    alert_rule_test:
+      - {alertname: KedgeOutboxBehind, eval_time: 3m, exp_alerts: []}
+      - {alertname: KedgeOutboxBehind, eval_time: 8m, exp_alerts: []}
+
+  - name: one replica finds Kafka ahead of an outbox
+    interval: 1m
+    input_series:
+      - series: 'kedge_outbox_stopped{namespace="prod", job="prod/shop", instance="a", component="__publish-payments", topic="payments"}'
+        values: 0 0 0 1+0x5
+      - series: 'kedge_outbox_stopped{namespace="prod", job="prod/shop", instance="b", component="__publish-payments", topic="payments"}'
+        values: 0+0x8
+      - series: 'kedge_outbox_stopped{namespace="prod", job="prod/shop", instance="a", component="__publish-gmv", topic="gmv"}'
+        values: 0+0x8
+    alert_rule_test:
+      - {alertname: KedgeOutboxStopped, eval_time: 2m, exp_alerts: []}
+      - alertname: KedgeOutboxStopped
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {namespace: prod, job: prod/shop, topic: payments, severity: critical}
+            exp_annotations: {summary: "Publishing to payments has stopped, because Kafka is ahead of its outbox"}
+
   - name: the last replica is gone
     interval: 1m
     input_series:
