@@ -7,9 +7,12 @@ import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.Storage;
 import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.outbox.RefusedLetters;
+import dev.kedge.internal.state.outbox.TopicOutbox;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.MemoryStore;
 import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.OutboxStore;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.DueLetters;
@@ -59,8 +62,14 @@ final class Database {
                 scheduler);
     }
 
+    OutboxStore connectToOutboxes(Replica replica) {
+        InvocationHandler faulty = (proxy, method, arguments) -> call(replica, method, arguments);
+        return (OutboxStore)
+                Proxy.newProxyInstance(Store.class.getClassLoader(), new Class<?>[] {OutboxStore.class}, faulty);
+    }
+
     private Object call(Replica replica, Method method, Object[] arguments) throws Throwable {
-        boolean commit = method.getName().equals("write");
+        boolean commit = method.getName().equals("write") || method.getName().equals("append");
         if (commit) {
             replica.perhapsKill(0.05, Event.KILLED_BEFORE_COMMIT);
         } else if (method.getName().equals("delete")) {
@@ -107,7 +116,7 @@ final class Database {
 
     private Object invoke(Method method, Object[] arguments) throws Throwable {
         try {
-            return method.invoke(store, arguments);
+            return method.invoke(method.getDeclaringClass() == OutboxStore.class ? store.outboxes() : store, arguments);
         } catch (InvocationTargetException e) {
             throw e.getCause();
         }
@@ -158,6 +167,17 @@ final class Database {
     boolean replayDeadLetters(Node node) {
         return earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
                 && new DueLetters(direct, describe(node, direct), JsonMapper.shared()).replayAll() > 0;
+    }
+
+    RefusedLetters refusedLetters(Node sink) {
+        return new RefusedLetters(store.outboxes(), direct.application(), sink.name(), world.clock, () -> {});
+    }
+
+    /** Whether its outbox has records. Until a sender has made the outbox, it has none. */
+    boolean hasUnsent(Node sink) {
+        String outbox = TopicOutbox.prefixOf(direct.application()) + sink.name();
+        return store.outboxes().names(outbox).contains(outbox)
+                && !store.outboxes().status(outbox, 0).contents().isEmpty();
     }
 
     /** When the first of the bolt's panes or timers is due that has yet to be delivered. */

@@ -43,6 +43,8 @@ record Node(String name, Style style, int tasks, int batchSize, Set<Trait> trait
         WINDOWS,
         IDEMPOTENT,
         BUSINESS_KEY,
+        /** A sink that publishes exactly once. */
+        OUTBOX,
         /** A replay gives the tuples that it emits other ids. */
         UNSTABLE_IDS,
         /** Its inputs may descend from a tick or from several anchors, so their keys and times cannot be foretold. */

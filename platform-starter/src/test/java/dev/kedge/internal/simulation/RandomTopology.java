@@ -39,6 +39,7 @@ final class RandomTopology {
         }
         IntStream.range(0, dice.pick(1, 1, 2)).forEach(i -> drawn.addSpout("s" + i, EnumSet.noneOf(Node.Trait.class)));
         IntStream.range(0, 1 + dice.below(5)).forEach(i -> drawn.addBolt("b" + i));
+        IntStream.range(0, dice.pick(0, 0, 0, 0, 1, 1, 2)).forEach(i -> drawn.addOutbox("__publish-t" + i));
         return new Layout(drawn.nodes, new Topology(drawn.components, drawn.edges), distributed);
     }
 
@@ -100,6 +101,20 @@ final class RandomTopology {
         if (node.has(Node.Trait.WINDOWS)) {
             components.add(Component.sink(name + '-' + LATE, name, 1));
             edges.add(Edge.internal(name, LATE, name + '-' + LATE, Grouping.SHUFFLE, name));
+        }
+    }
+
+    /** Start-up refuses a stream whose ids are unstable. */
+    private void addOutbox(String name) {
+        List<Input> inputs = drawInputs().stream()
+                .filter(input -> !input.sender().has(Node.Trait.UNSTABLE_IDS))
+                .toList();
+        if (!inputs.isEmpty()) {
+            Node node = new Node(name, Node.Style.SINK, dice.pick(1, 2, 3), 0, EnumSet.of(Node.Trait.OUTBOX), null);
+            nodes.add(node);
+            components.add(Component.sink(name, name, node.tasks()));
+            inputs.forEach(input -> edges.add(Edge.internal(
+                    input.sender().name(), STREAMS.get(input.stream()).name(), name, Grouping.INHERIT, name)));
         }
     }
 

@@ -118,6 +118,7 @@ final class Replica implements Observer {
 
     boolean isIdle() {
         return agenda.isEmpty()
+                && parts.outboxesAreIdle()
                 && tasks.stream()
                         .allMatch(task -> task.stats().pending() + task.stats().queued() == 0);
     }

@@ -99,6 +99,9 @@ final class ResultsAreThoseOfAFold implements Guarantee {
         Seen did = at(node);
         Map<String, Fold.Flow> expected = fold.arrivalsAt(node);
         did.successes.keySet().forEach(name -> require(expected.containsKey(name), "It came from nowhere", name, node));
+        if (node.has(Node.Trait.OUTBOX)) {
+            world.published.judge(node, expected);
+        }
         StoredResults stored = node.has(Node.Trait.STATE)
                 ? new StoredResults(
                         world,

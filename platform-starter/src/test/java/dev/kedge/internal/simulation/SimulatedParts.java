@@ -46,6 +46,7 @@ final class SimulatedParts implements TaskFactory {
     private final TimerServices timekeeping;
     private final SimulatedBarriers barriers;
     private final Map<String, LedgeredBolt> ledgered = new HashMap<>();
+    private final Map<String, ExactlyOnceSink> outboxes = new LinkedHashMap<>();
     private final List<AccountedFeed<?>> feeds = new ArrayList<>();
     private final Map<String, RateLimiter> limiters = new HashMap<>();
     private int ticks;
@@ -61,6 +62,9 @@ final class SimulatedParts implements TaskFactory {
                 StatefulBolt bolt = world.database.describe(node, storage);
                 bolts.add(bolt);
                 ledgered.put(node.name(), new LedgeredBolt(replica, node, ledgerOf(bolt, storage)));
+            } else if (node.has(Node.Trait.OUTBOX)) {
+                bolts.add(world.database.describe(node, storage));
+                outboxes.put(node.name(), new ExactlyOnceSink(replica, node, storage, upstreamOf(node.name())));
             }
         }
         this.timekeeping = new TimerServices(
@@ -79,16 +83,6 @@ final class SimulatedParts implements TaskFactory {
         if (bolt.closer() != null) {
             inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
         }
-        List<Node> above = world.layout.declared.namesAbove(bolt.name()).stream()
-                .map(world.layout::node)
-                .toList();
-        StateLedger.Upstream upstream = new StateLedger.Upstream(
-                above.stream()
-                        .filter(node -> node.has(Node.Trait.BROADCAST))
-                        .map(Node::name)
-                        .collect(Collectors.toSet()),
-                above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()),
-                Set.of());
         LateTuples late = new LateTuples(
                 world.layout.declared,
                 bolt.name(),
@@ -100,10 +94,23 @@ final class SimulatedParts implements TaskFactory {
                 bolt.component(),
                 bolt.windows(),
                 inputs,
-                upstream,
+                upstreamOf(bolt.name()),
                 late,
                 world.settings.linger(),
                 new Commits.Totals());
+    }
+
+    private StateLedger.Upstream upstreamOf(String component) {
+        List<Node> above = world.layout.declared.namesAbove(component).stream()
+                .map(world.layout::node)
+                .toList();
+        return new StateLedger.Upstream(
+                above.stream()
+                        .filter(node -> node.has(Node.Trait.BROADCAST))
+                        .map(Node::name)
+                        .collect(Collectors.toSet()),
+                above.stream().anyMatch(node -> node.batchSize() > 0 || node.acksByHand()),
+                Set.of());
     }
 
     private InTransit hops() {
@@ -176,6 +183,9 @@ final class SimulatedParts implements TaskFactory {
         if (node.isLedgered()) {
             return ledgered.get(node.name()).ofInputs();
         }
+        if (node.has(Node.Trait.OUTBOX)) {
+            return Handler.of(outboxes.get(node.name()), Handler.Mode.SINK, world.settings.retry());
+        }
         return new Handler(
                 node.acksByHand() ? new ManualBolt(replica, node) : new AutomaticBolt(replica, node),
                 node.acksByHand()
@@ -228,13 +238,19 @@ final class SimulatedParts implements TaskFactory {
         return ledgered.values().stream().anyMatch(LedgeredBolt::hasLoadedCalls);
     }
 
+    boolean outboxesAreIdle() {
+        return outboxes.values().stream().allMatch(ExactlyOnceSink::isIdle);
+    }
+
     List<String> troubles() {
         List<String> troubles = new ArrayList<>(timekeeping.troubles());
         ledgered.values().forEach(bolt -> troubles.addAll(bolt.troubles()));
+        outboxes.values().forEach(sink -> troubles.addAll(sink.troubles()));
         return troubles;
     }
 
     void close() {
+        outboxes.values().forEach(ExactlyOnceSink::close);
         timekeeping.close();
         barriers.close();
     }

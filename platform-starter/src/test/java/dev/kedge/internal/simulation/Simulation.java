@@ -177,7 +177,7 @@ final class Simulation {
 
     /** Says whether there were any. A broadcast spout's come back only with a new start. */
     private boolean replayDeadLetters() {
-        boolean any = false;
+        boolean any = world.published.replayRefusedRecords();
         for (Topic topic : world.broker.topics()) {
             if (topic.deadLetters.isEmpty()) {
                 continue;
@@ -254,7 +254,8 @@ final class Simulation {
         return timed.stream()
                 .filter(node -> world.database.earliestDue(node) <= world.database.watermark(node))
                 .map(node -> "what is due in " + node.name())
-                .findFirst();
+                .findFirst()
+                .or(world.published::workLeft);
     }
 
     @Override

@@ -20,6 +20,7 @@ final class World {
     final Account account = new Account(this);
     final Broker broker;
     final Database database;
+    final PublishedOnce published;
 
     /** One for each place in the cluster. A replica that was killed stays here until another takes its place. */
     final List<Replica> replicas = new ArrayList<>();
@@ -38,6 +39,7 @@ final class World {
         layout = RandomTopology.draw(dice, settings.distributed());
         broker = new Broker(this);
         database = new Database(this);
+        published = new PublishedOnce(this);
         guarantees = List.of(
                 new NothingIsLost(),
                 new KeysStayInOrder(),
@@ -51,6 +53,7 @@ final class World {
                 new RatesAreKept(this),
                 new CountersAreExact(this),
                 new EffectsAreNotRepeated(this),
+                published,
                 new ResultsAreThoseOfAFold(this),
                 extra);
     }
