@@ -1,5 +1,7 @@
 package dev.kedge.harness;
 
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 import static dev.kedge.harness.ReleasedDefaultsIT.assertKept;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
@@ -50,7 +52,7 @@ class ReleasedJobIT {
     }
 
     @Test
-    void todaysExampleFinishesTheJobExactlyAndKeepsEveryMetricAndRoute() throws Exception {
+    void todaysExampleFinishesTheJobExactlyAndKeepsEveryMetricAndRoute(@TempDir Path directory) throws Exception {
         topics.create("payments", Shop.PARTITIONS, Map.of(SIZE_LIMIT, "100"));
         BootProcess released = shop.launch(Build.released().example()).awaitReady();
         Operator before = new Operator(released);
@@ -66,7 +68,8 @@ class ReleasedJobIT {
         assertThat(hopLag()).as("the hop's backlog").isPositive();
         assertThat(outputs.payments()).doesNotContain(refused);
 
-        BootProcess onOldTables = shop.start();
+        // Today's example publishes exactly once, which the old tables do not allow.
+BootProcess onOldTables = shop.launch(Build.released().exampleOn(Build.current(), directory)).awaitReady();
         int replayed = 0;
         for (String spout : List.of(Event.ORDERS, Event.REFUNDS)) {
             replayed += new Operator(onOldTables)
@@ -81,7 +84,7 @@ class ReleasedJobIT {
         assertThat(count("kedge_schema where version = 1")).isOne();
 
         shop.kill(onOldTables);
-        BootProcess current = shop.with("kedge.state.upgrade-schema", "true").start();
+        BootProcess current = shop.start();
         Operator after = new Operator(current);
         assertThat(count("kedge_schema where version = 2")).isOne();
 
