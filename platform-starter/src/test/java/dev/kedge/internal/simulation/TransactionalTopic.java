@@ -11,6 +11,7 @@ import dev.kedge.internal.spi.TransactionalLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +38,9 @@ final class TransactionalTopic {
 
     /** The values that it refuses until an operator has looked at their letters. */
     private final Set<String> refusing = new HashSet<>();
+
+    /** Requests that are slow to arrive. Their worst moment is just before a fencing, which chance alone seldom hits. */
+    private final Set<Runnable> stragglers = new LinkedHashSet<>();
 
     private int epoch;
     private Transaction open;
@@ -104,6 +108,12 @@ final class TransactionalTopic {
         }
     }
 
+    private void arrive(Runnable straggler) {
+        if (stragglers.remove(straggler)) {
+            straggler.run();
+        }
+    }
+
     private void commitOpen() {
         if (open == null || open.failed()) {
             throw world.broken(new AssertionError("There is no transaction that can be committed"));
@@ -123,7 +133,13 @@ final class TransactionalTopic {
 
         @Override
         public CompletableFuture<?> fence() {
-            return request(() -> ownEpoch = nextEpoch());
+            return request(() -> {
+                if (world.dice.chance(0.5)) {
+                    List.copyOf(stragglers).forEach(TransactionalTopic.this::arrive);
+                }
+                ownEpoch = nextEpoch();
+                return true;
+            });
         }
 
         @Override
@@ -181,13 +197,19 @@ final class TransactionalTopic {
                 world.note(Event.UNCERTAIN_TRANSACTION);
                 replica.later(() -> result.completeExceptionally(Faults.OUTAGE));
             }
-            agenda.after(ofMillis(world.fault() ? 5_000 : world.dice.pick(0, 1, 30)), () -> {
+            Runnable arrival = () -> {
                 Optional<T> answer = answerTo(effect);
                 if (!givesUp) {
                     replica.later(() -> answer.ifPresentOrElse(
                             result::complete, () -> result.completeExceptionally(Faults.OUTAGE)));
                 }
-            });
+            };
+            if (world.fault() || (givesUp && world.dice.chance(0.5))) {
+                stragglers.add(arrival);
+                agenda.after(ofSeconds(5), () -> arrive(arrival));
+            } else {
+                agenda.after(ofMillis(world.dice.pick(0, 1, 30)), arrival);
+            }
             return result;
         }
 

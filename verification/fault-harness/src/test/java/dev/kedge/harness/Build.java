@@ -1,13 +1,13 @@
 package dev.kedge.harness;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
-import java.util.stream.Stream;
-import org.springframework.util.FileSystemUtils;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
 
 /** A source tree of Kedge that has been built. */
 record Build(Path root) {
@@ -29,19 +29,19 @@ record Build(Path root) {
         return root.resolve("app-example/target/app-example.jar");
     }
 
-/** Writes a jar with this build's example, as it was compiled and configured, and the other build's libraries. */
-Path exampleOn(Build other, Path directory) throws IOException {
-Path jar = Files.copy(other.example(), directory.resolve("example.jar"));
-try (FileSystem entries = FileSystems.newFileSystem(jar)) {
-Path classes = entries.getPath("BOOT-INF/classes");
-FileSystemUtils.deleteRecursively(classes);
-Path own = classes("app-example");
-try (Stream<Path> files = Files.walk(own)) {
-for (Path file : files.toList()) {
-Files.copy(file, classes.resolve(own.relativize(file).toString()));
-}
-}
-}
-return jar;
-}
+    /** Writes a jar with this build's example, as it was compiled and configured, and the other build's libraries. */
+    Path exampleOn(Build other, Path directory) throws IOException {
+        Path jar = Files.copy(other.example(), directory.resolve("example.jar"));
+        try (FileSystem entries = FileSystems.newFileSystem(jar)) {
+            Path classes = entries.getPath("BOOT-INF/classes");
+            FileSystemUtils.deleteRecursively(classes);
+            Path own = classes("app-example");
+            try (Stream<Path> files = Files.walk(own)) {
+                for (Path file : files.toList()) {
+                    Files.copy(file, classes.resolve(own.relativize(file).toString()));
+                }
+            }
+        }
+        return jar;
+    }
 }

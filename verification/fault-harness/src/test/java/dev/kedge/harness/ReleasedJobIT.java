@@ -1,7 +1,5 @@
 package dev.kedge.harness;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import static dev.kedge.harness.ReleasedDefaultsIT.assertKept;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
@@ -10,6 +8,7 @@ import dev.kedge.testbed.BootProcess;
 import dev.kedge.testbed.KafkaBroker;
 import dev.kedge.testbed.PostgresServer;
 import dev.kedge.testbed.Topics;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -23,6 +22,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The released example is killed in the middle of a job, and today's finishes it from what the release has stored. */
 class ReleasedJobIT {
@@ -69,7 +69,8 @@ class ReleasedJobIT {
         assertThat(outputs.payments()).doesNotContain(refused);
 
         // Today's example publishes exactly once, which the old tables do not allow.
-BootProcess onOldTables = shop.launch(Build.released().exampleOn(Build.current(), directory)).awaitReady();
+        BootProcess onOldTables = shop.launch(Build.released().exampleOn(Build.current(), directory))
+                .awaitReady();
         int replayed = 0;
         for (String spout : List.of(Event.ORDERS, Event.REFUNDS)) {
             replayed += new Operator(onOldTables)
