@@ -14,7 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 
-/** Passes on each buyer's first visit to a merchant, and forgets the buyers 30 days after the merchant has closed. */
+/** Passes on each buyer's first visit to a merchant, and forgets the buyers a day after the merchant has closed. */
 final class FirstVisits {
 
     private FirstVisits() {}
@@ -51,7 +51,7 @@ final class FirstVisits {
 
         @Input(from = "closures", groupBy = "value")
         void close(String merchantId, State<Boolean> closed, Tuple closure) {
-            closed.expireAt(closure.eventTime().plus(Duration.ofDays(30)));
+            closed.expireAt(closure.eventTime().plus(Duration.ofDays(1)));
         }
 
         @OnExpire

@@ -21,9 +21,9 @@ class FirstVisitsTest extends RecipeTest {
         Visit ann = visit("ann");
         Visit bob = visit("bob");
         topology.send("closures", "shop", "shop");
-        topology.advance(Duration.ofDays(29));
+        topology.advance(Duration.ofHours(23));
         visit("ann");
-        topology.advance(Duration.ofDays(2));
+        topology.advance(Duration.ofHours(2));
         Visit again = visit("bob");
 
         assertThat(topology.emitted("first", "default", Visit.class)).containsExactly(ann, bob, again);
