@@ -14,6 +14,7 @@ import com.esotericsoftware.kryo.serializers.TimeSerializers;
 import dev.kedge.Expired;
 import dev.kedge.Pane;
 import dev.kedge.internal.kafka.hop.HopPartitioner;
+import dev.kedge.internal.state.Firing;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,8 +30,15 @@ import org.springframework.util.ClassUtils;
 final class KedgeRuntimeHints implements RuntimeHintsRegistrar {
 
     /** By name, because they are private to their packages. */
-    private static final List<String> INTERNAL_JSON =
-            List.of("dev.kedge.internal.state.StoredEmits$Entry", "dev.kedge.internal.window.DueReader$Unreadable");
+    private static final List<String> INTERNAL_JSON = List.of(
+            "dev.kedge.internal.state.StoredEmits$Entry",
+            "dev.kedge.internal.state.MapRow$Stored",
+            "dev.kedge.internal.state.Parts",
+            "dev.kedge.internal.state.Reset",
+            "dev.kedge.internal.state.Rerun",
+            "dev.kedge.internal.state.WalkHistory",
+            "dev.kedge.internal.state.change.TopologyRow$Content",
+            "dev.kedge.internal.window.DueReader$Unreadable");
 
     private static final List<String> HTTP_FAILURES = List.of(
             "org.springframework.web.client.RestClientResponseException",
@@ -43,7 +51,8 @@ final class KedgeRuntimeHints implements RuntimeHintsRegistrar {
         ReflectionHints reflection = hints.reflection();
         BindingReflectionHintsRegistrar json = new BindingReflectionHintsRegistrar();
         // The dead letter of a pane or a timer is its JSON.
-        json.registerReflectionHints(reflection, Pane.class, Expired.class);
+        json.registerReflectionHints(reflection, Pane.class, Expired.class, Firing.class);
+        reflection.registerType(String[].class);
         for (String name : INTERNAL_JSON) {
             Class<?> type = ClassUtils.resolveClassName(name, classLoader);
             json.registerReflectionHints(reflection, type, type.arrayType());

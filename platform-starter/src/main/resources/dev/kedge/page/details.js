@@ -21,6 +21,7 @@ function heading({ component, edge }, report) {
   const { trees, watermarkLagMillis } = component;
   return [labelOf(component.name), [
     purposeOf(component.name) ?? component.declaredBy,
+    component.state?.timing,
     component.concurrency > 1 && `concurrency ${component.concurrency}`,
     trees && `${count(trees.acked)} acked, ${count(trees.deadLettered)} dead-lettered since start-up`,
     watermarkLagMillis != null && `watermark ${duration(watermarkLagMillis)} behind`,

@@ -138,11 +138,14 @@ function flag(component, report) {
   return component.skewed ? ['skew', 'warn'] : null;
 }
 
+/** A bolt that goes by event time is called by how it does. */
+const roleOf = ({ kind, state }) => (state?.timing ? state.kind : kind.replace('_', ' '));
+
 function card(component, report, selection) {
   const { x, y } = layout.nodes.get(component.name);
   const note = flag(component, report);
   const queued = sum(component.tasks, (task) => task.queued);
-  const kind = component.kind === 'sink' ? 'topic' : `${component.kind.replace('_', ' ')} · ${plural(component.parallelism, 'task')}`;
+  const kind = component.kind === 'sink' ? 'topic' : `${roleOf(component)} · ${plural(component.parallelism, 'task')}`;
   cy.getElementById(component.name).classes([
     component.trees ? 'spout' : component.kind,
     note?.[1] === 'bad' && 'failing',

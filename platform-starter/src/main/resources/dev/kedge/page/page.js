@@ -85,6 +85,10 @@ const ACTIONS = {
   tree: ({ record }) => showTree(shown.scope.trees.find((each) => JSON.stringify(each.origin) === record)),
   letter: ({ id }) => showLetter(id, data.report),
   search: (query) => shown.tab.pager.search(query),
+  lookUp({ bolt, stateKey }) {
+    element('sheet').querySelector('[name=key]').value = stateKey;
+    return shown.tab.pager.search({ bolt, key: stateKey });
+  },
   turn: ({ direction }) => shown.tab.pager.turn(direction),
   zoom: ({ by }) => zoom(Number(by)),
   operate: ({ operation, body }) => offer(operation, JSON.parse(body)),

@@ -7,17 +7,25 @@ import { Pager } from './pager.js';
 
 const pager = new Pager('/state', 'entries');
 
+/** The kinds of rows that hold others, which a look-up of their key lists. */
+const HOLDERS = ['map', 'sessions', 'slices', 'join'];
+const HELD = ['entry', 'session', 'slice', 'tuple'];
+
 const boltsOf = (scope) => scope.components.filter((each) => each.state);
 
 function list({ entries }, report) {
   const { bolt, key } = pager.query;
+  const join = report.components.find((each) => each.name === bolt)?.state?.kind === 'join';
+  const opener = (row) => key == null && HOLDERS.includes(row.kind)
+    && h('button', { class: 'action', 'data-do': 'lookUp', 'data-bolt': bolt, 'data-state-key': row.key || '""' }, 'Open');
   return table(entries, key == null ? `${bolt} holds nothing.` : `${bolt} holds nothing for this key.`, [
     ['Key', 'wrap', (row) => h('code', null, row.key)],
     ['Kind', null, (row) => pill(row.kind)],
-    ['Value', 'text', (row) => row.value && h('code', null, row.value)],
-    entries.some((row) => row.windowStart) && ['Window from', 'muted', (row) => row.windowStart && dateTime(row.windowStart)],
+    entries.some((row) => row.name) && [join ? 'Input' : 'Entry', 'wrap', (row) => row.name && h('code', null, row.name)],
+    ['Value', 'text', (row) => (row.value ? h('code', null, row.value) : opener(row))],
+    entries.some((row) => row.windowStart) && [join ? 'Event time' : 'Window from', 'muted', (row) => row.windowStart && dateTime(row.windowStart)],
     entries.some((row) => row.due) && ['Due', 'muted', (row) => row.due && dateTime(row.due)],
-    ['', null, (row) => report.writable && operationButton('clear-state', { bolt, key: row.key || '""' }, 'Clear key')],
+    ['', null, (row) => report.writable && !HELD.includes(row.kind) && operationButton('clear-state', { bolt, key: row.key || '""' }, 'Clear key')],
   ].filter(Boolean));
 }
 

@@ -11,6 +11,7 @@ import dev.kedge.CustomGrouping;
 import dev.kedge.Emitter;
 import dev.kedge.Expired;
 import dev.kedge.Input;
+import dev.kedge.Merge;
 import dev.kedge.OnExpire;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
@@ -19,6 +20,7 @@ import dev.kedge.Source;
 import dev.kedge.SourceEmitter;
 import dev.kedge.Spout;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.Tick;
 import dev.kedge.Tuple;
 import dev.kedge.WindowEnd;
@@ -38,6 +40,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
@@ -76,6 +79,10 @@ class AotHintsTest {
     record Batched(String id) {}
 
     record Kept(String id) {}
+
+    record MapKey(String id) {}
+
+    record MapValue(String id) {}
 
     record PaneKey(String id) {}
 
@@ -135,7 +142,8 @@ class AotHintsTest {
     static class Handlers extends Base<Inherited> {
         @Input(from = "b")
         @Input(from = "c", custom = OwnGrouping.class)
-        CompletionStage<Optional<Staged>> twice(Subclass value, WithoutGetters<?> bounded, State<Kept> state) {
+        CompletionStage<Optional<Staged>> twice(
+                Subclass value, WithoutGetters<?> bounded, State<Kept> state, StateMap<MapKey, MapValue> map) {
             return CompletableFuture.completedStage(Optional.empty());
         }
 
@@ -157,6 +165,11 @@ class AotHintsTest {
     static class FromABeanMethod {
         @WindowEnd
         void close(Pane<PaneKey, String> pane) {}
+
+        @Merge
+        String merge(String earlier, String later) {
+            return later;
+        }
     }
 
     @Import({KafkaSpout.class, SourceSpout.class, Handlers.class})
@@ -194,6 +207,7 @@ class AotHintsTest {
                 .matches(reflection().onMethodInvocation(Handlers.class, "tick"))
                 .matches(reflection().onMethodInvocation(Handlers.class, "expire"))
                 .matches(reflection().onMethodInvocation(FromABeanMethod.class, "close"))
+                .matches(reflection().onMethodInvocation(FromABeanMethod.class, "merge"))
                 .doesNotMatch(reflection().onMethodInvocation(Handlers.class, "helper"))
                 .doesNotMatch(reflection().onType(NotInAnyStream.class));
     }
@@ -208,6 +222,8 @@ class AotHintsTest {
                 Staged.class,
                 Batched.class,
                 Kept.class,
+                MapKey.class,
+                MapValue.class,
                 PaneKey.class,
                 TimerKey.class,
                 Inherited.class,
@@ -256,6 +272,22 @@ class AotHintsTest {
                 .matches(reflection().onType(entry.arrayType()))
                 .matches(reflection().onMethodInvocation("dev.kedge.internal.window.DueReader$Unreadable", "json"))
                 .matches(reflection().onMethodInvocation(RestClientResponseException.class, "getStatusCode"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "MapRow$Stored, entries",
+        "Parts, legible",
+        "Firing, key",
+        "StoredEmits$Pair, path",
+        "Generations$Generation, inputsFrom",
+        "Rerun, bolts",
+        "Walk, steps",
+        "change.BoltShape$Side, outer",
+        "change.BoltShape$Calendar, zone"
+    })
+    void whatTheStoreHoldsCanBeWritten(String type, String property) throws ClassNotFoundException {
+        assertThat(HINTS).matches(reflection().onMethodInvocation("dev.kedge.internal.state." + type, property));
     }
 
     @Test

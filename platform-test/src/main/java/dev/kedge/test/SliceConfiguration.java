@@ -8,6 +8,7 @@ import dev.kedge.internal.kafka.ClientFactories;
 import dev.kedge.internal.kafka.Codecs;
 import dev.kedge.internal.kafka.ListenerSettings;
 import dev.kedge.internal.scheduler.VirtualScheduler;
+import dev.kedge.internal.state.StateBrowser;
 import java.time.Instant;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
@@ -75,7 +76,12 @@ final class SliceConfiguration {
 
     @Bean
     TestTopology testTopology(
-            Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, SentLog log, Inspector inspector) {
-        return new VirtualTopology(assembly, scheduler, broker, log, inspector);
+            Assembly assembly,
+            VirtualScheduler scheduler,
+            MemoryBroker broker,
+            SentLog log,
+            Inspector inspector,
+            StateBrowser state) {
+        return new VirtualTopology(assembly, scheduler, broker, log, inspector, state);
     }
 }

@@ -70,6 +70,15 @@ public interface TestTopology {
      */
     List<DeadLetter> deadLetters();
 
+    /**
+     * A copy of a key's {@link dev.kedge.StateMap}, in the order of its entries.
+     *
+     * @param key a {@code List} for several {@code groupBy} fields, and null for a keyless or {@code GLOBAL} input
+     * @throws IllegalArgumentException if there is no such bolt with a map, or the key does not fit it
+     * @throws ClassCastException if an entry is of other types
+     */
+    <K, V> Map<K, V> stateMap(String bolt, @Nullable Object key, Class<K> keys, Class<V> values);
+
     /** The number of open trees. */
     long pending();
 }

@@ -6,8 +6,10 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Problems;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.scheduler.VirtualScheduler;
+import dev.kedge.internal.state.StateBrowser;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +23,21 @@ final class VirtualTopology implements TestTopology {
     private final MemoryBroker broker;
     private final SentLog log;
     private final Inspector inspector;
+    private final StateBrowser state;
 
     VirtualTopology(
-            Assembly assembly, VirtualScheduler scheduler, MemoryBroker broker, SentLog log, Inspector inspector) {
+            Assembly assembly,
+            VirtualScheduler scheduler,
+            MemoryBroker broker,
+            SentLog log,
+            Inspector inspector,
+            StateBrowser state) {
         this.assembly = assembly;
         this.scheduler = scheduler;
         this.broker = broker;
         this.log = log;
         this.inspector = inspector;
+        this.state = state;
     }
 
     @Override
@@ -99,6 +108,13 @@ final class VirtualTopology implements TestTopology {
     @Override
     public List<DeadLetter> deadLetters() {
         return broker.deadLetters();
+    }
+
+    @Override
+    public <K, V> Map<K, V> stateMap(String bolt, @Nullable Object key, Class<K> keys, Class<V> values) {
+        Map<K, V> copy = new LinkedHashMap<>();
+        state.mapOf(bolt, key).forEach((each, value) -> copy.put(keys.cast(each), values.cast(value)));
+        return copy;
     }
 
     @Override

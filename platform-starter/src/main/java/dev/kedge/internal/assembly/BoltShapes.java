@@ -9,8 +9,13 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.state.BoltState;
+import dev.kedge.internal.state.IntervalJoin;
+import dev.kedge.internal.state.Sessions;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.state.Times;
+import dev.kedge.internal.state.Windows;
 import dev.kedge.internal.state.change.BoltShape;
 import java.lang.reflect.RecordComponent;
 import java.math.BigInteger;
@@ -27,6 +32,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** Reads the shapes of stateful bolts from their declarations. The words that describe keys are a stored format. */
@@ -59,8 +65,7 @@ final class BoltShapes {
         }
     }
 
-    /** @param fields those of its state's classes */
-    BoltShape of(Declaration bolt, SortedSet<String> fields) {
+    BoltShape of(Declaration bolt, BoltState state) {
         SortedMap<String, BoltShape.Input> inputs = new TreeMap<>();
         long longest = 0;
         for (Operation handler : StatefulBolts.guarded(bolt)) {
@@ -79,20 +84,38 @@ final class BoltShapes {
                                 businessKey.isEmpty() ? null : describe(topology.streamOf(edge), businessKey)));
             }
         }
-        Declaration.Windowing windowing = bolt.windowing();
+        TimeRules time = state.time();
         // A late tuple's mark does not name the stream.
         SortedSet<String> streams = topology.outputsOf(bolt.name()).stream()
                 .map(Edge::stream)
-                .filter(name -> windowing == null || !name.equals(windowing.lateStream()))
+                .filter(name -> time == null
+                        || topology.inputsOf(bolt.name()).stream()
+                                .noneMatch(input -> name.equals(time.lateStream(input.source(), input.stream()))))
                 .collect(Collectors.toCollection(TreeSet::new));
+        BoltState.MapTypes map = state.map();
         return new BoltShape(
-                windowing == null
-                        ? null
-                        : new BoltShape.Window(Times.millis(windowing.size()), Times.millis(windowing.slide())),
+                time instanceof Windows windows ? BoltShape.Window.of(windows) : null,
                 inputs,
                 streams,
-                fields,
-                longest);
+                state.fields(),
+                longest,
+                time instanceof Sessions sessions ? sessions.gap() : null,
+                time instanceof IntervalJoin join ? shapeOf(join) : null,
+                map == null ? null : describe(ResolvableType.forType(map.key()).toClass(), 0),
+                time instanceof Windows windows && windows.sliced() ? true : null);
+    }
+
+    private BoltShape.Join shapeOf(IntervalJoin join) {
+        return new BoltShape.Join(
+                join.within(),
+                join.sides().stream()
+                        .map(side -> new BoltShape.Side(
+                                topology.storedNameOf(side.source())
+                                        + ':'
+                                        + side.stream().name(),
+                                side.stream().type().getSimpleName(),
+                                side.outer()))
+                        .toList());
     }
 
     /** As the engine's partitioner gives a tuple its key. */

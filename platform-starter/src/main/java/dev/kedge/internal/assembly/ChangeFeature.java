@@ -11,17 +11,17 @@ import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.Commits;
 import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.spi.Troubles;
+import dev.kedge.internal.state.BoltState;
 import dev.kedge.internal.state.RetriedJob;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.ValueJson;
 import dev.kedge.internal.state.change.ChangeCheck;
 import dev.kedge.internal.state.change.WatchedBolt;
+import dev.kedge.internal.window.StatefulBolt;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -88,27 +88,23 @@ public final class ChangeFeature implements Feature, Troubles {
         return earlier;
     }
 
-    private List<WatchedBolt> bolts(TopologyDefinition definition, Storage storage, Commits commits) {
+    private List<WatchedBolt> bolts(TopologyDefinition definition, Storage storage, StateFeature feature) {
         BoltShapes shapes = new BoltShapes(definition.declarations(), retention, storage);
         List<WatchedBolt> bolts = new ArrayList<>();
-        for (Declaration bolt : definition.declarations().components()) {
-            if (!StatefulBolts.guarded(bolt).isEmpty()) {
-                ValueJson values = StatefulBolts.stateType(bolt)
-                        .map(type -> storage.values(bolt.name(), type).asState())
-                        .orElse(null);
-                String rows = storage.nameOf(bolt.name());
-                boolean wasReset = !rows.equals(Objects.requireNonNullElse(rowNames.put(bolt.name(), rows), rows));
-                if (wasReset && values != null) {
-                    values.lostFields().forget();
-                }
-                Commits.Totals totals = Objects.requireNonNull(commits.byBolt().get(bolt.name()));
-                bolts.add(new WatchedBolt(
-                        bolt.component(),
-                        shapes.of(bolt, values == null ? new TreeSet<>() : values.fields()),
-                        values,
-                        StatefulBolts.closer(bolt).isPresent(),
-                        () -> totals.tuples().sum() > 0));
+        for (StatefulBolt bolt : feature.bolts()) {
+            Declaration declared = definition.declarations().get(bolt.name());
+            BoltState state = feature.stateOf(bolt.name());
+            String rows = storage.nameOf(bolt.name());
+            if (!rows.equals(Objects.requireNonNullElse(rowNames.put(bolt.name(), rows), rows))) {
+                state.lostFields().forget();
             }
+            Commits.Totals totals = Objects.requireNonNull(feature.byBolt().get(bolt.name()));
+            bolts.add(new WatchedBolt(
+                    bolt.component(),
+                    shapes.of(declared, state),
+                    state,
+                    bolt.closer() != null,
+                    () -> totals.tuples().sum() > 0));
         }
         return bolts;
     }

@@ -4,6 +4,7 @@ import dev.kedge.internal.binding.Declarations;
 import dev.kedge.internal.binding.KafkaInput;
 import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Engine;
+import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
@@ -17,11 +18,12 @@ import dev.kedge.internal.spi.Rewinds;
 import dev.kedge.internal.spi.StoreStatus;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.state.Branch;
+import dev.kedge.internal.state.CutShortResults;
 import dev.kedge.internal.state.Generations;
 import dev.kedge.internal.state.ResetSteps;
 import dev.kedge.internal.state.ResetWatch;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.Windows;
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Instant;
 import java.util.HashMap;
@@ -31,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +46,7 @@ public final class ResetFeature implements Feature, Resets, Troubles {
     private final StateFeature state;
     private final BeanFactory beans;
     private volatile @Nullable ResetWatch watch;
+    private volatile List<CutShortResults> cutShort = List.of();
 
     public ResetFeature(StateFeature state, BeanFactory beans) {
         this.state = state;
@@ -79,13 +83,16 @@ public final class ResetFeature implements Feature, Resets, Troubles {
             return earlier;
         }
         Storage storage = state.storage().orElseThrow();
-        Map<String, Windows> windows = new HashMap<>();
-        state.bolts().forEach(bolt -> windows.computeIfAbsent(bolt.name(), name -> bolt.windows()));
+        Map<String, TimeRules> timed = new HashMap<>();
+        state.bolts().forEach(bolt -> timed.computeIfAbsent(bolt.name(), name -> bolt.time()));
+        Map<String, CutShortResults> cut = new HashMap<>();
+        timed.keySet().forEach(bolt -> CutShortResults.of(storage, bolt, timed).ifPresent(each -> cut.put(bolt, each)));
+        cutShort = List.copyOf(cut.values());
         known.follow(new ResetSteps(
                 storage,
                 rewinds(),
                 beans.getBeanProvider(InTransit.class).getIfAvailable(() -> InTransit.NONE),
-                windows,
+                timed,
                 statefulNames()));
         Branch stateful = new Branch(
                 storage.topology(),
@@ -101,6 +108,19 @@ public final class ResetFeature implements Feature, Resets, Troubles {
                     parts.feed().obey(known.gateOf(spout.name()));
                 }
                 return parts;
+            }
+
+            @Override
+            public OfBolt bolt(Component bolt, int task) {
+                OfBolt parts = super.bolt(bolt, task);
+                CutShortResults withheld = cut.get(bolt.name());
+                if (withheld == null) {
+                    return parts;
+                }
+                Map<Edge, Handler> handlers = new HashMap<>(parts.handlers());
+                handlers.computeIfPresent(
+                        StatefulBolt.dueEdge(bolt), (edge, closer) -> closer.with(withheld.guard(closer.step())));
+                return new OfBolt(handlers, parts.tickers());
             }
 
             @Override
@@ -221,6 +241,7 @@ public final class ResetFeature implements Feature, Resets, Troubles {
         return known == null
                         || beans.getBeanProvider(StoreStatus.class).stream().anyMatch(StoreStatus::hasRolledBack)
                 ? List.of()
-                : known.troubles();
+                : Stream.concat(known.troubles().stream(), cutShort.stream().flatMap(each -> each.trouble().stream()))
+                        .toList();
     }
 }

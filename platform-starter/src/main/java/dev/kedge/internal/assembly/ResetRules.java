@@ -12,6 +12,7 @@ import dev.kedge.internal.spi.Resets;
 import dev.kedge.internal.spi.Rewinds;
 import dev.kedge.internal.state.Branch;
 import dev.kedge.internal.state.Generations;
+import dev.kedge.internal.state.IntervalJoin;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -118,8 +119,8 @@ final class ResetRules {
                 refusals.add(
                         "'%s' has State below them, and would count their results twice. Name it too".formatted(name));
             } else if (branch.leadsTo(name) && bolt.closer() != null) {
-                refusals.add("the windows or timers of '%s' feed them, and would not come again. Name it too"
-                        .formatted(name));
+                refusals.add("the %s of '%s' feed them, and would not come again. Name it too"
+                        .formatted(bolt.time() instanceof IntervalJoin ? "joined tuples" : "windows or timers", name));
             } else if (branch.leadsTo(name)
                     && branch.follows(name)
                     && bolt.inputs().values().stream()

@@ -2,6 +2,8 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Operation;
+import dev.kedge.internal.binding.Signature.Takes;
+import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.codec.json.EncodedJson;
 import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.codec.schema.ValueCodecs;
@@ -21,14 +23,18 @@ import dev.kedge.internal.spi.TroubleLog;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.spi.Watermarks;
+import dev.kedge.internal.state.BoltState;
 import dev.kedge.internal.state.RetriedJob;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -55,6 +61,7 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
     private volatile @Nullable Storage storage;
     private volatile List<StatefulBolt> bolts = List.of();
     private volatile List<StatefulBolt> sinks = List.of();
+    private volatile Map<String, BoltState> states = Map.of();
     private volatile Map<String, Totals> commits = Map.of();
     private volatile Set<String> timed = Set.of();
     private volatile @Nullable TimerServices running;
@@ -127,10 +134,34 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)
                     .toList();
+            states = bolts.stream()
+                    .collect(Collectors.toUnmodifiableMap(
+                            StatefulBolt::name,
+                            bolt -> stateOf(definition.declarations().get(bolt.name()), bolt, opened)));
+            bolts.stream()
+                    .map(StatefulBolt::name)
+                    .filter(bolt -> stateOf(bolt).kinds().stream().anyMatch(Namespace.Kind::isMap))
+                    .forEach(bolt -> opened.store().requireEntries("Bolt '" + bolt + "'"));
             beans.getBeanProvider(Rollbacks.class)
                     .ifAvailable(rollbacks -> rollbacks.attach(opened, withMarks(), engine.topology(), definition));
             storage = opened;
         }
+    }
+
+    private static BoltState stateOf(Declaration declared, StatefulBolt bolt, Storage storage) {
+        BoltState.MapTypes map = Stream.concat(
+                        StatefulBolts.guarded(declared).stream(), StatefulBolts.closer(declared).stream())
+                .flatMap(method -> method.signature().typeOf(Takes.STATE_MAP).stream())
+                .findFirst()
+                .map(type ->
+                        new BoltState.MapTypes(Types.resolved(type.getGeneric(0)), Types.resolved(type.getGeneric(1))))
+                .orElse(null);
+        return new BoltState(
+                storage,
+                bolt.name(),
+                bolt.time(),
+                StatefulBolts.stateType(declared).orElse(null),
+                map);
     }
 
     /** Empty before the engine exists, and if nothing has marks. */
@@ -148,11 +179,16 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
         return Stream.concat(bolts.stream(), sinks.stream()).toList();
     }
 
-    /** The bolts that have {@code State}, and whether each is windowed. */
-    public Map<String, Boolean> withState() {
-        return bolts.stream()
-                .filter(bolt -> bolt.inputs().keySet().stream().anyMatch(Edge::stateful))
-                .collect(Collectors.toMap(StatefulBolt::name, bolt -> bolt.time() != null));
+    /** What each stateful bolt keeps for its keys, which may be nothing. */
+    BoltState stateOf(String bolt) {
+        return Objects.requireNonNull(states.get(bolt));
+    }
+
+    /** The bolts that have {@code State}, a {@code StateMap} or a join. */
+    public Map<String, BoltState> withState() {
+        Map<String, BoltState> some = new HashMap<>(states);
+        some.values().removeIf(state -> state.kinds().isEmpty());
+        return some;
     }
 
     private static List<Declaration> statefulBolts(TopologyDefinition definition) {

@@ -7,12 +7,14 @@ import static org.springframework.aot.hint.MemberCategory.INVOKE_PUBLIC_METHODS;
 import dev.kedge.CustomGrouping;
 import dev.kedge.Emitter;
 import dev.kedge.Input;
+import dev.kedge.Merge;
 import dev.kedge.OnExpire;
 import dev.kedge.Publish;
 import dev.kedge.Read;
 import dev.kedge.Source;
 import dev.kedge.Spout;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.TaskContext;
 import dev.kedge.Tick;
 import dev.kedge.Tuple;
@@ -44,6 +46,7 @@ public final class ComponentHints {
     private static final Set<Class<?>> CARRIERS = Set.of(
             Emitter.class,
             State.class,
+            StateMap.class,
             Tuple.class,
             TaskContext.class,
             Source.class,
@@ -77,7 +80,14 @@ public final class ComponentHints {
     }
 
     private static boolean isOperation(Method method) {
-        return Stream.of(Input.class, Input.List.class, Read.class, Tick.class, WindowEnd.class, OnExpire.class)
+        return Stream.of(
+                        Input.class,
+                        Input.List.class,
+                        Read.class,
+                        Tick.class,
+                        WindowEnd.class,
+                        OnExpire.class,
+                        Merge.class)
                 .anyMatch(annotation -> AnnotatedElementUtils.hasAnnotation(method, annotation));
     }
 

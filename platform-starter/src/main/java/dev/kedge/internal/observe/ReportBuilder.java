@@ -61,7 +61,9 @@ final class ReportBuilder {
         List<StoredState.Bolt> bolts = stored == null ? List.of() : stored.bolts();
         return bolts.stream()
                 .collect(Collectors.toMap(
-                        StoredState.Bolt::name, bolt -> new TopologyReport.State(bolt.keyFields(), bolt.windowed())));
+                        StoredState.Bolt::name,
+                        bolt -> new TopologyReport.State(
+                                bolt.keyFields(), bolt.windowed(), bolt.kind(), bolt.timing())));
     }
 
     TopologyReport report(boolean writable) {

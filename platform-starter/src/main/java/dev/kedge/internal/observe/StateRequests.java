@@ -3,9 +3,11 @@ package dev.kedge.internal.observe;
 import dev.kedge.internal.observe.Write.Preview;
 import dev.kedge.internal.spi.StoredState;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +19,17 @@ final class StateRequests {
     private static final int LONGEST_LISTED = 1_000;
     private static final int LONGEST_LOOKED_UP = 100_000;
 
+    private static final Map<String, String> HOLDERS = Map.of(
+            "map", "all the entries of its map",
+            "sessions", "its open sessions",
+            "slices", "its open windows",
+            "join", "its tuples that wait for partners");
+
     /** As {@link StoredState.Entry}, with a value that may be cut short. */
     public record Entry(
             String key,
             String kind,
+            @Nullable String name,
             @Nullable String value,
             @Nullable String windowStart,
             @Nullable String due) {}
@@ -43,28 +52,31 @@ final class StateRequests {
     Page read(Parameters parameters) {
         String bolt = parameters.required("bolt");
         String key = parameters.confidential("key", true);
-        if (key != null) {
-            parameters.refuseOthers();
-            return pageOf(state.lookUp(bolt, key), LONGEST_LOOKED_UP, null);
-        }
         String after = parameters.optional("after");
         int limit = parameters.limit();
         parameters.refuseOthers();
-        StoredState.Page page = state.page(bolt, after, limit);
-        return pageOf(page.entries(), LONGEST_LISTED, page.next());
+        if (key == null) {
+            StoredState.Page page = state.page(bolt, after, limit);
+            return new Page(cut(page.entries(), LONGEST_LISTED).toList(), page.next());
+        }
+        List<StoredState.Entry> own = after == null ? state.lookUp(bolt, key) : List.of();
+        StoredState.Page contents = state.contents(bolt, key, after, limit);
+        int longest = Math.max(LONGEST_LISTED, LONGEST_LOOKED_UP / limit);
+        return new Page(
+                Stream.concat(cut(own, LONGEST_LOOKED_UP), cut(contents.entries(), longest))
+                        .toList(),
+                contents.next());
     }
 
-    private static Page pageOf(List<StoredState.Entry> entries, int longest, @Nullable String next) {
-        return new Page(
-                entries.stream()
-                        .map(entry -> new Entry(
-                                entry.key(),
-                                entry.kind(),
-                                entry.value() == null ? null : Labels.cut(entry.value(), longest),
-                                textOf(entry.windowStart()),
-                                textOf(entry.due())))
-                        .toList(),
-                next);
+    private static Stream<Entry> cut(List<StoredState.Entry> entries, int longest) {
+        return entries.stream()
+                .map(entry -> new Entry(
+                        entry.key(),
+                        entry.kind(),
+                        entry.name() == null ? null : Labels.cut(entry.name(), longest),
+                        entry.value() == null ? null : Labels.cut(entry.value(), longest),
+                        textOf(entry.windowStart()),
+                        textOf(entry.due())));
     }
 
     private static @Nullable String textOf(@Nullable Instant time) {
@@ -79,16 +91,20 @@ final class StateRequests {
     }
 
     private Preview preview(String bolt, String key) {
-        int entries = state.lookUp(bolt, key).size();
+        List<StoredState.Entry> found = state.lookUp(bolt, key);
+        int entries = found.size();
+        List<String> lost = new ArrayList<>(found.stream()
+                .flatMap(entry -> Stream.ofNullable(HOLDERS.get(entry.kind())))
+                .toList());
+        if (entries > lost.size()) {
+            lost.add(0, Labels.count(entries - lost.size(), "value or pane", "values or panes"));
+        }
         return new Preview(
                 entries == 0
                         ? "'%s' holds nothing for the key %s.".formatted(bolt, Labels.ofValue(key))
                         : ("'%s' will lose what it holds for the key %s, in every replica: %s, with any timer."
                                         + " The key's next tuple starts from nothing. This cannot be undone. Marks and stored emits stay for their retention.")
-                                .formatted(
-                                        bolt,
-                                        Labels.ofValue(key),
-                                        Labels.count(entries, "value or pane", "values or panes")),
+                                .formatted(bolt, Labels.ofValue(key), String.join(" and ", lost)),
                 entries);
     }
 }

@@ -73,8 +73,12 @@ public record TopologyReport(
      */
     public record Letters(@Nullable Long waiting) {}
 
-    /** That a bolt has state. */
-    public record State(List<String> keyFields, boolean windowed) {}
+    /** That a bolt has state, as {@link dev.kedge.internal.spi.StoredState.Bolt}. */
+    public record State(
+            List<String> keyFields,
+            boolean windowed,
+            String kind,
+            @Nullable String timing) {}
 
     /** As {@link dev.kedge.internal.spi.Resets.Status}. */
     public record Reset(

@@ -6,6 +6,7 @@ import dev.kedge.internal.codec.json.LegibleJson;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Namespace.Kind;
 import dev.kedge.internal.state.store.StateRow;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ record EncodedKeys(Storage storage, String bolt) {
 
     private static final int PAGE = 100;
     private static final int GLANCE = 10;
-    private static final List<Kind> KINDS = List.of(Kind.VALUE, Kind.PANE, Kind.EXPIRED, Kind.DEAD, Kind.SENT);
+    private static final List<Kind> KINDS = List.copyOf(EnumSet.complementOf(EnumSet.of(Kind.PARKED)));
 
     /** The stored form where nothing else is sure to tell two keys apart. */
     String textOf(String stored) {

@@ -35,7 +35,7 @@ public final class ResetSteps {
     private final Topology topology;
     private final Rewinds rewinds;
     private final InTransit hops;
-    private final Map<String, Windows> windows;
+    private final Map<String, TimeRules> timed;
     private final Set<String> stateful;
     private final long begunAt;
     private @Nullable Cleared cleared;
@@ -44,14 +44,14 @@ public final class ResetSteps {
 
     private record Cleared(long reset, Phase phase, CompletableFuture<Void> future) {}
 
-    /** Takes the names of the stateful bolts, and the windows of those that have them. */
+    /** Takes the names of the stateful bolts, and the rules of those that go by event time. */
     public ResetSteps(
-            Storage storage, Rewinds rewinds, InTransit hops, Map<String, Windows> windows, Set<String> stateful) {
+            Storage storage, Rewinds rewinds, InTransit hops, Map<String, TimeRules> timed, Set<String> stateful) {
         this.storage = storage;
         this.topology = storage.topology();
         this.rewinds = rewinds;
         this.hops = hops;
-        this.windows = windows;
+        this.timed = timed;
         this.stateful = stateful;
         this.begunAt = storage.scheduler().currentTimeMillis();
     }
@@ -162,11 +162,15 @@ public final class ResetSteps {
             long from = topology.namesAbove(bolt.name()).stream()
                     .mapToLong(above -> wholeFrom.getOrDefault(above, reset.since()))
                     .reduce(reset.since(), Math::max);
-            Windows own = windows.get(bolt.name());
-            long closedUpTo = own == null || reset.since() == 0 ? Store.NO_WATERMARK : own.closesAt(from - 1);
-            wholeFrom.put(bolt.name(), Math.max(from, closedUpTo));
-            Generation next =
-                    new Generation(reset.generations().of(bolt.storedName()).number() + 1, reset.since(), closedUpTo);
+            TimeRules own = reset.since() == 0 ? null : timed.get(bolt.name());
+            long results = own == null ? from : CutShortResults.resultsFrom(own, from);
+            wholeFrom.put(bolt.name(), results);
+            long closedUpTo = own instanceof Windows ? results : Store.NO_WATERMARK;
+            Generation next = new Generation(
+                    reset.generations().of(bolt.storedName()).number() + 1,
+                    reset.since(),
+                    closedUpTo,
+                    own == null || own instanceof Windows ? null : from);
             byBolt.put(bolt.storedName(), next);
             raiseWatermark(storage.nameOf(bolt.storedName(), next.number()), closedUpTo);
         }

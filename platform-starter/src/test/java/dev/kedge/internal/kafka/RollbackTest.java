@@ -9,7 +9,9 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.Bolt;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
+import dev.kedge.Join;
 import dev.kedge.Letter;
+import dev.kedge.Merge;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
@@ -154,6 +156,44 @@ class RollbackTest extends WithHops {
         @Input(from = "in", groupBy = "shop")
         void set(Sale sale, State<Long> day) {
             day.set(Duration.between(THEN, sale.time()).toDays());
+        }
+    }
+
+    /** Each sale pairs with the copies of all its day's. */
+    @Bolt("pairs")
+    static class Pairs {
+        @Input(from = "in", groupBy = "shop")
+        @Input(from = "copy", groupBy = "shop")
+        @Join(within = "1h", lateness = "1s")
+        Sale match(Sale sale, Sale copy) {
+            return sale;
+        }
+    }
+
+    @Bolt("copy")
+    static class Copy {
+        @Input(from = "in")
+        Sale copy(Sale sale) {
+            return sale;
+        }
+    }
+
+    @Bolt("daily")
+    @Windowed(gap = "1h", lateness = "1s")
+    static class Bursts {
+        @Input(from = "pairs", groupBy = "shop")
+        void add(Sale sale, State<Long> sum) {
+            sum.set(sum.orElse(0L) + sale.amount());
+        }
+
+        @Merge
+        Long merge(Long earlier, Long later) {
+            return earlier + later;
+        }
+
+        @WindowEnd
+        Sum close(Pane<String, Long> pane) {
+            return new Sum("all", 0, pane.value());
         }
     }
 
@@ -344,6 +384,32 @@ class RollbackTest extends WithHops {
         app.with("kedge.state.rollback.accept=");
 
         assertThat(runUntil(12)).isEqualTo(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void aReplayBringsBackAJoinsTuplesAndOpenSessions() {
+        Class<?>[] beans = {Pool.class, Sales.class, Copy.class, Pairs.class, Bursts.class, Closed.class};
+        String backup;
+        try (Replica replica = app.start(beans)) {
+            sell(0, 40);
+            awaitCheckpoint(40);
+            assertThat(count("kedge_entry")).isEqualTo(80);
+            backup = backups.take();
+            sell(0, 10);
+            sell(1, 5);
+            eventually().until(() -> stored(replica, "closed", "all") == 50 * 50);
+        }
+        backups.restore(backup);
+        try (Replica replica = app.start(beans)) {
+            app.with("kedge.state.rollback.replay=" + awaitIncident(replica));
+        }
+
+        Replica replica = app.start(beans);
+        sell(2, 1);
+
+        eventually().until(() -> stored(replica, "closed", "all") > 50 * 50);
+        assertThat(stored(replica, "closed", "all")).isEqualTo(50 * 50 + 5 * 5);
     }
 
     @Test

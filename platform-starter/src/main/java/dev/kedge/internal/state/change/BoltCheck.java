@@ -1,20 +1,24 @@
 package dev.kedge.internal.state.change;
 
+import dev.kedge.internal.codec.json.LostFields;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.ValueJson;
 import dev.kedge.internal.state.change.BoltHistory.Remains;
 import dev.kedge.internal.state.change.BoltHistory.Use;
 import dev.kedge.internal.state.change.BoltShape.Window;
 import dev.kedge.internal.state.store.Namespace;
+import dev.kedge.internal.state.store.Namespace.Kind;
 import dev.kedge.internal.state.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +35,8 @@ final class BoltCheck {
     private final BoltShape own;
     private final Storage storage;
     private final Store store;
-    private final Namespace namespace;
+    private final String rows;
+    private final long startedAt;
     private final Set<String> accepted;
     private final int generation;
     private boolean announced;
@@ -39,16 +44,21 @@ final class BoltCheck {
 
     record Result(BoltHistory history, List<Notice> notices) {}
 
-    /** The bolt's part of the store at one moment. */
-    private record Held(long time, long watermark, boolean values, boolean marks, OpenPanes panes) {}
+    /** The bolt's part of the store at one moment, with the kinds of rows that it has. */
+    private record Held(long time, long watermark, Set<Kind> kinds, boolean marks, OpenPanes panes) {
+
+        boolean hasValuesOf(BoltShape shape) {
+            return kinds.contains(shape.kind()) || kinds.contains(shape.hasPanes() ? Kind.PANE : Kind.MAP);
+        }
+    }
 
     BoltCheck(WatchedBolt bolt, Storage storage, Set<String> accepted) {
         this.bolt = bolt;
         this.own = bolt.shape();
         this.storage = storage;
         this.store = storage.store();
-        this.namespace =
-                storage.namespace(bolt.name(), own.window() == null ? Namespace.Kind.VALUE : Namespace.Kind.PANE);
+        this.rows = storage.nameOf(bolt.name());
+        this.startedAt = storage.scheduler().currentTimeMillis();
         this.accepted = accepted;
         this.generation =
                 storage.generations().of(bolt.component().storedName()).number();
@@ -80,19 +90,23 @@ final class BoltCheck {
         if (announced && history.uses().equals(alone)) {
             return new Result(new BoltHistory(alone, lostFields(history, true)), List.of());
         }
-        Held held = look();
+        Held held = look(history.uses());
         List<Use> uses = noted(history.uses(), held);
         if (sampledAll == null
                 && (history.uses().isEmpty()
                         || uses.stream()
                                 .anyMatch(use ->
                                         !own.fields().containsAll(use.shape().fields())))) {
-            ValueJson values = bolt.values();
-            sampledAll = values == null || StateFields.sample(store, namespace, values);
+            sampledAll = StateFields.sample(store, rows, bolt.state());
         }
         SortedSet<String> lost = lostFields(history, false);
         ShapeChange.Present present = new ShapeChange.Present(
-                held.time(), held.watermark(), held.values(), !Boolean.FALSE.equals(sampledAll), lost);
+                held.time(),
+                startedAt,
+                held.watermark(),
+                held.hasValuesOf(own),
+                !Boolean.FALSE.equals(sampledAll),
+                lost);
         List<Notice> notices = new ArrayList<>();
         List<Use> kept = new ArrayList<>();
         for (Use use : uses) {
@@ -108,15 +122,18 @@ final class BoltCheck {
         return new Result(new BoltHistory(kept.size() == 1 ? alone : kept, lost), notices);
     }
 
-    private Held look() {
-        // The watermark is read last, so that it covers a pane that is sent and deleted meanwhile.
-        OpenPanes panes = own.window() == null ? new OpenPanes(Set.of()) : OpenPanes.read(store, namespace);
+    /** Rows are read in the order in which they move, and the watermark last, so that nothing slips between two reads. */
+    private Held look(List<Use> known) {
+        Set<Kind> kinds = Stream.concat(Stream.of(own), known.stream().map(Use::shape))
+                .flatMap(shape -> Stream.of(shape.kind(), shape.hasPanes() ? Kind.PANE : Kind.MAP))
+                .distinct()
+                .sorted(Comparator.reverseOrder())
+                .filter(kind -> store.hasRows(new Namespace(rows, kind)))
+                .collect(Collectors.toSet());
+        OpenPanes panes =
+                own.hasPanes() ? OpenPanes.read(store, new Namespace(rows, Kind.PANE)) : new OpenPanes(Set.of());
         return new Held(
-                storage.scheduler().currentTimeMillis(),
-                store.watermark(namespace.bolt()),
-                store.hasRows(namespace),
-                store.hasMarks(namespace.bolt()),
-                panes);
+                storage.scheduler().currentTimeMillis(), store.watermark(rows), kinds, store.hasMarks(rows), panes);
     }
 
     /** The uses, with this replica's among them, and with what each has left. */
@@ -135,6 +152,9 @@ final class BoltCheck {
             uses.remove(mine);
             uses.add(mine == null ? renewed(new Use(own, known.isEmpty() ? null : nothing(held)), held) : mine);
         }
+        if (uses.stream().anyMatch(use -> use.shape().hasPanes() && use.shape().window() == null)) {
+            return uses; // Their panes have any size.
+        }
         // The first release recorded no shape, but its panes show the size of its windows.
         List<Window> windows = uses.stream()
                 .map(use -> use.shape().window())
@@ -142,7 +162,7 @@ final class BoltCheck {
                 .toList();
         held.panes()
                 .sizesApartFrom(windows)
-                .forEach(size -> uses.add(0, renewed(new Use(own.with(new Window(size, 0)), null), held)));
+                .forEach(size -> uses.add(0, renewed(new Use(own.with(new Window(size, 0, null)), null), held)));
         return uses;
     }
 
@@ -165,11 +185,21 @@ final class BoltCheck {
         if (!wrote) {
             return new Use(use.shape(), nothing(held));
         }
-        Window window = use.shape().window();
+        BoltShape shape = use.shape();
+        return new Use(shape, new Remains(held.time(), held.hasValuesOf(shape), held.marks(), countedBy(shape, held)));
+    }
+
+    /** A map's row shows only its earliest time, so the time of day stands in for its latest. */
+    private static long countedBy(BoltShape shape, Held held) {
+        if (!shape.hasPanes()) {
+            return Store.NO_WATERMARK;
+        }
+        Window window = shape.window();
         long counted = window == null
-                ? Store.NO_WATERMARK
+                ? held.watermark()
                 : Math.max(held.watermark(), held.panes().lastEnd(window));
-        return new Use(use.shape(), new Remains(held.time(), held.values(), held.marks(), counted));
+        boolean inMaps = shape.kind().isMap() && held.kinds().contains(shape.kind());
+        return inMaps ? Math.max(counted, shape.closedBy(held.time())) : counted;
     }
 
     private static Remains nothing(Held held) {
@@ -183,13 +213,9 @@ final class BoltCheck {
      */
     private SortedSet<String> lostFields(BoltHistory history, boolean alone) {
         SortedSet<String> lost = new TreeSet<>(history.lostFields());
-        ValueJson values = bolt.values();
-        if (values != null) {
-            lost.stream()
-                    .filter(field -> StateFields.lacks(own.fields(), field))
-                    .forEach(values.lostFields()::add);
-            lost.addAll(values.lostFields().all());
-        }
+        LostFields found = bolt.state().lostFields();
+        lost.stream().filter(field -> StateFields.lacks(own.fields(), field)).forEach(found::add);
+        lost.addAll(found.all());
         if (alone) {
             lost.removeIf(field -> !StateFields.lacks(own.fields(), field));
         }

@@ -11,7 +11,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and drops what the store holds and the topology does not use. It needs no record of an earlier topology. */
@@ -83,12 +85,11 @@ final class Orphans {
     }
 
     private static Set<Kind> unusedBy(@Nullable WatchedBolt bolt) {
-        Set<Kind> unused = EnumSet.of(Kind.VALUE, Kind.PANE, Kind.EXPIRED, Kind.DEAD, Kind.SENT);
-        if (bolt != null && bolt.values() != null) {
-            boolean windowed = bolt.shape().window() != null;
-            unused.remove(windowed ? Kind.PANE : Kind.VALUE);
+        Set<Kind> unused = EnumSet.complementOf(EnumSet.of(Kind.PARKED));
+        if (bolt != null) {
+            unused.removeAll(bolt.state().kinds());
             if (bolt.closes()) {
-                unused.removeAll(Set.of(windowed ? Kind.PANE : Kind.EXPIRED, Kind.DEAD, Kind.SENT));
+                unused.removeAll(Set.of(bolt.shape().hasPanes() ? Kind.PANE : Kind.EXPIRED, Kind.DEAD, Kind.SENT));
             }
         }
         return unused;
@@ -110,6 +111,10 @@ final class Orphans {
             case VALUE -> store.earliestDue(rows) == StateRow.NEVER ? "values" : "values with pending timers";
             case PANE -> "panes of windows that were not sent";
             case EXPIRED -> "timers that are due";
+            case MAP -> "maps";
+            case SESSIONS -> "sessions that were not sent";
+            case SLICES -> "slices of windows that were not sent";
+            case JOIN -> "tuples that wait for partners";
             default -> "dead-lettered panes or timers";
         };
     }
@@ -123,15 +128,27 @@ final class Orphans {
             return "which is no longer a bolt." + unused + " If the bolt was renamed, give it formerly = \"" + name
                     + "\".";
         }
-        if (user == null || user.values() == null) {
+        if (user == null || user.state().kinds().isEmpty()) {
             return "which no longer has State." + unused;
         }
-        if (user.shape().window() != null) {
+        Predicate<Kind> left = kind -> !user.state().kinds().contains(kind) && store.hasRows(namespace(name, kind));
+        BoltShape shape = user.shape();
+        if (shape.window() != null && left.test(Kind.SLICES)) {
+            return "which no longer has a @Merge method and a slide." + unused
+                    + " Its first windows lack what the slices hold.";
+        }
+        if (shape.window() != null && left.test(Kind.VALUE)) {
             return "which has gained windows." + unused + " Its first windows lack what that state holds.";
         }
-        return store.hasRows(namespace(name, Kind.PANE))
-                ? "which no longer has windows." + unused + " Its values start from nothing."
-                : "which no longer has a method to take them." + unused;
+        if (shape.hasPanes()) {
+            return "which now has " + shape.timing() + "." + unused + " Its first results lack what that state holds.";
+        }
+        if (Stream.of(Kind.PANE, Kind.SESSIONS, Kind.SLICES, Kind.JOIN).anyMatch(left)) {
+            return (left.test(Kind.JOIN) ? "which is no longer a join." : "which no longer has windows.") + unused
+                    + " Its values start from nothing.";
+        }
+        String lost = left.test(Kind.MAP) ? "a StateMap" : left.test(Kind.VALUE) ? "State" : "a method to take them";
+        return "which no longer has " + lost + "." + unused;
     }
 
     /** Deletes a bounded part of it. */

@@ -3,14 +3,10 @@ package dev.kedge.internal.state.change;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.state.change.BoltHistory.Remains;
 import dev.kedge.internal.state.change.BoltShape.Input;
-import dev.kedge.internal.state.change.BoltShape.Window;
-import dev.kedge.internal.state.store.Store;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -34,11 +30,13 @@ final class ShapeChange {
      * The bolt as it stands.
      *
      * @param time the time of day
-     * @param hasValues whether it has values or panes
+     * @param startedAt the time of day when this replica first looked
+     * @param hasValues whether it has values, maps or panes
      * @param sampledAll whether every value has been searched for lost fields
      * @param lostFields those that were found to hold data
      */
-    record Present(long time, long watermark, boolean hasValues, boolean sampledAll, Set<String> lostFields) {}
+    record Present(
+            long time, long startedAt, long watermark, boolean hasValues, boolean sampledAll, Set<String> lostFields) {}
 
     private ShapeChange(WatchedBolt bolt, BoltShape then, Remains left, Present present) {
         this.bolt = bolt;
@@ -51,11 +49,12 @@ final class ShapeChange {
     /** Empty once nothing that the other shape left can make a difference. */
     static List<Notice> of(WatchedBolt bolt, BoltShape then, Remains left, Present present) {
         ShapeChange change = new ShapeChange(bolt, then, left, present);
-        change.compareWindows();
+        change.notices.addAll(new TimingChange(bolt, then, left, present).notices());
         if (left.values()
                 && present.hasValues()
-                && (then.window() == null) == (bolt.shape().window() == null)) {
+                && then.hasPanes() == bolt.shape().hasPanes()) {
             change.compareKeys();
+            change.compareMapKeys();
             change.compareFields();
         }
         if (left.marks() && present.time() - left.at() < then.retention()) {
@@ -65,39 +64,10 @@ final class ShapeChange {
         return change.notices;
     }
 
-    private void compareWindows() {
-        Window own = now.window();
-        Window other = then.window();
-        if (own == null || other == null || own.equals(other) || left.counted() == Store.NO_WATERMARK) {
-            return;
-        }
-        long lastPartialEnd = Math.floorDiv(left.counted() - 1, own.slide()) * own.slide() + own.size();
-        long over = Math.max(lastPartialEnd, left.counted());
-        if (present.watermark() < over) {
-            add(
-                    own + " " + other,
-                    ("'%s' has windows of %s, and has run with windows of %s. Its results for windows that start before %s"
-                                    + " are partial, since tuples that the other windows counted are not in them. Open panes of"
-                                    + " the other windows are still sent, with their own start and end, and lack later tuples."
-                                    + " Windows that end after %s are whole.")
-                            .formatted(
-                                    bolt.name(),
-                                    describe(own, own),
-                                    describe(other, own),
-                                    Instant.ofEpochMilli(left.counted()),
-                                    Instant.ofEpochMilli(over)));
-        }
-    }
-
     private void compareKeys() {
-        boolean windowed = now.window() != null;
-        if (windowed && present.watermark() >= left.counted()) {
+        if (now.hasPanes() && present.watermark() >= left.counted()) {
             return;
         }
-        String consequence = windowed
-                ? "panes that were open under the other key stay apart, so results for windows that end by "
-                        + Instant.ofEpochMilli(left.counted()) + " are partial"
-                : "values that were stored under the other key are not found, so each key starts from nothing";
         forEachReplaced(
                 Input::keys,
                 (lost, gained) -> add(
@@ -107,7 +77,30 @@ final class ShapeChange {
                                         bolt.name(),
                                         String.join(" or ", gained),
                                         String.join(" or ", lost),
-                                        consequence)));
+                                        consequenceOfKeys())));
+    }
+
+    private String consequenceOfKeys() {
+        if (!now.hasPanes()) {
+            return "values that were stored under the other key are not found, so each key starts from nothing";
+        }
+        Instant counted = Instant.ofEpochMilli(left.counted());
+        return now.join() == null
+                ? "panes that were open under the other key stay apart, so results for windows that end by " + counted
+                        + " are partial"
+                : "tuples that were kept under the other key find no partner, so results up to " + counted
+                        + " may be wrong";
+    }
+
+    private void compareMapKeys() {
+        if (now.mapKey() != null && then.mapKey() != null && !now.mapKey().equals(then.mapKey())) {
+            add(
+                    "map key " + now.mapKey() + then.mapKey(),
+                    ("The StateMap of '%s' has keys of %s, and has had keys of %s. Entries that were put under those are not"
+                                    + " found by get or in a range, but entries() meets them, and fails if it cannot read one."
+                                    + " Clear the maps, or reset the bolt.")
+                            .formatted(bolt.name(), now.mapKey(), then.mapKey()));
+        }
     }
 
     /** A field that was found to hold data has a warning of its own. */
@@ -211,17 +204,6 @@ final class ShapeChange {
         Set<String> rest = new TreeSet<>(all);
         rest.removeIf(some::contains);
         return rest;
-    }
-
-    private static String describe(Window window, Window own) {
-        if (window.slide() == 0) {
-            return length(window.size()) + (window.size() == own.size() ? " and another slide" : "");
-        }
-        return length(window.size()) + (window.slide() == window.size() ? "" : " every " + length(window.slide()));
-    }
-
-    private static String length(long millis) {
-        return Duration.ofMillis(millis).toString().substring("PT".length()).toLowerCase(Locale.ROOT);
     }
 
     private void add(String facts, String meaning) {

@@ -1,22 +1,33 @@
 package dev.kedge.internal.state.change;
 
-import dev.kedge.NonRetryableException;
 import dev.kedge.internal.codec.json.LostFields;
-import dev.kedge.internal.state.ValueJson;
+import dev.kedge.internal.state.BoltState;
+import dev.kedge.internal.state.MapContents;
+import dev.kedge.internal.state.store.MapEntry;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.StateRow;
 import dev.kedge.internal.state.store.Store;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Looks for data in fields that a bolt's state class has lost, before a call overwrites it. */
+/** Looks for data in fields that the classes of a bolt's state have lost, before a call overwrites it. */
 final class StateFields {
 
     private static final int PAGE = 20;
-    private static final int MOST_ROWS = 2_000;
+    private static final int MOST_VALUES = 2_000;
     private static final long MOST_CHARACTERS = 32L << 20;
 
-    private StateFields() {}
+    private final Store store;
+    private final BoltState state;
+    private int values;
+    private long characters;
+
+    private StateFields(Store store, BoltState state) {
+        this.store = store;
+        this.state = state;
+    }
 
     /** Whether the fields are those of the field's class, and it is not among them. */
     static boolean lacks(Set<String> fields, String field) {
@@ -25,14 +36,24 @@ final class StateFields {
                 && fields.stream().noneMatch(each -> LostFields.isSameName(each, field));
     }
 
-    /** Reads the first values, so that the reader notes what they lose, and says whether those were all. */
-    static boolean sample(Store store, Namespace namespace, ValueJson values) {
-        long characters = 0;
+    /** Reads the first values and entries, so that the bolt notes what they lose, and says whether those were all. */
+    static boolean sample(Store store, String rows, BoltState state) {
+        return state.kinds().stream()
+                .map(kind -> new StateFields(store, state).sample(new Namespace(rows, kind)))
+                .reduce(true, Boolean::logicalAnd);
+    }
+
+    private boolean sample(Namespace namespace) {
         StateRow after = null;
-        for (int rows = 0; rows < MOST_ROWS && characters < MOST_CHARACTERS; rows += PAGE) {
+        while (hasRoom()) {
             List<StateRow> page = store.rows(namespace, after, PAGE);
             for (StateRow row : page) {
-                characters += read(row, values);
+                if (!namespace.kind().isMap()) {
+                    state.inspect(row);
+                    count(row.value());
+                } else if (!sampleMap(row)) {
+                    return false;
+                }
             }
             if (page.size() < PAGE) {
                 return true;
@@ -42,16 +63,22 @@ final class StateFields {
         return false;
     }
 
-    private static int read(StateRow row, ValueJson values) {
-        String json = row.value();
-        if (json == null) {
-            return 0;
+    private boolean sampleMap(StateRow row) {
+        Iterator<MapEntry> entries = new MapContents(store, row).all(PAGE);
+        while (hasRoom() && entries.hasNext()) {
+            MapEntry entry = entries.next();
+            state.inspect(row, entry);
+            count(entry.value());
         }
-        try {
-            values.read(json, row::key);
-        } catch (NonRetryableException unreadable) {
-            // The value is kept, and a tuple that needs it is dead-lettered with the reason.
-        }
-        return json.length();
+        return !entries.hasNext();
+    }
+
+    private void count(@Nullable String json) {
+        values++;
+        characters += json == null ? 0 : json.length();
+    }
+
+    private boolean hasRoom() {
+        return values < MOST_VALUES && characters < MOST_CHARACTERS;
     }
 }

@@ -140,7 +140,7 @@ class WindowChangeTest extends Releases {
 
         OpenPanes open = OpenPanes.read(cluster.store, panes);
 
-        assertThat(open.sizesApartFrom(List.of(new BoltShape.Window(300_000, 300_000))))
+        assertThat(open.sizesApartFrom(List.of(new BoltShape.Window(300_000, 300_000, null))))
                 .containsExactly(60_000L);
     }
 }
