@@ -4,8 +4,8 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A dead letter that waits: a record, a tuple from a hop, a pane or an expired value that Kedge gave up on, and that has
- * been neither replayed nor discarded. Applications do not implement it, so it may gain methods.
+ * A dead letter that waits: a record, a tuple from a hop, a pane, an expired value or an outbox's record that Kedge gave
+ * up on, and that has been neither replayed nor discarded. Applications do not implement it, so it may gain methods.
  */
 public interface Letter {
 

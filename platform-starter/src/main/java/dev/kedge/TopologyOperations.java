@@ -30,7 +30,8 @@ public interface TopologyOperations {
     /**
      * A spout's dead letters that wait, oldest first, whichever replica wrote them. They are read as the stream is, so
      * close it. Those of a hop belong to the spout {@code __hop.<bolt>}, and those of a bolt's windows or timers to
-     * {@code __due.<bolt>}. A {@link Source} has none.
+     * {@code __due.<bolt>}. A {@link Source} has none. Records that were published {@link Publish#exactlyOnce} and
+     * refused by their topic belong to {@code __publish-<topic>}.
      *
      * @throws IllegalArgumentException for a broadcast spout
      */

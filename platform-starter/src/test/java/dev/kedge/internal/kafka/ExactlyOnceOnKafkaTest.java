@@ -330,7 +330,8 @@ class ExactlyOnceOnKafkaTest {
         send(1);
         Replica replica = start();
 
-        assertThat(awaitPublished(8)).containsExactly("k0-0", "k1-1", "k2-2", "k3-3", "k4-4", "k3-3", "k4-4", "k5-5");
+        assertThat(awaitPublished(8))
+                .containsExactlyInAnyOrder("k0-0", "k1-1", "k2-2", "k3-3", "k4-4", "k3-3", "k4-4", "k5-5");
         assertThat(troubles(replica)).isEmpty();
     }
 

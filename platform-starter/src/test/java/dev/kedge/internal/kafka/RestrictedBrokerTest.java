@@ -18,9 +18,11 @@ import dev.kedge.NonRetryableException;
 import dev.kedge.Publish;
 import dev.kedge.Read;
 import dev.kedge.Spout;
+import dev.kedge.internal.assembly.OutboxFeature;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.Troubles;
 import dev.kedge.testbed.KafkaBroker;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,10 +45,14 @@ import org.apache.kafka.server.authorizer.Action;
 import org.apache.kafka.server.authorizer.AuthorizableRequestContext;
 import org.apache.kafka.server.authorizer.AuthorizationResult;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
+import org.h2.jdbcx.JdbcConnectionPool;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.annotation.Bean;
 
 /** A broker as a hosted service runs it: with ACLs, a policy on new topics, and a limit on requests. */
 class RestrictedBrokerTest {
@@ -262,6 +268,51 @@ class RestrictedBrokerTest {
         grant("shop", GROUP, app.group, READ);
         grant("shop", TOPIC, app.out, WRITE);
         grant("shop", TOPIC, app.dlt, WRITE);
+    }
+
+    @Spout(name = "in", topics = "${in}")
+    @Publish(topic = "${out}", exactlyOnce = true)
+    static class Once {
+
+        @Read
+        String read(String value) {
+            return value;
+        }
+    }
+
+    static class InAFile {
+        @Bean(destroyMethod = "dispose")
+        JdbcConnectionPool dataSource(@Value("${file}") String file) {
+            return JdbcConnectionPool.create("jdbc:h2:file:" + file, "sa", "");
+        }
+    }
+
+    @BrokerTest
+    void exactlyOnceWaitsForTheRightsThatTheManualListsAndNeedsNoOthers(@TempDir Path directory) {
+        String outbox = app.name + ".kedge-outbox";
+        app.with(
+                login("spring.kafka.consumer", "reader"),
+                login("spring.kafka.producer", "writer"),
+                login("spring.kafka.admin", "admin"),
+                "file=" + directory.resolve("state"));
+        app.partitions(1).send(0, "one", "two");
+        List.of(app.out, app.dlt, outbox).forEach(topic -> app.topics.create(topic, 1));
+        grant("reader", TOPIC, app.in, READ);
+        grant("reader", GROUP, app.group, READ);
+        grant("writer", TOPIC, app.dlt, WRITE);
+        grant("writer", TOPIC, app.out, WRITE);
+        grant("writer", TOPIC, outbox, READ);
+        grant("writer", GROUP, outbox + ".", READ);
+
+        try (Replica replica = start(new Probe(), InAFile.class, Once.class)) {
+            Troubles health = replica.context().getBean(OutboxFeature.class);
+            eventually().until(() -> health.troubles().toString().contains("TransactionalIdAuthorizationException"));
+            grant("writer", ResourceType.TRANSACTIONAL_ID, outbox + ".", WRITE);
+            AdminCalls.await(app.topics.admin().createAcls(granted).all());
+
+            eventually().until(() -> app.topics.readValues(app.out).equals(List.of("one", "two")));
+            eventually().until(() -> health.troubles().isEmpty());
+        }
     }
 
     @BrokerTest

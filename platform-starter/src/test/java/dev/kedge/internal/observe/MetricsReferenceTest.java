@@ -7,6 +7,7 @@ import dev.kedge.Bolt;
 import dev.kedge.Input;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Pane;
+import dev.kedge.Publish;
 import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.State;
@@ -39,6 +40,7 @@ class MetricsReferenceTest {
     record Metric(String type, Set<String> tags) {}
 
     @Spout(name = "in", topics = "${kedge.name}-in")
+    @Publish(topic = "${kedge.name}-out", exactlyOnce = true)
     static final class In {
         @Read
         String read(String value) {
@@ -96,11 +98,14 @@ class MetricsReferenceTest {
         return metrics;
     }
 
-    private static void awaitWaiting(PrometheusMeterRegistry registry, double letters) {
+    private static void awaitWaiting(PrometheusMeterRegistry registry, String name, double letters) {
         soon().untilAsserted(() -> assertThat(Scrape.parse(registry.scrape()).select("kedge_dead_letters_waiting"))
                 .extracting(sample -> Map.entry(sample.labels().get("spout"), sample.value()))
                 .containsExactlyInAnyOrder(
-                        Map.entry("in", letters), Map.entry("__hop.count", 0.0), Map.entry("__due.count", 0.0)));
+                        Map.entry("in", letters),
+                        Map.entry("__hop.count", 0.0),
+                        Map.entry("__due.count", 0.0),
+                        Map.entry("__publish-" + name + "-out", 0.0)));
     }
 
     @Test
@@ -144,12 +149,16 @@ class MetricsReferenceTest {
                                         .isPositive());
                         assertThat(scrape.sum("kedge_watermark_lag_seconds", "component", "count"))
                                 .isBetween(0.0, 600.0);
+                        assertThat(scrape.sum("kedge_outbox_published_total", "topic", name + "-out"))
+                                .isEqualTo(1);
+                        assertThat(scrape.sum("kedge_outbox_records", "topic", name + "-out"))
+                                .isZero();
                     });
 
                     topics.send(in, "key", "bad");
-                    awaitWaiting(registry, 1);
+                    awaitWaiting(registry, name, 1);
                     context.getBean(TopologyOperations.class).discardDeadLetters("in", letter -> true);
-                    awaitWaiting(registry, 0);
+                    awaitWaiting(registry, name, 0);
                 });
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.RetryLaterException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -25,7 +26,7 @@ import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** What a store in a database must do besides. */
-abstract class JdbcStoreContract extends EntryContract {
+abstract class JdbcStoreContract extends OutboxContract {
 
     static final MarkId RECORD = new MarkId.Position("orders:3", 17, 1_800_000_000_000L, "/orders:default:0");
 
@@ -104,6 +105,35 @@ abstract class JdbcStoreContract extends EntryContract {
             assertThatExceptionOfType(UnusableStoreException.class)
                     .isThrownBy(() -> checked(empty, true))
                     .withMessageContaining("schema versions [3]");
+        }
+    }
+
+    @Test
+    void anEntryThatCommitsAfterALaterOneHasBeenSentIsSentNext() {
+        held();
+        // Neither the batch nor its deletion may wait for the transaction that is open.
+        new TransactionTemplate(new JdbcTransactionManager(shared)).executeWithoutResult(open -> {
+            append(1);
+            assertThat(CompletableFuture.supplyAsync(() -> {
+                        store.outboxes()
+                                .append(inserting(List.of(), List.of(), StateRow.NEVER), bolt, List.of(entry(2)));
+                        return List.of(tokensAfter(0, ANY_SIZE), tokensAfter(1, ANY_SIZE));
+                    }))
+                    .succeedsWithin(Duration.ofSeconds(8))
+                    .isEqualTo(List.of(List.of(2L), List.of()));
+        });
+
+        assertThat(tokensAfter(1, ANY_SIZE)).containsExactly(1L);
+    }
+
+    @Test
+    void aProbeFindsAnOutboxAndMakesNoTables() {
+        held();
+        assertThat(OutboxProbe.finds(shared, bolt)).isTrue();
+        assertThat(OutboxProbe.finds(shared, "another/")).isFalse();
+        try (HikariDataSource empty = pool(newDatabase())) {
+            assertThat(OutboxProbe.finds(empty, bolt)).isFalse();
+            assertThatExceptionOfType(UnusableStoreException.class).isThrownBy(() -> checked(empty, false));
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.kedge.internal.state.store;
 
-class MemoryStoreTest extends EntryContract {
+class MemoryStoreTest extends OutboxContract {
 
     @Override
     Store store() {
