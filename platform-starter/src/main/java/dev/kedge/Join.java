@@ -27,7 +27,8 @@ public @interface Join {
     String lateness() default "0s";
 
     /**
-     * The input that has at most one tuple for a key, as orders have for an order's id, named by its {@link Input#from}.
+     * The input that has at most one tuple for a key, as orders have for an order's id, named by its {@link Input#from}
+     * or its {@link Input#stream}.
      * A tuple of the other input is then kept only until it has met that one. A second tuple for a key of this input is
      * dead-lettered, for as long as the first is kept.
      */

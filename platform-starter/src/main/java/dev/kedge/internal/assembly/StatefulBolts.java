@@ -117,7 +117,7 @@ final class StatefulBolts {
                     edge.source(),
                     storage.topology().streamOf(edge),
                     joining.outer().get(sides.size()),
-                    edge.source().equals(joining.unique()),
+                    joining.isUnique(edge),
                     Operation.Joining.lateStream(sides.size())));
         }
         return new IntervalJoin(Times.millis(joining.within()), Times.millis(joining.lateness()), List.copyOf(sides));

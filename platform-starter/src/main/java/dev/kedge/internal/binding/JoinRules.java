@@ -61,13 +61,13 @@ record JoinRules(Declaration bolt, Topology topology, Problems problems) {
     }
 
     private void checkUnique(Operation join) {
-        String unique = Objects.requireNonNull(join.joining()).unique();
-        List<String> sources = join.edges().stream().map(Edge::source).toList();
-        if (unique != null && sources.stream().filter(unique::equals).count() != 1) {
+        Operation.Joining joining = Objects.requireNonNull(join.joining());
+        if (joining.unique() != null
+                && join.edges().stream().filter(joining::isUnique).count() != 1) {
             problems.add(
                     join.where(),
-                    "unique is '%s', but must name just one of the inputs, which are from %s."
-                            .formatted(unique, sources));
+                    "unique is '%s', but must name just one of the inputs, by its from or its stream."
+                            .formatted(joining.unique()));
         }
     }
 

@@ -73,13 +73,17 @@ public record Operation(
      * A {@code @Join}.
      *
      * @param outer for each input, whether its tuples that find no partner get a call too
-     * @param unique the source that has at most one tuple for a key, if one is named
+     * @param unique names the input that has at most one tuple for a key, if one is named
      */
     public record Joining(
             Duration within,
             Duration lateness,
             List<Boolean> outer,
             @Nullable String unique) {
+
+        public boolean isUnique(Edge input) {
+            return input.source().equals(unique) || input.stream().equals(unique);
+        }
 
         public static String lateStream(int side) {
             return "late-" + side;

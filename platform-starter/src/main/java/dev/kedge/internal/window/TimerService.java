@@ -74,9 +74,10 @@ final class TimerService implements Scheduler.Job {
                 if (timing.watermark() == Store.RETIRED) {
                     return TimeUnit.MILLISECONDS.toNanos(USUAL_PERIOD);
                 }
+                long before = watermark.stored();
                 moved |= watermark.advance(scheduler::currentTimeMillis, timing);
                 anyDue |= timing.earliestDue() <= watermark.stored();
-                period = periodFor(timing.earliestDue(), watermark.stored());
+                period = periodFor(timing.earliestDue(), before, watermark.stored());
             }
             if (watermark.stored() != Progress.NONE) {
                 endDue(watermark.stored(), anyDue);
@@ -94,15 +95,16 @@ final class TimerService implements Scheduler.Job {
                 : TimeUnit.MILLISECONDS.toNanos(nextPass - now);
     }
 
-    /** Short while a result is about to be sent, and long if nothing waits for the bolt's time. */
-    private long periodFor(long earliestDue, long time) {
+    /** Short while a result is about to be sent or time leaps through a backlog, and long if nothing waits for it. */
+    private long periodFor(long earliestDue, long before, long time) {
         if (!scheduler.isThreaded()) {
             return USUAL_PERIOD;
         }
         if (sender == null) {
             return earliestDue == StateRow.NEVER ? LONG_PERIOD : USUAL_PERIOD;
         }
-        return earliestDue <= time + USUAL_PERIOD ? SHORT_PERIOD : USUAL_PERIOD;
+        boolean leaps = earliestDue != StateRow.NEVER && time > before + 2 * period;
+        return leaps || earliestDue <= time + USUAL_PERIOD ? SHORT_PERIOD : USUAL_PERIOD;
     }
 
     private void endDue(long time, boolean anyDue) {
