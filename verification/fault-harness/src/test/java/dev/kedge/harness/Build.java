@@ -5,9 +5,9 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.springframework.util.FileSystemUtils;
 
 /** A source tree of Kedge that has been built. */
 record Build(Path root) {
@@ -34,7 +34,11 @@ record Build(Path root) {
         Path jar = Files.copy(other.example(), directory.resolve("example.jar"));
         try (FileSystem entries = FileSystems.newFileSystem(jar)) {
             Path classes = entries.getPath("BOOT-INF/classes");
-            FileSystemUtils.deleteRecursively(classes);
+            try (Stream<Path> others = Files.walk(classes)) {
+                for (Path file : others.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.delete(file);
+                }
+            }
             Path own = classes("app-example");
             try (Stream<Path> files = Files.walk(own)) {
                 for (Path file : files.toList()) {
