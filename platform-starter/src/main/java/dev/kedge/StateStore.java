@@ -13,7 +13,8 @@ public interface StateStore {
      * The value under a name and key. A bolt's name reads its committed {@link State}; its key is a {@code List} for
      * several {@code groupBy} fields, and null for a keyless or {@code GLOBAL} input.
      *
-     * @throws IllegalArgumentException if the name is that of a {@link Windowed} bolt, which has no single value
+     * @throws IllegalArgumentException if the name is that of a bolt with no single value: one with windows, a
+     *     {@link Join}, or only a {@link StateMap}
      */
     <T> Optional<T> get(String name, @Nullable Object key, Class<T> type);
 
@@ -22,7 +23,7 @@ public interface StateStore {
      * but a key that has a value throughout is met exactly once. Close it.
      *
      * @param key {@code List} for several {@code groupBy} fields. The key of a keyless or {@code GLOBAL} input is null
-     * @throws IllegalArgumentException if the name is no bolt's, or that of a {@link Windowed} bolt
+     * @throws IllegalArgumentException if the name is no bolt's, or is one that {@link #get} refuses
      */
     default <K, T> Stream<Map.Entry<K, T>> scan(String bolt, Class<K> key, Class<T> value) {
         throw new UnsupportedOperationException(getClass().getName() + " cannot list a bolt's state");

@@ -78,7 +78,7 @@ public interface TopologyOperations {
      * tuple with that key starts afresh, in every replica. What makes a tuple take effect once is kept for its retention.
      *
      * @param key as the bolt's handler sees it; a list for several fields, and null for an input that has no key
-     * @throws IllegalArgumentException if the bolt has no {@link State}
+     * @throws IllegalArgumentException if the bolt has no {@link State}, {@link StateMap} or {@link Join}
      */
     default void clearState(String bolt, @Nullable Object key) {
         throw new UnsupportedOperationException("clearState");

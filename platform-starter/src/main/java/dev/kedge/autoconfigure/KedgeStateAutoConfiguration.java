@@ -158,6 +158,6 @@ public final class KedgeStateAutoConfiguration {
                 parked,
                 () -> resets.currentStorage().orElse(parked),
                 name -> bolt.apply(name).isPresent(),
-                name -> bolt.apply(name).map(Declaration::windowing).isPresent());
+                name -> state.withState().get(name));
     }
 }

@@ -114,7 +114,8 @@ final class BoltShapes {
                                         + ':'
                                         + side.stream().name(),
                                 side.stream().type().getSimpleName(),
-                                side.outer()))
+                                side.outer(),
+                                side.unique()))
                         .toList());
     }
 

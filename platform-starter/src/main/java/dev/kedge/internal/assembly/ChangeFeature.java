@@ -93,7 +93,7 @@ public final class ChangeFeature implements Feature, Troubles {
         List<WatchedBolt> bolts = new ArrayList<>();
         for (StatefulBolt bolt : feature.bolts()) {
             Declaration declared = definition.declarations().get(bolt.name());
-            BoltState state = feature.stateOf(bolt.name());
+            BoltState state = StateFeature.stateOf(declared, bolt, storage);
             String rows = storage.nameOf(bolt.name());
             if (!rows.equals(Objects.requireNonNullElse(rowNames.put(bolt.name(), rows), rows))) {
                 state.lostFields().forget();

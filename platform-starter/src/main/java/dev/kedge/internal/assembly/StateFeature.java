@@ -31,12 +31,11 @@ import dev.kedge.internal.state.store.Store;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -134,21 +133,23 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
             bolts = stateful.stream()
                     .map(new StatefulBolts(opened, retention, transactions)::describe)
                     .toList();
-            states = bolts.stream()
-                    .collect(Collectors.toUnmodifiableMap(
-                            StatefulBolt::name,
-                            bolt -> stateOf(definition.declarations().get(bolt.name()), bolt, opened)));
-            bolts.stream()
-                    .map(StatefulBolt::name)
-                    .filter(bolt -> stateOf(bolt).kinds().stream().anyMatch(Namespace.Kind::isMap))
-                    .forEach(bolt -> opened.store().requireEntries("Bolt '" + bolt + "'"));
+            Map<String, BoltState> kept = new TreeMap<>();
+            bolts.forEach(bolt ->
+                    kept.put(bolt.name(), stateOf(definition.declarations().get(bolt.name()), bolt, opened)));
+            kept.values().removeIf(state -> state.kinds().isEmpty());
+            kept.forEach((bolt, state) -> {
+                if (state.kinds().stream().anyMatch(Namespace.Kind::isMap)) {
+                    opened.store().requireEntries("Bolt '" + bolt + "'");
+                }
+            });
+            states = Map.copyOf(kept);
             beans.getBeanProvider(Rollbacks.class)
                     .ifAvailable(rollbacks -> rollbacks.attach(opened, withMarks(), engine.topology(), definition));
             storage = opened;
         }
     }
 
-    private static BoltState stateOf(Declaration declared, StatefulBolt bolt, Storage storage) {
+    static BoltState stateOf(Declaration declared, StatefulBolt bolt, Storage storage) {
         BoltState.MapTypes map = Stream.concat(
                         StatefulBolts.guarded(declared).stream(), StatefulBolts.closer(declared).stream())
                 .flatMap(method -> method.signature().typeOf(Takes.STATE_MAP).stream())
@@ -179,16 +180,9 @@ public final class StateFeature implements Feature, Watermarks, Commits, Changed
         return Stream.concat(bolts.stream(), sinks.stream()).toList();
     }
 
-    /** What each stateful bolt keeps for its keys, which may be nothing. */
-    BoltState stateOf(String bolt) {
-        return Objects.requireNonNull(states.get(bolt));
-    }
-
     /** The bolts that have {@code State}, a {@code StateMap} or a join. */
     public Map<String, BoltState> withState() {
-        Map<String, BoltState> some = new HashMap<>(states);
-        some.values().removeIf(state -> state.kinds().isEmpty());
-        return some;
+        return states;
     }
 
     private static List<Declaration> statefulBolts(TopologyDefinition definition) {

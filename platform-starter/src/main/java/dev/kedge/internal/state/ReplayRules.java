@@ -4,6 +4,7 @@ import dev.kedge.NonRetryableException;
 import dev.kedge.internal.engine.BranchReplay;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.graph.Topology;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -18,6 +19,9 @@ final class ReplayRules {
     /** By the start of the step of each bolt above that has been reset, what must come before it. */
     private final Map<String, String> suffixes;
 
+    /** The starts of the steps of the joins and sessions above that a reset has cut. */
+    private final List<String> cutSteps;
+
     ReplayRules(Storage storage, String bolt) {
         Topology topology = storage.topology();
         Generations generations = storage.generations();
@@ -26,6 +30,11 @@ final class ReplayRules {
         this.replay = generations.replay();
         this.onlyRepeats = new Branch(topology, generations.bolts()).onlyRepeats(bolt);
         this.generation = storage.generationOf(bolt);
+        this.cutSteps = topology.namesAbove(bolt).stream()
+                .filter(above ->
+                        !above.equals(bolt) && storage.generationOf(above).inputsFrom() != null)
+                .map(above -> '/' + topology.storedNameOf(above) + ':')
+                .toList();
         this.suffixes = topology.namesAbove(bolt).stream()
                 .filter(above ->
                         !above.equals(bolt) && storage.generationOf(above).number() > 0)
@@ -48,10 +57,11 @@ final class ReplayRules {
         });
     }
 
-    /** Whether a replay has brought it, or the window or timer that it is from, only for windows that cannot be whole. */
+    /** Whether a replay has brought it, or the window, join or timer that it is from, only for windows that cannot be whole. */
     boolean isTooEarly(Delivery tuple, long lastEnd) {
         return lastEnd <= generation.closedUpTo()
                 && (tuple.baggage().replay() != BranchReplay.NO_ID
+                        || cutSteps.stream().anyMatch(step -> tuple.path().contains(step))
                         || (!suffixes.isEmpty()
                                 && tuple.origins().stream().allMatch(origin -> origin.topic() == null)));
     }

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -31,7 +32,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
     private final Storage storage;
     private final Supplier<Storage> ofBolts;
     private final Predicate<String> isBolt;
-    private final Predicate<String> isWindowed;
+    private final Function<String, @Nullable BoltState> stateOf;
     private final Namespace parked;
     private final ConcurrentLruCache<Typed, ValueJson> codecs;
     private final Scheduler.Worker purger;
@@ -40,11 +41,14 @@ public final class StoredValues implements StateStore, AutoCloseable {
 
     /** What depends on the topology is asked for on use, since beans take this one before the topology is known. */
     public StoredValues(
-            Storage storage, Supplier<Storage> ofBolts, Predicate<String> isBolt, Predicate<String> isWindowed) {
+            Storage storage,
+            Supplier<Storage> ofBolts,
+            Predicate<String> isBolt,
+            Function<String, @Nullable BoltState> stateOf) {
         this.storage = storage;
         this.ofBolts = ofBolts;
         this.isBolt = isBolt;
-        this.isWindowed = isWindowed;
+        this.stateOf = stateOf;
         this.parked = storage.namespace("", Namespace.Kind.PARKED);
         this.codecs = new ConcurrentLruCache<>(256, typed -> storage.values(typed.name(), typed.type()));
         this.purger = storage.scheduler()
@@ -54,7 +58,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
 
     @Override
     public <T> Optional<T> get(String name, @Nullable Object key, Class<T> type) {
-        refuseWindowed(name);
+        requireValues(name);
         Optional<StateRow> row = isBolt.test(name)
                 ? storage.store().find(storage.ids.value(ofBolts.get().nameOf(name), key))
                 : storage.store().find(idOf(name, key)).filter(found -> found.due() > now());
@@ -62,12 +66,22 @@ public final class StoredValues implements StateStore, AutoCloseable {
                 .map(value -> as(type, codecs.get(new Typed(name, type)).read(value, found::key))));
     }
 
-    private void refuseWindowed(String name) {
-        if (isWindowed.test(name)) {
-            throw new IllegalArgumentException(("'%s' has a value for each window of a key, not one. To read its latest"
-                            + " results, keep them in the State of a bolt that takes them")
-                    .formatted(name));
+    /** An empty answer would pass for a key that has nothing. */
+    private void requireValues(String name) {
+        BoltState state = isBolt.test(name) ? stateOf.apply(name) : null;
+        if (state == null || state.kinds().contains(Namespace.Kind.VALUE)) {
+            return;
         }
+        if (state.time() == null) {
+            throw new IllegalArgumentException(
+                    "'%s' has a StateMap and no State. Only its own methods read the map".formatted(name));
+        }
+        String has = state.time() instanceof IntervalJoin
+                ? "is a join, which keeps tuples and no value for a key"
+                : "has a value for each window of a key, not one";
+        throw new IllegalArgumentException(
+                "'%s' %s. To read its latest results, keep them in the State of a bolt that takes them"
+                        .formatted(name, has));
     }
 
     @Override
@@ -75,7 +89,7 @@ public final class StoredValues implements StateStore, AutoCloseable {
         if (!isBolt.test(bolt)) {
             throw new IllegalArgumentException("There is no bolt '" + bolt + "'");
         }
-        refuseWindowed(bolt);
+        requireValues(bolt);
         Storage bolts = ofBolts.get();
         Namespace values = bolts.namespace(bolt, Namespace.Kind.VALUE);
         ValueJson codec = codecs.get(new Typed(bolt, value));

@@ -205,7 +205,7 @@ final class Database {
             }
             return tallies;
         }
-        try (StoredValues state = new StoredValues(direct, () -> direct, name -> true, name -> false)) {
+        try (StoredValues state = new StoredValues(direct, () -> direct, name -> true, name -> null)) {
             for (long group = -1; group < Token.GROUPS; group++) {
                 Long key = group < 0 ? null : group;
                 state.get(node.name(), key, String.class)

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.kedge.Bolt;
+import dev.kedge.Input;
+import dev.kedge.StateMap;
+import dev.kedge.StateStore;
 import dev.kedge.TopologyOperations;
 import dev.kedge.internal.spi.StoredState;
 import dev.kedge.internal.spi.StoredState.Entry;
@@ -22,6 +26,7 @@ import dev.kedge.internal.state.store.Namespace.Kind;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -35,7 +40,14 @@ class MapBrowsingTest {
     final Cluster cluster = new Cluster().with("kedge.idle-timeout=10m");
 
     private final Cluster.Replica shop = cluster.start(
-            Orders.class, Refunds.class, Visits.class, Rolling.class, Refunded.class, Amounts.class, Days.class);
+            Orders.class,
+            Refunds.class,
+            Visits.class,
+            Rolling.class,
+            Refunded.class,
+            Amounts.class,
+            Days.class,
+            OnlyAMap.class);
     private final StoredState state = shop.bean(StoredState.class);
 
     private void send(String merchant, int orders) {
@@ -57,6 +69,7 @@ class MapBrowsingTest {
                         tuple("days", "calendar", "windows of 1d in Europe/Berlin", true),
                         tuple("refunded", "join", "a join within 1m", false),
                         tuple("rolling", "window", "windows of 2m every 1m", true),
+                        tuple("seen", "state", null, false),
                         tuple("visits", "sessions", "sessions with a gap of 1m", true));
     }
 
@@ -79,6 +92,38 @@ class MapBrowsingTest {
                         tuple("tuple", "orders", START, START.plusSeconds(60)),
                         tuple("tuple", "refunds", START.plusSeconds(1), START.plusSeconds(61)));
         assertThat(contents("refunded", "m").get(1).value()).contains("\"orderId\":\"r\"");
+    }
+
+    @Bolt("seen")
+    static class OnlyAMap {
+        @Input(from = "orders", groupBy = "merchantId")
+        void add(Order order, StateMap<String, Long> seen) {}
+    }
+
+    @Test
+    void theStateStoreServesOnlyBoltsWithOneValueForAKey() {
+        send("m", 2);
+        StateStore store = shop.bean(StateStore.class);
+
+        assertThat(store.get("amounts", "m", Long.class)).contains(2L);
+        assertThat(store.scan("amounts", String.class, Long.class)).containsExactly(Map.entry("m", 2L));
+        Map.of(
+                        "visits",
+                        "for each window",
+                        "rolling",
+                        "for each window",
+                        "refunded",
+                        "is a join",
+                        "seen",
+                        "a StateMap and no State")
+                .forEach((bolt, reason) -> {
+                    assertThatIllegalArgumentException()
+                            .isThrownBy(() -> store.get(bolt, "m", Long.class))
+                            .withMessageContaining(reason);
+                    assertThatIllegalArgumentException()
+                            .isThrownBy(() -> store.scan(bolt, String.class, Long.class))
+                            .withMessageContaining(reason);
+                });
     }
 
     @Test

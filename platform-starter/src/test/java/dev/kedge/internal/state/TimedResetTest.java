@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.kedge.Bolt;
+import dev.kedge.Expired;
 import dev.kedge.Grouping;
 import dev.kedge.Input;
+import dev.kedge.OnExpire;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.spi.Resets;
@@ -120,6 +123,9 @@ class TimedResetTest {
         assertThat(cluster.published("visits", Result.class))
                 .containsExactly(new Result("c", 160, 260, 2), new Result("a", 300, 360, 1));
         assertThat(troubles()).isEmpty();
+        assertThat(cluster.store.rows(new Namespace("shop/", Kind.PARKED), null, 9))
+                .anyMatch(row ->
+                        row.value().contains("\"closedUpTo\":-9223372036854775808,\"inputsFrom\":1893456100000}"));
 
         reset(-1, "visits");
         assertThat(cluster.published("visits", Result.class)).hasSize(4).contains(new Result("a", 90, 280, 4));
@@ -153,6 +159,50 @@ class TimedResetTest {
         assertThat(cluster.published("tally", Result.class))
                 .containsExactly(new Result(null, 240, 300, 1), new Result(null, 300, 360, 1));
         assertThat(cluster.published("late")).isEmpty();
+    }
+
+    @Test
+    void aNewPairForAWindowThatCannotBeWholeIsNotCountedInALaterOne() {
+        start(Refunded.class, RefundsAMinute.class);
+        send("oa100");
+
+        cluster.reset(shop, START.plusSeconds(100), "refunded", "tally");
+        send("ob150", "rb151", "oc250", "rc251", "ra252");
+        cluster.runFor(900);
+
+        assertThat(cluster.published("refunded", String.class)).containsExactly("ob150+rb151", "oc250+rc251");
+        assertThat(cluster.published("tally", Result.class)).containsExactly(new Result(null, 240, 300, 1));
+        assertThat(cluster.published("late")).isEmpty();
+    }
+
+    @Bolt("queue")
+    @Publish(topic = "queue")
+    static class OneAMinute {
+        @Input(from = "orders", groupBy = "merchantId")
+        void add(Order order, State<Long> timer, StateMap<Instant, String> queue) {
+            queue.put(order.time(), order.orderId());
+            timer.expireAt(order.time().plusSeconds(60));
+        }
+
+        @OnExpire
+        String next(Expired<String, Long> due, State<Long> timer, StateMap<Instant, String> queue) {
+            Map.Entry<Instant, String> first = queue.entries().findFirst().orElseThrow();
+            queue.remove(first.getKey());
+            queue.entries()
+                    .findAny()
+                    .ifPresent(more -> timer.expireAt(due.time().plusSeconds(60)));
+            return first.getValue();
+        }
+    }
+
+    @Test
+    void timersThatSetThemselvesFireAgain() {
+        start(OneAMinute.class);
+        send("oa10", "oa20", "oa30");
+
+        reset(15, "queue");
+
+        assertThat(cluster.published("queue", String.class)).containsExactly("oa20", "oa30");
     }
 
     @Test

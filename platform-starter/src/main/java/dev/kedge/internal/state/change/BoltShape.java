@@ -79,8 +79,9 @@ public record BoltShape(
      * One of a join's inputs.
      *
      * @param outer whether its tuples that find no partner get a call
+     * @param unique whether it has at most one tuple for a key
      */
-    public record Side(String input, String type, boolean outer) {}
+    public record Side(String input, String type, boolean outer, boolean unique) {}
 
     /**
      * How one input's tuples are stored.

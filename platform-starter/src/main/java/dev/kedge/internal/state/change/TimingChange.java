@@ -111,6 +111,16 @@ record TimingChange(WatchedBolt bolt, BoltShape then, Remains left, ShapeChange.
                                     + " up to %s one that had may get a call with null too.")
                             .formatted(bolt.name(), counted)));
         }
+        if (IntStream.range(0, 2)
+                        .anyMatch(i -> !now.sides().get(i).unique()
+                                && before.sides().get(i).unique())
+                && inputs.equals(earlier)) {
+            notices.add(notice(
+                    "unique " + each(now, Side::unique) + each(before, Side::unique),
+                    ("An input of '%s' is no longer unique. The join did not keep the tuples that had met their partner, so"
+                                    + " up to %s a second partner does not find them.")
+                            .formatted(bolt.name(), counted)));
+        }
     }
 
     private static <T> List<T> each(Join join, Function<Side, T> trait) {

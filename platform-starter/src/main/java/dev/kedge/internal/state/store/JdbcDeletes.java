@@ -13,6 +13,9 @@ record JdbcDeletes(JdbcOperations jdbc, Dialect dialect) {
     /** How many entries one transaction deletes, where the map is of no more use. */
     static final int ENTRY_STEP = 20_000;
 
+    /** How many one statement deletes well within its timeout. */
+    private static final int ENTRIES_IN_TIME = 250_000;
+
     private static final String TABLE = "kedge_value";
     private static final List<String> MAP_KINDS = Arrays.stream(Namespace.Kind.values())
             .filter(Namespace.Kind::isMap)
@@ -41,7 +44,10 @@ record JdbcDeletes(JdbcOperations jdbc, Dialect dialect) {
         });
         // Only the lock of a deleted row keeps a writer from starting the map anew before its entries go.
         maps.removeIf(map -> rows.delete(TABLE, "where", List.of(map)) == 0);
-        dialect.entries(jdbc).clear(maps);
+        boolean more = !maps.isEmpty();
+        while (more) {
+            more = dialect.entries(jdbc).clearSome(maps, ENTRIES_IN_TIME);
+        }
         return deleted + maps.size();
     }
 

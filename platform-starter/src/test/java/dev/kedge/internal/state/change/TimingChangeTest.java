@@ -66,6 +66,17 @@ class TimingChangeTest extends Releases {
         }
     }
 
+    @Bolt("refunded")
+    @Publish(topic = "refunded")
+    static class Unique {
+        @Input(from = "orders", groupBy = "merchantId")
+        @Input(from = "refunds", groupBy = "merchantId")
+        @Join(within = "60s", unique = "orders")
+        String match(Order order, Order refund) {
+            return "";
+        }
+    }
+
     static final class Before {
         record Line(String merchantId, long amount) {}
     }
@@ -180,8 +191,8 @@ class TimingChangeTest extends Releases {
                         "\"sliced\":true}",
                         "\"mapKey\":\"whole number\"}",
                         """
-                        "join":{"within":60000,"sides":[{"input":"orders:default","type":"Order","outer":true},\
-                        {"input":"refunds:default","type":"Order","outer":false}]}""")
+                        "join":{"within":60000,"sides":[{"input":"orders:default","type":"Order","outer":true,"unique":false},\
+                        {"input":"refunds:default","type":"Order","outer":false,"unique":false}]}""")
                 .doesNotContain("\"left\":{");
     }
 
@@ -240,6 +251,13 @@ class TimingChangeTest extends Releases {
         runWithAnOrder(Inner.class);
 
         assertWarns(release(Refunded.class), "'refunded' has gained a @Nullable parameter");
+    }
+
+    @Test
+    void anInputThatIsNoLongerUniqueIsReported() {
+        runWithAnOrder(Unique.class);
+
+        assertWarns(release(Inner.class), "An input of 'refunded' is no longer unique");
     }
 
     @Test
