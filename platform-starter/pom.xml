@@ -36,6 +36,8 @@
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
       <version>${lz4.version}</version>
+      <!-- Applications get it from kafka-clients, whose older releases have it under another group. -->
+      <scope>provided</scope>
     </dependency>
 
     <!-- Used when the application has them. -->

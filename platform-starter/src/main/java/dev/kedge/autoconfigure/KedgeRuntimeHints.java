@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.ReflectionHints;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
@@ -60,6 +61,13 @@ final class KedgeRuntimeHints implements RuntimeHintsRegistrar {
 
         reflection.registerType(HopPartitioner.class, INVOKE_PUBLIC_CONSTRUCTORS);
         kryoSerializers().forEach(type -> reflection.registerType(type, INVOKE_PUBLIC_CONSTRUCTORS));
+        // LZ4's factory finds the coders of an outbox's entries by name.
+        Stream.of("JavaSafeCompressor", "HCJavaSafeCompressor", "JavaSafeFastDecompressor", "JavaSafeSafeDecompressor")
+                .forEach(coder -> reflection.registerTypeIfPresent(
+                        classLoader,
+                        "net.jpountz.lz4.LZ4" + coder,
+                        MemberCategory.ACCESS_PUBLIC_FIELDS,
+                        MemberCategory.INVOKE_DECLARED_CONSTRUCTORS));
         for (String name : HTTP_FAILURES) {
             reflection.registerTypeIfPresent(
                     classLoader, name, type -> type.withMethod("getStatusCode", List.of(), ExecutableMode.INVOKE));

@@ -39,7 +39,6 @@ public final class ChangeFeature implements Feature, Troubles {
     public static final int ORDER = STATE - 1;
 
     private static final Duration PATIENCE = Duration.ofSeconds(5);
-    private static final Duration CLOSING = Duration.ofSeconds(2);
 
     private final ChangeCheck.Decisions decisions;
     private final Duration retention;
@@ -145,12 +144,7 @@ public final class ChangeFeature implements Feature, Troubles {
                 job.finish();
             }
         });
-        run.onClose(() -> {
-            worker.stop();
-            if (!scheduler.await(worker::hasEnded, CLOSING)) {
-                worker.interrupt();
-            }
-        });
+        run.onClose(() -> scheduler.end(worker));
         worker.start();
         return tried::get;
     }

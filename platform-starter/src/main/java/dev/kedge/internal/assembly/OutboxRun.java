@@ -171,7 +171,7 @@ final class OutboxRun implements Troubles, AutoCloseable {
     /** Comes after the topology has drained, and gives the senders a few seconds to empty the outboxes. */
     @Override
     public void close() {
-        Optional.ofNullable(search).ifPresent(Scheduler.Worker::stop);
+        Optional.ofNullable(search).ifPresent(scheduler::end);
         appenders.values().forEach(OutboxAppender::close);
         List<OutboxSender> all;
         synchronized (this) {

@@ -17,9 +17,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -31,8 +31,8 @@ final class OutboxTaskFactory extends ForwardingTaskFactory {
     private final Map<String, OutboxAppender> appenders;
     private final BiFunction<Declaration, Publication, List<Operation>> joining;
 
-    /** The edges whose tuples have been found to be in the outbox before they reach the sink. */
-    private final Set<Edge> appendedEarly = ConcurrentHashMap.newKeySet();
+    /** For each edge, whether its tuples have been found to be in the outbox before they reach the sink. */
+    private final Map<Edge, AtomicBoolean> appendedEarly = new ConcurrentHashMap<>();
 
     /**
      * @param appenders by sink
@@ -78,7 +78,8 @@ final class OutboxTaskFactory extends ForwardingTaskFactory {
                 Edge edge = publication.edge();
                 OutboxAppender appender = appenderOf(publication);
                 Function<Delivery, OutboundRecord> encoder = encoderOf(publication);
-                Step step = call -> appender.add(call, encoder.apply(call.input()), appendedEarly.contains(edge));
+                AtomicBoolean early = appendedEarly(edge);
+                Step step = call -> appender.add(call, encoder.apply(call.input()), early.get());
                 handlers.put(edge, Handler.of(step, Handler.Mode.SINK, definition.retry(edge.source())));
             }
         }
@@ -112,11 +113,15 @@ final class OutboxTaskFactory extends ForwardingTaskFactory {
             CompletionStage<?> none = method.run(call);
             List<Delivery> tuples = joined ? SinkPreview.of(call, publication.edge()) : List.of();
             if (!tuples.isEmpty()) {
-                appendedEarly.add(publication.edge());
+                appendedEarly(publication.edge()).set(true);
                 appender.appendInTransaction(tuples, shared);
             }
             return none;
         };
+    }
+
+    private AtomicBoolean appendedEarly(Edge edge) {
+        return appendedEarly.computeIfAbsent(edge, any -> new AtomicBoolean());
     }
 
     private OutboxAppender appenderOf(Publication publication) {

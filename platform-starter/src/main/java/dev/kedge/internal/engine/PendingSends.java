@@ -100,6 +100,15 @@ final class PendingSends {
             }
             if (send.failure == null) {
                 outcomes.confirmed(send.tuples);
+            } else if (Failure.unwrapped(send.failure) instanceof Sink.Refusals some) {
+                for (Delivery tuple : send.tuples) {
+                    Throwable cause = some.causes.get(tuple);
+                    if (cause == null) {
+                        outcomes.confirmed(List.of(tuple));
+                    } else {
+                        fail(tuple, cause);
+                    }
+                }
             } else {
                 Throwable cause = Failure.unwrapped(send.failure);
                 send.tuples.forEach(tuple -> fail(tuple, cause));

@@ -74,6 +74,9 @@ public final class Clients {
     private static final Duration ABORTING = Duration.ofMillis(500);
     private static final int MOST_IDEMPOTENT_REQUESTS = 5;
 
+    /** A transaction's records come all at once, so a longer wait would gather no more. */
+    private static final int TRANSACTION_LINGER_MILLIS = 5;
+
     /** A transaction that begins before the broker has finished the last is told to try again. */
     private static final int TRANSACTION_BACKOFF_MILLIS = 10;
 
@@ -255,6 +258,7 @@ public final class Clients {
         config.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
         config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, timeout);
         config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, timeout);
+        config.put(ProducerConfig.LINGER_MS_CONFIG, TRANSACTION_LINGER_MILLIS);
         config.putIfAbsent(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, TRANSACTION_BACKOFF_MILLIS);
         Producer<byte[], byte[]> producer = new KafkaProducer<>(named(config, clientOf(id)));
         ProducerFactory<byte[], byte[]> application = (ProducerFactory<byte[], byte[]>) producers;

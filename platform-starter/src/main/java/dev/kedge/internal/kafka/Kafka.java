@@ -198,8 +198,8 @@ public final class Kafka implements BrokerStatus, DeadLetterPublisher, GuardedGr
      */
     public TransactionalLog transactions(@Nullable String producerFactory, String topic, String outbox) {
         KafkaCluster cluster = cluster(producerFactory, factories.writing(producerFactory));
-        // Only an earlier release may have published there.
-        cluster.open();
+        // A run has not opened a cluster that only an earlier release published to.
+        byDefault.running().forEach(any -> cluster.open());
         return cluster.connections().transactions(settings.outboxTopic() + '.' + outbox, topic);
     }
 

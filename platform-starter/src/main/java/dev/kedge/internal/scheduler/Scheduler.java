@@ -30,6 +30,14 @@ public interface Scheduler {
     /** Lets jobs run until the condition holds, and says whether it did in time. Not for use by a job. */
     boolean await(BooleanSupplier condition, Duration limit);
 
+    /** Stops a worker, and interrupts it if its run has not ended within two seconds. Not for use by a job. */
+    default void end(Worker worker) {
+        worker.stop();
+        if (!await(worker::hasEnded, Duration.ofSeconds(2))) {
+            worker.interrupt();
+        }
+    }
+
     interface Job {
 
         /** Does a bounded piece of work, and returns the nanoseconds until it has more, unless it is woken. */

@@ -9,6 +9,7 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.spi.OutboundRecord;
 import dev.kedge.internal.spi.TroubleLog;
+import dev.kedge.internal.state.AppendQueue.Pending;
 import dev.kedge.internal.state.outbox.TopicOutbox;
 import dev.kedge.internal.state.store.Changes;
 import dev.kedge.internal.state.store.Mark;
@@ -16,16 +17,13 @@ import dev.kedge.internal.state.store.MarkId;
 import dev.kedge.internal.state.store.Namespace;
 import dev.kedge.internal.state.store.Snapshot;
 import dev.kedge.internal.state.store.StateRow;
-import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 
 /**
  * Appends the tuples of one sink to its outbox, each once. It knows a tuple as a stateful bolt does, and writes the marks
@@ -44,7 +42,6 @@ public final class OutboxAppender implements AutoCloseable {
 
     private static final int MOST_CONFLICTS = 20;
     private static final long FULL_PAUSE = TimeUnit.SECONDS.toNanos(1);
-    private static final Duration CLOSING = Duration.ofSeconds(2);
 
     private final Storage storage;
     private final Namespace namespace;
@@ -57,28 +54,14 @@ public final class OutboxAppender implements AutoCloseable {
     private final int enough;
     private final Scheduler.Worker worker;
 
-    /** Guarded by this. */
-    private List<Pending> arrived = new ArrayList<>();
+    private final AppendQueue queue = new AppendQueue();
+    private final IntConsumer wakeIfDue;
 
     /** The worker owns this and the rest. */
-    private final Deque<Pending> queue = new ArrayDeque<>();
-
     private int largestRound = MOST_TUPLES;
+
     private long roundAt;
     private int conflicts;
-
-    private static final class Pending extends CompletableFuture<Boolean> {
-
-        final Call call;
-        final OutboundRecord record;
-        final boolean appended;
-
-        Pending(Call call, OutboundRecord record, boolean appended) {
-            this.call = call;
-            this.record = record;
-            this.appended = appended;
-        }
-    }
 
     /**
      * @param inputs those that are published exactly once
@@ -108,6 +91,11 @@ public final class OutboxAppender implements AutoCloseable {
                 .worker(
                         "kedge-" + sink + "-append",
                         new RetriedJob("append to the outbox of '" + outbox.topic() + "'", troubles, this::runOnce));
+        this.wakeIfDue = waiting -> {
+            if (waiting == 1 || waiting == enough) {
+                worker.wake();
+            }
+        };
         outbox.whenRoomIsMade(worker::wake);
     }
 
@@ -125,47 +113,37 @@ public final class OutboxAppender implements AutoCloseable {
      * @param appended whether {@link #appendInTransaction} has had it, so that it is no duplicate for having a mark
      */
     public CompletionStage<?> add(Call call, OutboundRecord record, boolean appended) {
-        Pending pending = new Pending(call, record, appended);
-        int waiting;
-        synchronized (this) {
-            arrived.add(pending);
-            waiting = arrived.size();
-        }
-        if (waiting == 1 || waiting == enough) {
-            worker.wake();
-        }
-        return pending;
-    }
-
-    private synchronized List<Pending> takeArrived() {
-        List<Pending> taken = arrived;
-        arrived = new ArrayList<>();
-        return taken;
-    }
-
-    private synchronized int countArrived() {
-        return arrived.size();
+        return queue.add(new Pending(call, record, appended), wakeIfDue);
     }
 
     private long runOnce() {
         long now = storage.scheduler().nanoTime();
-        if (queue.isEmpty() && now < roundAt && countArrived() < enough) {
+        if (queue.isEmpty() && now < roundAt && queue.countArrived() < enough) {
             return roundAt - now;
         }
-        queue.addAll(takeArrived());
-        // Before any tuple comes, so that the next release can be compared with this one.
-        EarlierRoutes routes = walks.routes();
-        if (queue.isEmpty()) {
-            return Scheduler.NEVER;
+        queue.takeIn();
+        try {
+            // Before any tuple comes, so that the next release can be compared with this one.
+            EarlierRoutes routes = walks.routes();
+            if (queue.isEmpty()) {
+                return Scheduler.NEVER;
+            }
+            long room = outbox.room();
+            if (room > 0) {
+                // On a virtual clock a test expects a record's results before any time has passed.
+                roundAt = storage.scheduler().isThreaded() ? now + PACE : now;
+                attempt(queue.next(largestRound, Math.min(room, MOST_BYTES)), routes);
+                return 0;
+            }
+        } catch (RuntimeException e) {
+            queue.dropEnded();
+            throw e;
         }
-        long room = outbox.room();
-        if (room <= 0) {
-            dropEnded();
-            return FULL_PAUSE;
-        }
-        // On a virtual clock a test expects a record's results before any time has passed.
-        roundAt = storage.scheduler().isThreaded() ? now + PACE : now;
-        List<Pending> round = nextRound(Math.min(room, MOST_BYTES));
+        queue.dropEnded();
+        return FULL_PAUSE;
+    }
+
+    private void attempt(List<Pending> round, EarlierRoutes routes) {
         try {
             run(round, routes);
             conflicts = 0;
@@ -177,42 +155,15 @@ public final class OutboxAppender implements AutoCloseable {
             }
         } catch (NonRetryableException e) {
             narrow(round, e);
-        } catch (RuntimeException e) {
-            dropEnded();
-            throw e;
         } finally {
-            for (int i = round.size() - 1; i >= 0; i--) {
-                if (!round.get(i).isDone()) {
-                    queue.addFirst(round.get(i));
-                }
-            }
+            queue.putBack(round);
         }
-        return 0;
-    }
-
-    /** Lets go of the tuples of revoked partitions, which would pile up while nothing can be written. */
-    private void dropEnded() {
-        queue.removeIf(pending -> !pending.call.input().isLive() && pending.complete(false));
-    }
-
-    private List<Pending> nextRound(long bytes) {
-        List<Pending> round = new ArrayList<>(Math.min(queue.size(), largestRound));
-        for (long size = 0; size < bytes && round.size() < largestRound && !queue.isEmpty(); ) {
-            Pending next = queue.remove();
-            if (next.call.input().isLive()) {
-                round.add(next);
-                size += TopicOutbox.sizeOf(next.record);
-            } else {
-                next.complete(false);
-            }
-        }
-        return round;
     }
 
     /** The store cannot take one of the records, so rounds are halved until that one is alone. */
     private void narrow(List<Pending> round, NonRetryableException cause) {
         if (round.size() == 1) {
-            round.get(0).completeExceptionally(cause);
+            round.get(0).refuse(cause);
         }
         largestRound = round.size() == 1 ? MOST_TUPLES : round.size() / 2;
     }
@@ -227,10 +178,10 @@ public final class OutboxAppender implements AutoCloseable {
         List<Call> calls = new ArrayList<>(pendings.size());
         for (Pending pending : pendings) {
             try {
-                pending.call.attach(plan(round, pending.call.input(), positions, routes, asked));
+                pending.call.attach(plan(round, pending.tuple, positions, routes, asked));
                 calls.add(pending.call);
             } catch (NonRetryableException e) {
-                pending.completeExceptionally(e);
+                pending.refuse(e);
             }
         }
         read(round, asked, routes);
@@ -239,18 +190,18 @@ public final class OutboxAppender implements AutoCloseable {
         int duplicates = 0;
         for (Pending pending : pendings) {
             try {
-                if (!pending.isDone()) {
-                    boolean fresh = appending.add(StateCall.of(pending.call), pending.call.input(), pending.record);
+                if (!pending.isSettled()) {
+                    boolean fresh = appending.add(StateCall.of(pending.call), pending.tuple, pending.record);
                     duplicates += fresh || pending.appended ? 0 : 1;
                 }
             } catch (NonRetryableException e) {
-                pending.completeExceptionally(e);
+                pending.refuse(e);
             }
         }
         appending.write();
         outbox.announce();
         outbox.totals().duplicates().add(duplicates);
-        pendings.forEach(pending -> pending.complete(true));
+        pendings.forEach(Pending::settle);
     }
 
     /** Comes before a handler whose transaction {@link #appendInTransaction} may join, and says whether it can. */
@@ -326,9 +277,6 @@ public final class OutboxAppender implements AutoCloseable {
     /** Comes after the topology has drained. Tuples that still wait are abandoned, and their records are read again. */
     @Override
     public void close() {
-        worker.stop();
-        if (!storage.scheduler().await(worker::hasEnded, CLOSING)) {
-            worker.interrupt();
-        }
+        storage.scheduler().end(worker);
     }
 }

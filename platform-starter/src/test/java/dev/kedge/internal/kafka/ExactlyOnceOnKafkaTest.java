@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.kedge.Bolt;
+import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.Publish;
 import dev.kedge.Read;
 import dev.kedge.Spout;
 import dev.kedge.TopologyOperations;
+import dev.kedge.Tuple;
 import dev.kedge.internal.assembly.OutboxFeature;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.Outboxes;
@@ -31,6 +33,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -49,9 +52,14 @@ import org.springframework.boot.kafka.autoconfigure.DefaultKafkaProducerFactoryC
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.MessageBuilder;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** G15, on a real broker and PostgreSQL. A record's value is {@code <key>-<number>}. */
 @EnabledIf("dev.kedge.testbed.PostgresServer#available")
@@ -306,7 +314,56 @@ class ExactlyOnceOnKafkaTest {
         assertThat(operations.deadLetters(sink)).hasSize(3);
     }
 
+    @EnableTransactionManagement(proxyTargetClass = true)
+    static class Transactions {
+        @Bean
+        JdbcTransactionManager transactionManager(DataSource database) {
+            return new JdbcTransactionManager(database);
+        }
+    }
+
+    @Bolt(value = "books", concurrency = 3)
+    @Publish(topic = "${out}", exactlyOnce = true)
+    static class Books {
+
+        private final JdbcTemplate jdbc;
+
+        Books(DataSource database) {
+            this.jdbc = new JdbcTemplate(database);
+        }
+
+        @Input(from = "in")
+        @Idempotent("text")
+        @Transactional
+        String enter(Item item, Tuple tuple) {
+            jdbc.update("insert into book values (?)", item.text());
+            if (item.text().endsWith("0") && tuple.attempt() == 1) {
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void beforeCommit(boolean readOnly) {
+                        throw new IllegalStateException("The record has been appended, and is taken back");
+                    }
+                });
+            }
+            return item.text();
+        }
+    }
+
     @Test
+    void transactionalHandlersThatRunSideBySideAndRollBackPublishJustTheirRows() {
+        JdbcTemplate jdbc = new JdbcTemplate(new DriverManagerDataSource(url));
+        jdbc.execute("create table book (id varchar)");
+        app.partitions(1);
+        send(200);
+
+        app.start(Freezer.class, Transactions.class, Items.class, Books.class);
+
+        assertEachOnceAndInOrder();
+        assertThat(jdbc.queryForList("select id from book", String.class)).containsExactlyInAnyOrderElementsOf(sent);
+    }
+
+    @Test
+    @Tag("slow")
     void afterARestorePublishingStopsUntilTheOperatorTakesTheRepeats() {
         Backups backups = new Backups(url);
         app.partitions(1).with("kedge.state.retention=5m");

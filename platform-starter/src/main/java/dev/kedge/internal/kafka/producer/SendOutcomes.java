@@ -2,6 +2,7 @@ package dev.kedge.internal.kafka.producer;
 
 import dev.kedge.internal.spi.TransactionalLog;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -30,10 +31,11 @@ final class SendOutcomes {
     private final SizeGuard sizes;
     private final long deadline;
 
-    /** Guarded by this, as are the next two. */
+    /** Guarded by this, as are the next three. */
     private final List<TransactionalLog.Refusal> refusals = new ArrayList<>();
 
     private final Set<Exception> given = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final BitSet answered = new BitSet();
     private int unanswered;
     private volatile @Nullable Exception failure;
 
@@ -43,7 +45,7 @@ final class SendOutcomes {
         this.deadline = deadline;
     }
 
-    /** @param producer takes the record, and calls back unless it throws */
+    /** @param producer takes the record, and calls back or throws */
     void send(int index, int size, Consumer<Callback> producer) {
         SizeGuard.Kind entered = sizes.enter(size);
         if (entered == null) {
@@ -51,10 +53,7 @@ final class SendOutcomes {
             entered = Objects.requireNonNull(sizes.enter(size));
         }
         SizeGuard.Kind kind = entered;
-        Callback callback = (metadata, cause) -> {
-            sizes.leave(kind, size, cause == null);
-            answered(index, cause);
-        };
+        Callback callback = (metadata, cause) -> answered(index, size, kind, cause);
         synchronized (this) {
             unanswered++;
         }
@@ -65,7 +64,13 @@ final class SendOutcomes {
         }
     }
 
-    private synchronized void answered(int index, @Nullable Exception cause) {
+    /** A producer whose transaction has just failed may both throw and call back. */
+    private synchronized void answered(int index, int size, SizeGuard.Kind kind, @Nullable Exception cause) {
+        if (answered.get(index)) {
+            return;
+        }
+        answered.set(index);
+        sizes.leave(kind, size, cause == null);
         if (cause != null) {
             failed(cause);
             if (TopicWriter.isOwnFault(cause)

@@ -57,7 +57,7 @@ public final class OutboxSender implements Scheduler.Job, AutoCloseable {
     private static final long STOPPED_BACKOFF = TimeUnit.SECONDS.toNanos(30);
     private static final long STORE_BACKOFF = TimeUnit.MILLISECONDS.toNanos(500);
     private static final Duration BEHIND = Duration.ofSeconds(30);
-    private static final Duration CLOSING = Duration.ofSeconds(2);
+
     private static final long UNKNOWN = -1;
 
     private final TopicOutbox outbox;
@@ -428,10 +428,7 @@ public final class OutboxSender implements Scheduler.Job, AutoCloseable {
     /** Comes after {@link #drain}, and says so if that did not end. */
     @Override
     public void close() {
-        worker.stop();
-        if (!scheduler.await(worker::hasEnded, CLOSING)) {
-            worker.interrupt();
-        }
+        scheduler.end(worker);
         if (!drain.isDone()) {
             LOG.warn(
                     "Records may be left in the outbox of '{}'. They are sent by a replica that has this database",

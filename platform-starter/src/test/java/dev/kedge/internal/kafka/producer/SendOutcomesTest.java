@@ -8,6 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.junit.jupiter.api.Test;
 
@@ -41,6 +42,18 @@ class SendOutcomesTest {
                 new InvalidRecordException("2 records have been rejected"));
 
         assertThat(outcomes.awaitRefusals()).extracting(Refusal::index).containsExactly(1, 2);
+    }
+
+    @Test
+    void aRecordForWhichTheProducerThrowsAndCallsBackIsAnsweredOnce() {
+        SendOutcomes overdue = new SendOutcomes(new SizeGuard(), System.nanoTime());
+        overdue.send(0, 100, callback -> {});
+        overdue.send(1, 100, callback -> {
+            callback.onCompletion(null, new KafkaException("Aborted"));
+            throw new KafkaException("In an error state");
+        });
+
+        assertThatExceptionOfType(TimeoutException.class).isThrownBy(overdue::awaitRefusals);
     }
 
     @Test

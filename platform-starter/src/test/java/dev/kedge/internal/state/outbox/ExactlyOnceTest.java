@@ -3,16 +3,20 @@ package dev.kedge.internal.state.outbox;
 import static dev.kedge.internal.state.Shop.order;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
+import static org.assertj.core.api.InstanceOfAssertFactories.THROWABLE;
 
 import dev.kedge.Bolt;
 import dev.kedge.Expired;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
 import dev.kedge.InvalidTopologyException;
+import dev.kedge.Join;
 import dev.kedge.Letter;
 import dev.kedge.NonRetryableException;
 import dev.kedge.OnExpire;
+import dev.kedge.Origin;
 import dev.kedge.Pane;
 import dev.kedge.Publish;
 import dev.kedge.RetryLaterException;
@@ -22,7 +26,10 @@ import dev.kedge.WindowEnd;
 import dev.kedge.Windowed;
 import dev.kedge.internal.assembly.OutboxFeature;
 import dev.kedge.internal.assembly.OutboxTargets;
+import dev.kedge.internal.spi.FailureNote;
+import dev.kedge.internal.spi.NotedLetter;
 import dev.kedge.internal.spi.Outboxes;
+import dev.kedge.internal.spi.Reruns;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.Cluster.Replica;
 import dev.kedge.internal.state.FakeTopic;
@@ -83,6 +90,7 @@ class ExactlyOnceTest {
     private final ModelTopics kafka = new ModelTopics(cluster.clock);
     private final ModelTopics.Topic out = kafka.topic("out");
     private final List<String> sent = new ArrayList<>();
+    private int largestRecord = Integer.MAX_VALUE;
 
     /** Hears of each request about the outbox, to the store or the topic: once before it and once after. */
     private Consumer<String> atStep = step -> {};
@@ -137,6 +145,11 @@ class ExactlyOnceTest {
             }
             if (!replica.isAlive()) {
                 throw new RetryLaterException("This replica is dead");
+            }
+            if (name.equals("append")
+                    && EntryFormat.read(((OutboxStore.Entry) ((List<?>) call.getArguments()[2]).get(0)).body()).stream()
+                            .anyMatch(record -> record.size() > largestRecord)) {
+                throw new NonRetryableException("Too large to store");
             }
             atStep.accept("before " + name);
             Object result = call.proceed();
@@ -411,6 +424,66 @@ class ExactlyOnceTest {
         assertThat(out.committed).containsExactlyInAnyOrder("sum 1", "due o0");
     }
 
+    @Bolt("pairs")
+    @Publish(topic = "out", exactlyOnce = true)
+    static class Pairs {
+        @Input(from = "orders", groupBy = "merchantId")
+        @Input(from = "refunds", groupBy = "merchantId")
+        @Join(within = "1m")
+        String pair(Order order, Order refund) {
+            return order.orderId() + refund.orderId();
+        }
+    }
+
+    @Test
+    void theResultsOfAJoinArePublishedOnceWhicheverInputComesAgainFirst() {
+        cluster.start(Orders.class, Shop.Refunds.class, Pairs.class);
+        FakeTopic refunds = cluster.topic("refunds");
+        send(1);
+        cluster.runFor(1);
+        refunds.send(order("r0", "m", 1), order("r1", "m", 1));
+        cluster.runFor(1);
+        send(1);
+        cluster.runFor(1);
+
+        refunds.rewind();
+        cluster.runFor(1);
+        orders.rewind();
+        cluster.runFor(1);
+
+        assertThat(out.committed).containsExactlyInAnyOrder("o0r0", "o0r1", "o1r0", "o1r1");
+    }
+
+    @Bolt("charge")
+    @Publish(topic = "out", exactlyOnce = true)
+    static class Charge {
+        @Input(from = "orders")
+        @Idempotent
+        String charge(Order order) {
+            return order.orderId();
+        }
+    }
+
+    @Test
+    void aBoltIsNotRunAgainForARecordWhoseFirstResultHasBeenPublished() {
+        Replica shop = cluster.start(Orders.class, Charge.class);
+        send(1);
+        cluster.runFor(1);
+        Letter letter = new NotedLetter(
+                "1",
+                "orders:0:0:0",
+                new Origin("orders", "orders", 0, 0),
+                null,
+                null,
+                new FailureNote(null, null, null, 0));
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> shop.bean(Reruns.class)
+                        .prepare("orders", List.of("charge"))
+                        .accept(letter))
+                .withMessageContaining("'" + SINK + "' has applied");
+    }
+
     @Bolt("other")
     @Publish(topic = "beside", exactlyOnce = true)
     static class Beside {
@@ -457,6 +530,21 @@ class ExactlyOnceTest {
         assertThat(out.committed).containsExactly("o1", "o4", "o3");
         assertThat(operations.deadLetters(SINK)).extracting(Letter::value).containsExactly("o2");
         assertThat(contents().isEmpty()).isTrue();
+    }
+
+    @Test
+    void aRecordThatTheStoreCannotTakeIsDeadLetteredAloneAndTheOthersStayInOrder() {
+        cluster.start(Orders.class, Pass.class);
+        cluster.runFor(1);
+        largestRecord = 500;
+        send(3);
+        orders.send(order("x".repeat(600), "m", 1));
+        send(3);
+        cluster.runFor(1);
+
+        assertThat(out.committed).isEqualTo(sent);
+        assertThat(orders.deadLetters()).singleElement(THROWABLE).hasMessage("Too large to store");
+        assertThat(orders.lag()).isZero();
     }
 
     @Test
