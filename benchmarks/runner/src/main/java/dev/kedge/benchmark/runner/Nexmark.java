@@ -21,7 +21,10 @@ import java.util.stream.Stream;
 /** Runs Nexmark's queries on each engine. An answer that is not the judge's gets no rate. */
 record Nexmark(Launcher launcher, Servers servers) {
 
-    private static final int WARM_UP_DIVISOR = 10;
+    /** One at a time, since the threads of many queries at once would starve the compiler. */
+    private static final List<Query> WARM_UP = List.of(Query.Q17, Query.Q4, Query.Q5, Query.Q0);
+
+    private static final int WARM_UP_DIVISOR = 5;
 
     /** Times one query at a time, on the engines in turn. Returns the names of the runs that failed. */
     List<String> measure(String conditions) throws IOException {
@@ -46,7 +49,9 @@ record Nexmark(Launcher launcher, Servers servers) {
                                     directory(engine.label + "-from-" + query.id()));
                             jvms.put(engine, jvm);
                             say("nexmark: " + engine.label + " warms up");
-                            run(jvm, warmUp, options.queries(), warmUp::answerTo);
+                            for (Query first : WARM_UP) {
+                                run(jvm, warmUp, List.of(first), warmUp::answerTo);
+                            }
                         }
                         Rate rate = run(jvm, input, List.of(query), same -> right);
                         rates.add(query, engine, rate);

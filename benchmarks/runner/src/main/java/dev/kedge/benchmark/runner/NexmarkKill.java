@@ -17,6 +17,10 @@ record NexmarkKill(Launcher launcher, Servers servers) {
 
     private static final int REPLICAS = 2;
 
+    /** Among some hundreds of busy threads, the optimizing compiler gets too little time to be of use. */
+    private static final List<String> JVM_FLAGS = List.of(
+            "-XX:+UseParallelGC", "-Xms512m", "-Xmx3g", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=160m");
+
     /** @throws IllegalStateException if an answer is wrong */
     void run() throws IOException {
         Options options = launcher.options();
@@ -76,7 +80,7 @@ record NexmarkKill(Launcher launcher, Servers servers) {
 
     private EngineJvm start(String name, Run run) throws IOException {
         Path directory = launcher.options().out.resolve("nexmark").resolve(name).toAbsolutePath();
-        EngineJvm jvm = new EngineJvm(Engine.KEDGE, launcher, Launcher.JVM_FLAGS, directory);
+        EngineJvm jvm = new EngineJvm(Engine.KEDGE, launcher, JVM_FLAGS, directory);
         jvm.start(run);
         return jvm;
     }

@@ -11,4 +11,9 @@ public record Auction(
         long expires,
         long seller,
         long category,
-        String extra) {}
+        String extra) {
+
+    public boolean isOpenAt(long time) {
+        return dateTime <= time && time <= expires;
+    }
+}

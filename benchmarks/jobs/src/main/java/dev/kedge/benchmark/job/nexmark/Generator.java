@@ -11,7 +11,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** An auction site's events. Each follows from the seed and its number alone. */
 public record Generator(long seed, long events) {
 
-    /** With fewer, events are so far apart that a bid can miss its auction by more than query 20's join allows. */
+    /** With fewer, some queries may have no results, and an auction may last longer than the joins allow. */
     public static final long FEWEST_EVENTS = 10_000;
 
     private static final JsonMapper JSON = new JsonMapper();

@@ -54,15 +54,13 @@ class GeneratorTest {
     }
 
     @Test
-    void someBidsComeBeforeTheirAuctionOrAfterItButNoneByTenSeconds() {
+    void someBidsComeBeforeTheirAuctionOrAfterIt() {
         Map<Long, Auction> byId = auctions.stream().collect(toMap(Auction::id, auction -> auction));
 
         assertThat(bids)
                 .filteredOn(bid -> byId.containsKey(bid.auction()))
                 .anyMatch(bid -> bid.dateTime() < byId.get(bid.auction()).dateTime())
-                .anyMatch(bid -> bid.dateTime() > byId.get(bid.auction()).expires())
-                .allMatch(
-                        bid -> Math.abs(bid.dateTime() - byId.get(bid.auction()).dateTime()) < 10_000);
+                .anyMatch(bid -> bid.dateTime() > byId.get(bid.auction()).expires());
     }
 
     private <T> List<T> all(Function<Event, T> kind) {

@@ -16,6 +16,11 @@ class Events {
     /** How far behind an event may be, as in Nexmark's watermark. */
     static final String LATENESS = "4s";
 
+    static final String LONGEST_AUCTION = "1m";
+
+    /** For a join that Nexmark does not bound. */
+    static final String FOR_EVER = "36500d";
+
     @Read
     void read(
             Event event,

@@ -36,19 +36,19 @@ public final class NexmarkOnKedge {
             case Q1 -> Stream.of(Q1Euros.class);
             case Q2 -> Stream.of(Q2SomeAuctions.class);
             case Q3 -> Stream.of(Q3LocalSellers.Filter.class, Q3LocalSellers.class);
-            case Q4 -> Stream.of(Sales.class, Q4CategoryPrices.class);
+            case Q4 -> Stream.of(Sales.Offers.class, Sales.class, Q4CategoryPrices.class);
             case Q5 -> Stream.of(Q5HotAuctions.Counting.class, Q5HotAuctions.class);
-            case Q6 -> Stream.of(Sales.class, Q6SellerPrices.class);
+            case Q6 -> Stream.of(Sales.Offers.class, Sales.class, Q6SellerPrices.class);
             case Q7 -> Stream.of(Q7HighestBid.class);
             case Q8 -> Stream.of(Q8NewSellers.class);
-            case Q9 -> Stream.of(Sales.class, Q9WinningBids.class);
+            case Q9 -> Stream.of(Q9WinningBids.Candidates.class, Q9WinningBids.class);
             case Q11 -> Stream.of(Q11Sessions.class);
             case Q13 -> Stream.of(Q13SideInput.class);
             case Q15 -> Stream.of(Q15DailyBidding.class);
             case Q17 -> Stream.of(Q17AuctionDays.class);
             case Q18 -> Stream.of(Q18LastBids.class);
             case Q19 -> Stream.of(Q19TopBids.class);
-            case Q20 -> Stream.of(Q20BidsWithAuctions.Filter.class, Q20BidsWithAuctions.class);
+            case Q20 -> Stream.of(Q20BidsWithAuctions.class);
         };
     }
 }

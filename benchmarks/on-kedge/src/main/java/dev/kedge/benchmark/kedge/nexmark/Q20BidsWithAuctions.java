@@ -8,7 +8,7 @@ import dev.kedge.benchmark.job.nexmark.Auction;
 import dev.kedge.benchmark.job.nexmark.Bid;
 import org.jspecify.annotations.Nullable;
 
-/** The bids in one category, each with its auction. No bid is ten seconds from the opening of its auction. */
+/** The bids in one category, each with its auction. Were the other auctions left out first, their bids would wait for ever. */
 @Bolt(name = "q20", parallelism = 2)
 @Publish(topic = "${benchmark.results-topic}-q20")
 class Q20BidsWithAuctions {
@@ -31,20 +31,14 @@ class Q20BidsWithAuctions {
             long category,
             String extra) {}
 
-    @Bolt("q20-filter")
-    static class Filter {
-
-        @Input(from = "events", stream = "auctions")
-        @Nullable
-        Auction wanted(Auction auction) {
-            return auction.category() == 10 ? auction : null;
-        }
-    }
-
-    @Input(from = "q20-filter", groupBy = "id")
+    @Input(from = "events", stream = "auctions", groupBy = "id")
     @Input(from = "events", stream = "bids", groupBy = "auction")
-    @Join(within = "10s", lateness = Events.LATENESS)
+    @Join(within = Events.FOR_EVER, lateness = Events.LATENESS, unique = "auctions")
+    @Nullable
     Result expand(Auction auction, Bid bid) {
+        if (auction.category() != 10) {
+            return null;
+        }
         return new Result(
                 bid.auction(),
                 bid.bidder(),

@@ -13,12 +13,11 @@ class Q4CategoryPrices {
 
     record Takings(long sales, long total) {}
 
-    @Input(from = "sales", groupBy = "auction.category")
-    Result add(Sales.Sale sale, State<Takings> state) {
+    @Input(from = "sales", groupBy = "category")
+    Result add(Sales.Offer sale, State<Takings> state) {
         Takings before = state.orElse(new Takings(0, 0));
-        Takings now =
-                new Takings(before.sales() + 1, before.total() + sale.bid().price());
+        Takings now = new Takings(before.sales() + 1, before.total() + sale.price());
         state.set(now);
-        return new Result(sale.auction().category(), now.total() / now.sales(), now.sales());
+        return new Result(sale.category(), now.total() / now.sales(), now.sales());
     }
 }

@@ -23,17 +23,16 @@ class Q6SellerPrices {
 
     record History(long sales, List<Sold> newest) {}
 
-    @Input(from = "sales", groupBy = "auction.seller")
-    Result add(Sales.Sale sale, State<History> state) {
+    @Input(from = "sales", groupBy = "seller")
+    Result add(Sales.Offer sale, State<History> state) {
         History before = state.orElse(new History(0, List.of()));
-        Sold sold = new Sold(
-                sale.auction().expires(), sale.auction().id(), sale.bid().price());
+        Sold sold = new Sold(sale.expires(), sale.auction(), sale.price());
         List<Sold> newest = Stream.concat(before.newest().stream(), Stream.of(sold))
                 .sorted(NEWEST_FIRST)
                 .limit(10)
                 .toList();
         state.set(new History(before.sales() + 1, newest));
         long total = newest.stream().mapToLong(Sold::price).sum();
-        return new Result(sale.auction().seller(), total / newest.size(), before.sales() + 1);
+        return new Result(sale.seller(), total / newest.size(), before.sales() + 1);
     }
 }
