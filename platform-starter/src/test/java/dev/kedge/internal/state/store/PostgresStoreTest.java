@@ -115,7 +115,8 @@ class PostgresStoreTest extends UpgradingStoreContract {
     @Test
     void aPageOfAMapThatHasGrownSinceItWasAnalyzedReadsOnlyThatPageAndLeavesTheSettings() {
         JdbcTemplate jdbc = new JdbcTemplate(shared);
-        storedMap(Namespace.Kind.MAP, numbered(2));
+        jdbc.execute("insert into kedge_entry select md5((i % 500)::text)::uuid, int4send(i), '1', '1'"
+                + " from generate_series(1, 20000) i");
         jdbc.execute("analyze kedge_entry");
         StateRow map = storedMap(Namespace.Kind.MAP, numbered(2000));
         String rowsRead =
@@ -123,8 +124,8 @@ class PostgresStoreTest extends UpgradingStoreContract {
 
         new TransactionTemplate(new JdbcTransactionManager(shared)).executeWithoutResult(status -> {
             long before = jdbc.queryForObject(rowsRead, Long.class);
-            assertThat(store.entries(map.id(), "", "ff", 5)).isEqualTo(numbered(5));
-            assertThat(jdbc.queryForObject(rowsRead, Long.class) - before).isBetween(5L, 20L);
+            assertThat(store.entries(map.id(), "", "ff", 100)).isEqualTo(numbered(100));
+            assertThat(jdbc.queryForObject(rowsRead, Long.class) - before).isBetween(100L, 120L);
             assertThat(jdbc.queryForObject("show enable_sort", String.class)).isEqualTo("on");
         });
     }
