@@ -27,7 +27,7 @@ final class Answer {
     private @Nullable String contradiction;
 
     /** @param version 0 if it has none */
-    private record Result(String[] cells, long version) {}
+    private record Result(List<String> cells, long version) {}
 
     private record Row(String text, long version, int copies) {}
 
@@ -108,6 +108,6 @@ final class Answer {
                 parser.skipChildren();
             }
         }
-        return new Result(cells, version);
+        return new Result(Arrays.asList(cells), version);
     }
 }

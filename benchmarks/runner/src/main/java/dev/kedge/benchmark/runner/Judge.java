@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -84,7 +85,7 @@ final class Judge {
             for (int i = 0; i < cells.length; i++) {
                 cells[i] = rows.getString(i + 1);
             }
-            table.add(cells);
+            table.add(Arrays.asList(cells));
         }
         if (table.rowsByKey().isEmpty()) {
             throw new IllegalStateException(

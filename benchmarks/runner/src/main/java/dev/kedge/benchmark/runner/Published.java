@@ -18,6 +18,7 @@ final class Published implements AutoCloseable {
     private final List<TopicPartition> partitions;
     private final Answer answer;
     private long results;
+    private long judged;
     private long lastAt;
     private Optional<String> fault = Optional.of("There are no results");
 
@@ -30,16 +31,20 @@ final class Published implements AutoCloseable {
         consumer.assign(partitions);
     }
 
-    /** Reads all that the topic holds now, and says what is wrong with the answer so far. */
-    Optional<String> fault() {
-        long before = results;
+    /** Reads all that the topic holds now. */
+    void catchUp() {
         for (Map.Entry<TopicPartition, Long> end :
                 consumer.endOffsets(partitions).entrySet()) {
             while (consumer.position(end.getKey()) < end.getValue()) {
                 consumer.poll(POLL).forEach(this::take);
             }
         }
-        if (results > before) {
+    }
+
+    /** What is wrong with the answer so far. */
+    Optional<String> fault() {
+        if (results > judged) {
+            judged = results;
             fault = answer.fault();
         }
         return fault;

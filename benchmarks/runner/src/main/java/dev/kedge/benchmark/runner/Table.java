@@ -20,7 +20,7 @@ final class Table {
         this.keyColumns = key.stream().mapToInt(this::indexOf).toArray();
     }
 
-    void add(String... cells) {
+    void add(List<String> cells) {
         String row = row(cells);
         rowsByKey
                 .computeIfAbsent(isKeyed() ? key(cells) : row, first -> new ArrayList<>(1))
@@ -45,14 +45,14 @@ final class Table {
         return columns.indexOf(column.toLowerCase(Locale.ROOT));
     }
 
-    String row(String[] cells) {
+    String row(List<String> cells) {
         return String.join("|", cells);
     }
 
-    String key(String[] cells) {
+    String key(List<String> cells) {
         StringJoiner key = new StringJoiner("|");
         for (int column : keyColumns) {
-            key.add(cells[column]);
+            key.add(cells.get(column));
         }
         return key.toString();
     }

@@ -50,7 +50,7 @@ final class Verdict implements AutoCloseable {
         if (!await(() -> topics.lag(group(), run.servers().topic()) == 0, this::committed)) {
             throw new IllegalStateException("Kedge stalled after %,d events".formatted(committed()));
         }
-        await(() -> faults().isEmpty(), this::results);
+        await(() -> !catchUp() && faults().isEmpty(), this::results);
     }
 
     /** False if {@code progress} has stood still for too long. */
@@ -72,6 +72,7 @@ final class Verdict implements AutoCloseable {
 
     /** Call it once the engine has stopped, so that no result can follow. */
     void expectRight() {
+        catchUp();
         List<String> faults = faults();
         if (!faults.isEmpty()) {
             throw new IllegalStateException("Wrong answers.\n" + String.join("\n", faults));
@@ -85,6 +86,13 @@ final class Verdict implements AutoCloseable {
     /** In milliseconds of the epoch. */
     long lastResultAt() {
         return published.values().stream().mapToLong(Published::lastAt).max().orElseThrow();
+    }
+
+    /** Whether there were new results. */
+    private boolean catchUp() {
+        long before = results();
+        published.values().forEach(Published::catchUp);
+        return results() > before;
     }
 
     private List<String> faults() {

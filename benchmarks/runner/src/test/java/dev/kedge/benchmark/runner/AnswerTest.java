@@ -77,7 +77,7 @@ class AnswerTest {
     private static Table table(List<String> key, String... rows) {
         Table table = new Table(List.of("auction", "meanprice"), key);
         for (String row : rows) {
-            table.add(row.split(" ", -1));
+            table.add(List.of(row.split(" ", -1)));
         }
         return table;
     }
