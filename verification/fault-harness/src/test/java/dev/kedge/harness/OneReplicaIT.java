@@ -8,6 +8,8 @@ import dev.kedge.testbed.KafkaBroker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
@@ -52,11 +54,9 @@ class OneReplicaIT {
                 .withoutIdleTimeout()
                 .withShortSessions()) {
             Traffic traffic = new Traffic(shop, workload.events(), 4);
-            killAtRandom(shop, traffic, shop.start(), 3);
-
+            BootProcess replica = killAtRandom(shop, traffic, shop.start(), 3);
             traffic.flow();
-            shop.broker().kill();
-            shop.note("Killed the broker");
+            killBroker(shop, replica);
             shop.broker().start();
 
             traffic.finish();
@@ -103,6 +103,27 @@ class OneReplicaIT {
             traffic.finish();
             assertExactDespiteReplays(shop);
         }
+    }
+
+    /**
+     * Transactions may be open, but none is being ended. Kafka 4.4.0 can leave such a one hanging when it starts again, whoever
+     * the client is.
+     */
+    private static void killBroker(Shop shop, BootProcess replica) {
+        ListTransactionsOptions ending = new ListTransactionsOptions()
+                .filterStates(List.of(TransactionState.PREPARE_COMMIT, TransactionState.PREPARE_ABORT));
+        replica.jvm().freeze();
+        shop.waiting("no transaction to be ending")
+                .during(Duration.ofMillis(500))
+                .until(() -> shop.topics()
+                        .admin()
+                        .listTransactions(ending)
+                        .all()
+                        .get()
+                        .isEmpty());
+        shop.broker().kill();
+        replica.jvm().thaw();
+        shop.note("Killed the broker");
     }
 
     /** The outage goes on until the shop has noticed it, and the liveness probe must not ask for a restart. */

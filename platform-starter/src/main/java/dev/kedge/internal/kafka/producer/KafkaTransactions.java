@@ -131,7 +131,9 @@ public final class KafkaTransactions implements TransactionalLog {
                         .partitionsToOffsetAndMetadata(id)));
         // An admin maps a partition without an offset to null, and leaves out one with an error.
         if (!offsets.containsKey(place())) {
-            throw new UnstableOffsetCommitException("The offset of the group '" + id + "' cannot be read yet");
+            throw new UnstableOffsetCommitException("The offset of the group '" + id
+                    + "' cannot be read yet. If that lasts, the broker has left a transaction"
+                    + " hanging, which kafka-transactions.sh find-hanging shows");
         }
         return Optional.ofNullable(offsets.get(place())).map(OffsetAndMetadata::metadata);
     }
