@@ -76,7 +76,7 @@ final class Account {
         }
         Visit visit = new Visit(replica, node, call, tuple, sending);
         sending.visits.add(visit);
-        visit.poison = world.fault(0.25) ? world.dice.pick(Faults.ORDINARY, Faults.FATAL) : null;
+        visit.poison = world.fault(visit.isDue() ? 2 : 0.25) ? world.dice.pick(Faults.ORDINARY, Faults.FATAL) : null;
         return visit;
     }
 

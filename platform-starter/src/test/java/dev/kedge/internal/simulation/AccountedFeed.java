@@ -73,7 +73,7 @@ final class AccountedFeed<M> implements Feed<M>, Intake<M> {
 
     @Override
     public void emit(M message, Object due) {
-        enter(message, due, LedgeredBolt.tokenOf(spout, due), world.layout.receivers(spout, 0));
+        enter(message, due, StatefulMethods.tokenOf(world, spout, due), world.layout.receivers(spout, 0));
         task.emit(message, due);
     }
 

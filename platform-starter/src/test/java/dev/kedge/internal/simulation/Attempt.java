@@ -17,9 +17,25 @@ final class Attempt {
     final Node node;
     final List<Visit> inputs;
 
+    /** The name of what it has emitted for: its input, as a rule. */
+    String subject;
+
+    /** The value that a timer which fires in place gave it, and whether it set the timer again. */
+    Tally expired;
+
+    boolean rearmed;
+
+    /** What its map answered, as {@link MapScript#run} gives it. */
+    List<String> reads;
+
+    /** Its bolt's watermark was no higher when it was committed. */
+    long watermark = Long.MAX_VALUE;
+
     private final World world;
     private final Call call;
     private final List<Emitted> emitted = new ArrayList<>();
+
+    private boolean failed;
 
     private record Emitted(int stream, Token token, List<Visit> anchors) {}
 
@@ -30,6 +46,7 @@ final class Attempt {
         this.call = call;
         this.number = world.account.enter(this);
         this.inputs = world.account.visitsOf(replica, node, call);
+        this.subject = input().token().name();
         for (Visit input : inputs) {
             if (++input.calls > 1) {
                 world.note(Event.RETRY);
@@ -48,18 +65,27 @@ final class Attempt {
 
     /** Emits what the script says for each of these inputs, which the call need not have brought. */
     void emitFor(List<Visit> atHand) {
-        for (Visit input : atHand) {
-            for (Script.Emit emit : world.script.emitsOf(node, input.token().name())) {
-                Token token = Token.named(emit.name(), input.token().time(), number);
-                if (emit.anchoring() == Script.Anchoring.NONE) {
-                    emit(emit.stream(), token, List.of(), Emitter::unanchored);
-                } else if (emit.anchoring() == Script.Anchoring.INPUT) {
-                    emitAnchoredTo(List.of(input), emit.stream(), token);
-                } else if (atHand.equals(inputs)) {
-                    emit(emit.stream(), token, inputs, out -> out);
-                } else {
-                    emitAnchoredTo(atHand, emit.stream(), token);
-                }
+        atHand.forEach(input -> emitFor(input.token().name(), input, atHand));
+    }
+
+    /** Emits what the script says for a pair or an expired value, and reports it to the checkers' own sink. */
+    void emitAndReport(String name) {
+        emitFor(name, input(), inputs);
+        call.emit(call.component().indexOf(RandomTopology.REPORTS), Token.named(name, 0, number));
+    }
+
+    private void emitFor(String name, Visit input, List<Visit> atHand) {
+        for (Script.Emit emit : world.script.emitsOf(node, name)) {
+            Token token =
+                    Token.named(emit.name(), input.token().time(), number).padded(world.layout.paddingOfEmits(node));
+            if (emit.anchoring() == Script.Anchoring.NONE) {
+                emit(emit.stream(), token, List.of(), Emitter::unanchored);
+            } else if (emit.anchoring() == Script.Anchoring.INPUT) {
+                emitAnchoredTo(List.of(input), emit.stream(), token);
+            } else if (atHand.equals(inputs)) {
+                emit(emit.stream(), token, inputs, out -> out);
+            } else {
+                emitAnchoredTo(atHand, emit.stream(), token);
             }
         }
     }
@@ -101,6 +127,14 @@ final class Attempt {
     void succeed() {
         release();
         inputs.forEach(world.account::succeed);
+    }
+
+    /** Accounts for its failure, once however many pass it on. */
+    void threw(RuntimeException cause) {
+        if (!failed) {
+            failed = true;
+            world.account.threw(inputs, cause);
+        }
     }
 
     void holdInputs() {

@@ -58,13 +58,21 @@ record AutomaticBolt(Replica replica, Node node) implements Step {
 
     private static RuntimeException finish(Attempt attempt, Runnable work, Runnable success) {
         World world = attempt.input().replica.world;
-        work.run();
-        RuntimeException fault = Faults.of(world, attempt.inputs);
+        RuntimeException fault = faultOf(attempt, work);
         if (fault != null) {
-            world.account.threw(attempt.inputs, fault);
+            attempt.threw(fault);
         } else if (attempt.inputs.stream().noneMatch(input -> input.timedOut)) {
             success.run();
         }
         return fault;
+    }
+
+    private static RuntimeException faultOf(Attempt attempt, Runnable work) {
+        try {
+            work.run();
+        } catch (RuntimeException ofTheStore) {
+            return ofTheStore;
+        }
+        return Faults.of(attempt.input().replica.world, attempt.inputs);
     }
 }

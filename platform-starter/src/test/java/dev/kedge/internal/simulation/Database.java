@@ -4,8 +4,8 @@ import dev.kedge.internal.codec.json.JsonCodec;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.scheduler.Scheduler;
 import dev.kedge.internal.state.DedupRules;
+import dev.kedge.internal.state.MapJson;
 import dev.kedge.internal.state.Storage;
-import dev.kedge.internal.state.StoredValues;
 import dev.kedge.internal.state.ValueJson;
 import dev.kedge.internal.state.outbox.RefusedLetters;
 import dev.kedge.internal.state.outbox.TopicOutbox;
@@ -22,7 +22,6 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +37,12 @@ final class Database {
     private final World world;
     private final Store store = new MemoryStore();
     private final Storage direct;
-    private final ValueJson values;
-    /** The first attempt of each value, in the order in which the values were first written. */
-    private final List<Integer> created = new ArrayList<>();
+
+    /** What has been written, and what is left in the end. */
+    final Contents contents;
+
+    /** Whether sweepers find nothing while there are faults, as if they were slow. That leaves sweeps to tuples. */
+    private final boolean sweepersLag;
 
     private long downUntil;
     private boolean loading;
@@ -48,7 +50,8 @@ final class Database {
     Database(World world) {
         this.world = world;
         this.direct = storage(store, world.clock);
-        this.values = direct.values("simulation", String.class);
+        this.contents = new Contents(world, direct);
+        this.sweepersLag = world.dice.chance(0.4);
     }
 
     private Storage storage(Store connection, Scheduler scheduler) {
@@ -85,13 +88,17 @@ final class Database {
             RuntimeException fault = world.dice.pick(Faults.OUTAGE, Faults.OUTAGE, Faults.ORDINARY);
             throw commit && loading ? Faults.OUTAGE : fault;
         }
+        if (sweepersLag
+                && !world.isCalm()
+                && method.getName().equals("due")
+                && ((Namespace) arguments[0]).kind().isMap()) {
+            return List.of();
+        }
         Object result = invoke(method, arguments);
         if (commit && result.equals(true)) {
-            ((Changes) arguments[0])
-                    .inserts()
-                    .forEach(row -> created.add(Tally.of(null, row.due(), values.read(row.value(), row::key))
-                            .attempts()
-                            .get(0)));
+            contents.written((Changes) arguments[0]);
+        } else if (method.getName().equals("entries") && arguments[3].equals(((List<?>) result).size())) {
+            world.note(Event.LARGE_MAP_READ_IN_PAGES);
         }
         if (commit) {
             afterCommit(replica, !Boolean.FALSE.equals(result));
@@ -132,12 +139,6 @@ final class Database {
         }
     }
 
-    /** The order of their attempts does not say: a slow call may write after a later one's value has come and gone. */
-    boolean wasCreatedBefore(Tally one, Tally other) {
-        return created.indexOf(one.attempts().get(0))
-                < created.indexOf(other.attempts().get(0));
-    }
-
     void failFor(Duration time) {
         downUntil = world.clock.nanoTime() + time.toNanos();
     }
@@ -145,28 +146,38 @@ final class Database {
     /** The bolt as state and windows know it. */
     StatefulBolt describe(Node node, Storage storage) {
         long retention = Settings.RETENTION.toMillis();
+        ValueJson state = node.has(Node.Trait.STATE) && !node.has(Node.Trait.MAP_ONLY)
+                ? storage.values(node.name(), String.class)
+                : null;
+        MapJson map = node.has(Node.Trait.MAP) ? new MapJson(storage, node.name(), Long.class, String.class) : null;
         DedupRules rules = new DedupRules(
                 "handle",
-                node.has(Node.Trait.STATE) ? storage.values(node.name(), String.class) : null,
-                null,
+                state,
+                map,
                 node.has(Node.Trait.IDEMPOTENT),
                 node.has(Node.Trait.BUSINESS_KEY) ? List.of("name") : List.of(),
                 retention,
                 null);
         Map<Edge, DedupRules> inputs = new LinkedHashMap<>();
         world.layout.declared.inputsOf(node.name()).forEach(edge -> inputs.put(edge, rules));
-        DedupRules closing = new DedupRules("close", null, null, false, List.of(), retention, null);
+        boolean inPlace = node.has(Node.Trait.REARMS);
+        DedupRules closing = new DedupRules(
+                "close", inPlace ? state : null, inPlace ? map : null, false, List.of(), retention, null);
         return new StatefulBolt(
                 world.layout.declared.component(node.name()),
-                node.windows(),
+                node.time(),
                 inputs,
                 node.actsOnTime() ? new StatefulBolt.Closer(Long.class, String.class, closing) : null);
     }
 
     /** Says whether the bolt had dead-lettered panes or expired values. */
     boolean replayDeadLetters(Node node) {
-        return earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
+        boolean any = earliestDue(node, Namespace.Kind.DEAD) != StateRow.NEVER
                 && new DueLetters(direct, describe(node, direct), JsonMapper.shared()).replayAll() > 0;
+        if (any && node.time() != null) {
+            world.note(Event.PANE_REPLAYED);
+        }
+        return any;
     }
 
     RefusedLetters refusedLetters(Node sink) {
@@ -182,9 +193,9 @@ final class Database {
 
     /** When the first of the bolt's panes or timers is due that has yet to be delivered. */
     long earliestDue(Node node) {
-        return Math.min(
-                earliestDue(node, Namespace.Kind.PANE),
-                Math.min(earliestDue(node, Namespace.Kind.VALUE), earliestDue(node, Namespace.Kind.EXPIRED)));
+        return node.time() == null
+                ? Math.min(earliestDue(node, Namespace.Kind.VALUE), earliestDue(node, Namespace.Kind.EXPIRED))
+                : Math.min(earliestDue(node, node.time().kind()), earliestDue(node, Namespace.Kind.PANE));
     }
 
     private long earliestDue(Node node, Namespace.Kind kind) {
@@ -193,25 +204,5 @@ final class Database {
 
     long watermark(Node node) {
         return store.watermark(direct.nameOf(node.name()));
-    }
-
-    /** The bolt's values or open panes. */
-    List<Tally> tallies(Node node) {
-        List<Tally> tallies = new ArrayList<>();
-        if (node.has(Node.Trait.WINDOWS)) {
-            for (StateRow row : store.due(
-                    direct.namespace(node.name(), Namespace.Kind.PANE), StateRow.NEVER - 1, null, Integer.MAX_VALUE)) {
-                tallies.add(Tally.of(direct.keys().read(row.key()), row.due(), values.read(row.value(), row::key)));
-            }
-            return tallies;
-        }
-        try (StoredValues state = new StoredValues(direct, () -> direct, name -> true, name -> null)) {
-            for (long group = -1; group < Token.GROUPS; group++) {
-                Long key = group < 0 ? null : group;
-                state.get(node.name(), key, String.class)
-                        .ifPresent(value -> tallies.add(Tally.of(key, StateRow.NEVER, value)));
-            }
-        }
-        return tallies;
     }
 }

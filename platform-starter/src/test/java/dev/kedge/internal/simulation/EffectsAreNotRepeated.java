@@ -2,7 +2,6 @@ package dev.kedge.internal.simulation;
 
 import static dev.kedge.internal.simulation.Guarantee.check;
 
-import dev.kedge.Origin;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.state.Windows;
 import java.util.HashMap;
@@ -13,7 +12,7 @@ import java.util.Set;
 
 /**
  * G10: an {@code @Idempotent} handler is never called for what has been committed. Before the commit, one run calls it
- * again only if it failed, if its tuple was given up or its partition taken away, or if its state has changed.
+ * again only if it failed, if its tuple was given up or its partition taken away, or if its state has changed. Any change of a key's map counts as that.
  */
 final class EffectsAreNotRepeated implements Guarantee {
 
@@ -54,18 +53,18 @@ final class EffectsAreNotRepeated implements Guarantee {
                 || (visit.node.has(Node.Trait.WINDOWS)
                         && first.tuple.eventTimeMillis() != visit.tuple.eventTimeMillis())
                 || hasMovedToALaterWindow(visit)
+                || visit.node.keepsAMap()
                 || first.hopeless
                 || first.sending.roots.stream()
                         .anyMatch(root -> withdrawn.contains(root) || world.account.isGivenUpByOperator(root));
     }
 
-    /** A timer's result goes to the first open window, so a window that closes meanwhile gives it another state. */
+    /** The result of a timer or a join goes to the first open window, so a window that closes meanwhile gives it another state. */
     private boolean hasMovedToALaterWindow(Visit visit) {
         Windows windows = visit.node.windows();
         return windows != null
-                && visit.tuple.origins().stream().map(Origin::spout).anyMatch(world.layout.timerSpouts::contains)
-                && (Math.floorDiv(visit.tuple.eventTimeMillis(), windows.size()) + 1) * windows.size()
-                        <= world.database.watermark(visit.node);
+                && visit.isMovable()
+                && windows.closesAt(visit.tuple.eventTimeMillis()) <= world.database.watermark(visit.node);
     }
 
     @Override

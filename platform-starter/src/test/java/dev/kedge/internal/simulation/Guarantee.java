@@ -1,5 +1,7 @@
 package dev.kedge.internal.simulation;
 
+import dev.kedge.internal.engine.Delivery;
+
 /** Watches a simulation, and throws an {@link AssertionError} when it sees its guarantee broken. */
 interface Guarantee {
 
@@ -32,8 +34,11 @@ interface Guarantee {
     /** The bolt acked the tuple, then misused it, and this was thrown; null if nothing was. */
     default void misused(Visit visit, Throwable thrown) {}
 
-    /** The token has arrived on the bolt's late stream. */
-    default void late(Node bolt, Token token) {}
+    /** The tuple has arrived on one of the bolt's late streams. */
+    default void late(Node bolt, Delivery tuple) {}
+
+    /** The report of a join's pair, or of a timer that has fired in place, has arrived where any result might. */
+    default void reported(Node bolt, Delivery report) {}
 
     /** A tick has emitted the token. */
     default void ticked(Node bolt, Token token) {}

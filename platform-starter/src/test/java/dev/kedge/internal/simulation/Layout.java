@@ -9,6 +9,7 @@ import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.kafka.hop.HopPlan;
+import dev.kedge.internal.state.Firing;
 import dev.kedge.internal.window.StatefulBolt;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -35,6 +36,7 @@ final class Layout {
     private final HopPlan plan;
 
     private final Topology running;
+    private final Map<String, String> paddings = new HashMap<>();
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final Map<String, List<List<Receiver>>> receivers = new HashMap<>();
 
@@ -48,9 +50,12 @@ final class Layout {
         Topology extended = declared;
         for (Node node : drawn) {
             add(node);
+            if (node.has(Node.Trait.INTERVAL_JOIN) && node.has(Node.Trait.BULKY)) {
+                declared.inputsOf(node.name()).forEach(edge -> paddings.put(edge.source(), node.padding()));
+            }
             if (node.actsOnTime()) {
                 Component bolt = declared.component(node.name());
-                Component due = StatefulBolt.dueSpout(bolt, node.windows() == null ? Expired.class : Pane.class);
+                Component due = StatefulBolt.dueSpout(bolt, dueType(node));
                 extended = extended.with(due).with(StatefulBolt.dueEdge(bolt));
                 add(Node.plain(due.name(), Node.Style.DUE));
                 if (node.has(Node.Trait.TIMERS)) {
@@ -69,6 +74,18 @@ final class Layout {
                         sender.streams().stream()
                                 .map(stream -> receiversOf(sender, stream))
                                 .toList()));
+    }
+
+    private static Class<?> dueType(Node node) {
+        if (node.time() != null) {
+            return Pane.class;
+        }
+        return node.has(Node.Trait.REARMS) ? Firing.class : Expired.class;
+    }
+
+    /** What a component's tuples are padded with, since a bulky join keeps them. */
+    String paddingOfEmits(Node sender) {
+        return paddings.getOrDefault(sender.name(), "");
     }
 
     private void add(Node node) {
@@ -90,7 +107,7 @@ final class Layout {
         };
     }
 
-    /** Null for the sink of a late stream, which is outside the account. */
+    /** Null for the sink of late tuples and reports, which is outside the account. */
     Node node(String name) {
         return nodes.get(name);
     }

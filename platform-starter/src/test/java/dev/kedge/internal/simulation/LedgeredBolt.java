@@ -1,23 +1,23 @@
 package dev.kedge.internal.simulation;
 
-import dev.kedge.Pane;
-import dev.kedge.State;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Emission;
 import dev.kedge.internal.engine.Handler;
 import dev.kedge.internal.engine.Ledger;
+import dev.kedge.internal.engine.RateLimiter;
 import dev.kedge.internal.engine.Step;
+import dev.kedge.internal.state.Firing;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 
 /**
- * The handlers of a bolt with {@code State} or {@code @Idempotent}, on the real ledger. Its state is the list of the
- * attempts that changed it, so that the {@link Fold} can tell what was applied, how often and in which order.
+ * Runs the {@link StatefulMethods} of a bolt on the real ledger, and enters their commits in the account.
  */
 final class LedgeredBolt implements Ledger {
 
@@ -25,6 +25,7 @@ final class LedgeredBolt implements Ledger {
     private final Replica replica;
     private final Node node;
     private final StateLedger ledger;
+    private final StatefulMethods methods;
 
     /** The calls that are loaded and not yet unloaded, each with its attempt once it has begun. */
     private final Map<Call, Attempt> loaded = new HashMap<>();
@@ -34,60 +35,43 @@ final class LedgeredBolt implements Ledger {
         this.replica = replica;
         this.node = node;
         this.ledger = ledger;
+        this.methods = new StatefulMethods(replica, node);
     }
 
-    /** What a closed pane or an expired value goes by. */
-    static Token tokenOf(Node spout, Object due) {
-        String name = due instanceof Pane<?, ?> pane
-                ? pane.key() + "@" + (pane.start().toEpochMilli() - World.START.toEpochMilli())
-                : "#" + Tally.of(due).attempts().get(0);
-        return Token.named(spout.name() + ':' + name, 0, -1);
-    }
-
-    Handler ofInputs() {
-        return guard(this::handle, Handler.Mode.valueOf(node.style().name()));
+    /** @param limiter null for none */
+    Handler ofInputs(RateLimiter limiter) {
+        return guard(
+                call -> methods.handle(call, loaded.get(call)),
+                Handler.Mode.valueOf(node.style().name()),
+                limiter);
     }
 
     Handler ofDue() {
-        return guard(TimerServices.closing(this::close), Handler.Mode.AUTO);
+        return guard(TimerServices.closing(call -> methods.close(call, loaded.get(call))), Handler.Mode.AUTO, null);
     }
 
-    private Handler guard(Step step, Handler.Mode mode) {
-        Handler guarded = ledger.guard(Handler.of(step, mode, world.settings.retry()), null);
+    private Handler guard(Step step, Handler.Mode mode, RateLimiter limiter) {
+        Handler guarded =
+                ledger.guard(Handler.of(step, mode, world.settings.retry()).limitedBy(limiter), methods::merge);
         return guarded.committedBy(this).with(call -> {
-            loaded.put(call, new Attempt(replica, node, call));
-            return guarded.step().run(call);
+            Attempt attempt = new Attempt(replica, node, call);
+            loaded.put(call, attempt);
+            try {
+                CompletionStage<?> stage = guarded.step().run(call);
+                return stage == null ? null : stage.whenComplete((result, cause) -> failed(attempt, cause));
+            } catch (RuntimeException e) {
+                failed(attempt, e);
+                throw e;
+            }
         });
     }
 
-    @SuppressWarnings("unchecked") // The bolt declares State<String>.
-    private CompletionStage<?> handle(Call call) {
-        Attempt attempt = loaded.get(call);
-        State<String> state = (State<String>) call.state();
-        String before = state == null ? "" : state.orElse("");
-        world.tell(replica, guarantee -> guarantee.handling(attempt.input(), before));
-        Runnable work = () -> {
-            if (state != null) {
-                state.set(before.isEmpty() ? String.valueOf(attempt.number) : before + ' ' + attempt.number);
-            }
-            if (node.has(Node.Trait.TIMERS)) {
-                state.expireAt(call.input().eventTime().plusMillis(Node.TIMER_MILLIS));
-            }
-            if (!node.slides()) {
-                attempt.emitFor(attempt.inputs);
-            }
-        };
-        return AutomaticBolt.perform(
-                attempt,
-                node.style() == Node.Style.STAGE,
-                work,
-                () -> world.tell(replica, guarantee -> guarantee.handled(attempt.input(), before)));
-    }
-
-    private CompletionStage<?> close(Call call) {
-        Attempt attempt = loaded.get(call);
-        world.note(node.has(Node.Trait.WINDOWS) ? Event.WINDOW_CLOSED : Event.TIMER_FIRED);
-        return AutomaticBolt.perform(attempt, false, () -> attempt.emitFor(attempt.inputs), () -> {});
+    /** The store may fail before or after the handler, while the ledger reads a large map. */
+    private static void failed(Attempt attempt, Throwable thrown) {
+        Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+        if (cause != null && Faults.isInjected(cause)) {
+            attempt.threw((RuntimeException) cause);
+        }
     }
 
     @Override
@@ -120,7 +104,8 @@ final class LedgeredBolt implements Ledger {
     private void committed(Call call) {
         Attempt attempt = loaded.get(call);
         for (Emission emission : call.emissions()) {
-            if (!call.component().streams().get(emission.stream()).name().equals(RandomTopology.LATE)) {
+            if (!RandomTopology.WATCHED.contains(
+                    call.component().streams().get(emission.stream()).name())) {
                 Token token = (Token) emission.value();
                 if (token.attempt() != attempt.number) {
                     world.note(Event.EMITS_SENT_AGAIN);
@@ -129,6 +114,13 @@ final class LedgeredBolt implements Ledger {
                         node, emission.stream(), token, emission.options().anchored() ? attempt.inputs : List.of());
                 world.tell(replica, guarantee -> guarantee.sentAfterCommit(node, token));
             }
+        }
+        if (node.time() != null) {
+            attempt.watermark = world.database.watermark(node);
+        } else if (call.payload() instanceof Firing firing && firing.row() == null) {
+            world.note(Event.FIRING_SENT_FROM_ITS_RECEIPT);
+        } else if (call.payload() instanceof Firing && attempt.expired == null && !call.wasSkipped()) {
+            world.note(Event.TIMER_MOVED_WHILE_IT_WAS_SENT);
         }
         world.account.succeed(attempt.input());
     }

@@ -1,5 +1,6 @@
 package dev.kedge.internal.simulation;
 
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.state.Windows;
 import java.util.Set;
 
@@ -7,12 +8,18 @@ import java.util.Set;
  * A component of a random topology, as the checkers know it.
  *
  * @param tasks a replica may have another number, unless an input's grouping depends on it
- * @param windows null unless it has {@link Trait#WINDOWS}
+ * @param time null unless it has windows, sessions or an interval join
  */
-record Node(String name, Style style, int tasks, int batchSize, Set<Trait> traits, Windows windows) {
+record Node(String name, Style style, int tasks, int batchSize, Set<Trait> traits, TimeRules time) {
 
     /** How long after its tuple's event time a timer is due. */
     static final long TIMER_MILLIS = 2_000;
+
+    /** How long after its last time a timer is due that has set itself again. */
+    static final long AGAIN_MILLIS = 700;
+
+    /** The longest interval of a join. */
+    static final long WITHIN_MILLIS = 3_000;
 
     enum Style {
         /** A spout whose feed emits each record as it is. */
@@ -35,12 +42,27 @@ record Node(String name, Style style, int tasks, int batchSize, Set<Trait> trait
         BROADCAST,
         /** A spout that names a key field. */
         KEYED,
+        /** A spout whose records of one group are so far apart that a join may call it unique. */
+        UNIQUE,
         /** It may give a tuple several anchors. */
         JOINS,
         TICKS,
         STATE,
         TIMERS,
+        /** Its timers fire in place, and may set themselves again. */
+        REARMS,
         WINDOWS,
+        SESSIONS,
+        INTERVAL_JOIN,
+        MAP,
+        /** Its handler takes no {@code State}, and keeps its value in its map. */
+        MAP_ONLY,
+        /** Three of its values are too much for the row of a map. */
+        BULKY,
+        /** Three of its values are too much for one sweep. */
+        HUGE,
+        /** Its inputs may descend from a timer or an interval join, and then are moved in time instead of being late. */
+        MOVABLE_INPUTS,
         IDEMPOTENT,
         BUSINESS_KEY,
         /** A sink that publishes exactly once. */
@@ -72,20 +94,47 @@ record Node(String name, Style style, int tasks, int batchSize, Set<Trait> trait
     }
 
     boolean isLedgered() {
-        return has(Trait.STATE) || has(Trait.IDEMPOTENT);
+        return isKeyed() || has(Trait.IDEMPOTENT);
+    }
+
+    /** Whether it keeps something for each key. */
+    boolean isKeyed() {
+        return has(Trait.STATE) || has(Trait.INTERVAL_JOIN);
+    }
+
+    /** Whether one key's sessions, slices, joined tuples or entries are in a map. */
+    boolean keepsAMap() {
+        return has(Trait.MAP) || (time != null && time.kind().isMap());
+    }
+
+    /** Null unless it has {@link Trait#WINDOWS}. */
+    Windows windows() {
+        return time instanceof Windows windows ? windows : null;
+    }
+
+    long lateness() {
+        return time == null ? 0 : time.lateness();
+    }
+
+    /** What its values end in. */
+    String padding() {
+        return " ".repeat(has(Trait.HUGE) ? 700_000 : has(Trait.BULKY) ? 6_000 : 0);
     }
 
     boolean actsOnTime() {
-        return has(Trait.WINDOWS) || has(Trait.TIMERS);
+        return time != null || has(Trait.TIMERS);
     }
 
     boolean slides() {
-        return windows != null && windows.slide() < windows.size();
+        return time instanceof Windows windows && windows.slide() < windows.size();
     }
 
     /** Whether the keys and times of what it emits cannot be foretold. */
     boolean mixes() {
-        return has(Trait.MIXED_INPUTS) || has(Trait.JOINS) || has(Trait.TICKS);
+        return has(Trait.MIXED_INPUTS)
+                || has(Trait.JOINS)
+                || has(Trait.TICKS)
+                || (has(Trait.INTERVAL_JOIN) && has(Trait.MOVABLE_INPUTS));
     }
 
     @Override
@@ -97,6 +146,6 @@ record Node(String name, Style style, int tasks, int batchSize, Set<Trait> trait
                         tasks,
                         batchSize == 0 ? "" : ", batches of " + batchSize,
                         traits,
-                        windows == null ? "" : " " + windows);
+                        time == null ? "" : " " + time);
     }
 }

@@ -49,8 +49,19 @@ final class Producer {
 
     void sendNew() {
         Sent sent = new Sent(dice.oneOf(topics), Token.named("r" + names++, eventTime(), -1));
-        repeatable.add(sent);
+        if (!sent.topic().spout.has(Node.Trait.UNIQUE)) {
+            repeatable.add(sent);
+        } else if (hasRival(sent)) {
+            return;
+        }
         write(sent);
+    }
+
+    private static boolean hasRival(Sent sent) {
+        return sent.topic().sources().stream()
+                .flatMap(partition -> partition.records.stream())
+                .anyMatch(other -> other.token.group() == sent.token().group()
+                        && Math.abs(other.token.time() - sent.token().time()) <= 2 * Node.WITHIN_MILLIS);
     }
 
     private long eventTime() {

@@ -5,6 +5,10 @@ import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.graph.Topology;
+import dev.kedge.internal.state.IntervalJoin;
+import dev.kedge.internal.state.Sessions;
+import dev.kedge.internal.state.TimeRules;
+import dev.kedge.internal.state.TimeScale;
 import dev.kedge.internal.state.Windows;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -18,8 +22,20 @@ final class RandomTopology {
 
     static final String LATE = "late";
 
+    /** For the second input of a join. */
+    static final String OTHER_LATE = "late-1";
+
+    static final String REPORTS = "reports";
+
+    /** The streams that go to the checkers' own sink, which is outside the account. */
+    static final List<String> WATCHED = List.of(LATE, OTHER_LATE, REPORTS);
+
     private static final List<Stream> STREAMS = List.of(
-            Stream.of(Stream.DEFAULT, Token.class), Stream.of("side", Token.class), Stream.of(LATE, Token.class));
+            Stream.of(Stream.DEFAULT, Token.class),
+            Stream.of("side", Token.class),
+            Stream.of(LATE, Token.class),
+            Stream.of(OTHER_LATE, Token.class),
+            Stream.of(REPORTS, Token.class));
 
     private final Dice dice;
     private final double statefulness;
@@ -47,6 +63,7 @@ final class RandomTopology {
         add(traits, Node.Trait.KEYED, dice.chance(0.7));
         Node node =
                 new Node(name, dice.pick(Node.Style.EMITTER, Node.Style.READER), dice.pick(1, 1, 2), 0, traits, null);
+        add(traits, Node.Trait.UNIQUE, name.equals("s1") && node.style() == Node.Style.EMITTER && dice.chance(0.6));
         nodes.add(node);
         components.add(new Component(
                 name,
@@ -68,14 +85,28 @@ final class RandomTopology {
     private record Input(Node sender, int stream) {}
 
     private void addBolt(String name) {
-        List<Input> inputs = drawInputs();
+        List<Input> joined = dice.chance(statefulness / 4) ? drawSides() : List.of();
+        List<Input> inputs = joined.isEmpty() ? drawInputs() : joined;
         boolean unstable = inputs.stream().anyMatch(input -> input.sender().has(Node.Trait.UNSTABLE_IDS));
         Set<Node.Trait> traits = EnumSet.noneOf(Node.Trait.class);
         add(
                 traits,
                 Node.Trait.MIXED_INPUTS,
                 inputs.stream().anyMatch(input -> input.sender().mixes()));
-        Node node = dice.chance(statefulness) ? ledgered(name, traits, unstable) : stateless(name, traits);
+        add(
+                traits,
+                Node.Trait.MOVABLE_INPUTS,
+                inputs.stream()
+                        .map(Input::sender)
+                        .anyMatch(sender -> sender.has(Node.Trait.TIMERS)
+                                || sender.has(Node.Trait.INTERVAL_JOIN)
+                                || sender.has(Node.Trait.MOVABLE_INPUTS)));
+        Node node;
+        if (joined.isEmpty()) {
+            node = dice.chance(statefulness) ? ledgered(name, traits, unstable) : stateless(name, traits);
+        } else {
+            node = intervalJoin(name, traits, joined);
+        }
         add(traits, Node.Trait.TICKS, node.style() != Node.Style.SINK && dice.chance(0.07));
         add(
                 traits,
@@ -84,7 +115,12 @@ final class RandomTopology {
                         || node.has(Node.Trait.TICKS)
                         || (unstable && !node.has(Node.Trait.BUSINESS_KEY)));
         nodes.add(node);
-        inputs.forEach(input -> subscribe(node, input));
+        // Joins of joins under one key would have too many pairs.
+        boolean global = !node.has(Node.Trait.MOVABLE_INPUTS)
+                && joined.stream().noneMatch(input -> input.sender().has(Node.Trait.UNIQUE))
+                && dice.chance(0.2);
+        Grouping ofJoin = global ? Grouping.GLOBAL : Grouping.FIELDS;
+        inputs.forEach(input -> subscribe(node, input, joined.isEmpty() ? groupingOf(node, input.sender()) : ofJoin));
         components.add(
                 node.style() == Node.Style.SINK
                         ? Component.sink(name, name, node.tasks())
@@ -98,9 +134,10 @@ final class RandomTopology {
                                 STREAMS,
                                 null,
                                 null));
-        if (node.has(Node.Trait.WINDOWS)) {
+        if (node.time() != null || node.has(Node.Trait.REARMS)) {
             components.add(Component.sink(name + '-' + LATE, name, 1));
-            edges.add(Edge.internal(name, LATE, name + '-' + LATE, Grouping.SHUFFLE, name));
+            WATCHED.forEach(
+                    stream -> edges.add(Edge.internal(name, stream, name + '-' + LATE, Grouping.SHUFFLE, name)));
         }
     }
 
@@ -116,6 +153,34 @@ final class RandomTopology {
             inputs.forEach(input -> edges.add(Edge.internal(
                     input.sender().name(), STREAMS.get(input.stream()).name(), name, Grouping.INHERIT, name)));
         }
+    }
+
+    /** Two streams whose tuples keep their ids and times, or none. A join has no business key. */
+    private List<Input> drawSides() {
+        List<Input> sides = new ArrayList<>();
+        for (Node sender : nodes) {
+            if (sender.style() != Node.Style.SINK && !sender.mixes() && !sender.has(Node.Trait.UNSTABLE_IDS)) {
+                sides.add(new Input(sender, 0));
+            }
+        }
+        return sides.size() < 2 ? List.of() : List.of(sides.remove(dice.below(sides.size())), dice.oneOf(sides));
+    }
+
+    private Node intervalJoin(String name, Set<Node.Trait> traits, List<Input> inputs) {
+        traits.add(Node.Trait.INTERVAL_JOIN);
+        add(traits, Node.Trait.BULKY, dice.chance(0.3));
+        List<IntervalJoin.Side> sides = new ArrayList<>();
+        for (Input input : inputs) {
+            sides.add(new IntervalJoin.Side(
+                    input.sender().name(),
+                    STREAMS.get(input.stream()),
+                    dice.chance(0.5),
+                    input.sender().has(Node.Trait.UNIQUE),
+                    WATCHED.get(sides.size())));
+        }
+        IntervalJoin join =
+                new IntervalJoin(dice.pick(0L, 500L, 1_000L, Node.WITHIN_MILLIS), dice.pick(0, 1_500, 1_500), sides);
+        return new Node(name, Node.Style.AUTO, dice.pick(1, 2, 2, 3), 0, traits, join);
     }
 
     private List<Input> drawInputs() {
@@ -145,42 +210,70 @@ final class RandomTopology {
     /** Only a business key makes a step exact whose tuples change their ids. */
     private Node ledgered(String name, Set<Node.Trait> traits, boolean unstable) {
         Node.Trait kind = dice.pick(
-                Node.Trait.IDEMPOTENT, Node.Trait.STATE, Node.Trait.TIMERS, Node.Trait.WINDOWS, Node.Trait.WINDOWS);
+                Node.Trait.IDEMPOTENT,
+                Node.Trait.STATE,
+                Node.Trait.MAP,
+                Node.Trait.TIMERS,
+                Node.Trait.TIMERS,
+                Node.Trait.WINDOWS,
+                Node.Trait.WINDOWS,
+                Node.Trait.WINDOWS,
+                Node.Trait.SESSIONS);
         traits.add(kind);
         add(traits, Node.Trait.STATE, kind != Node.Trait.IDEMPOTENT);
         add(traits, Node.Trait.BUSINESS_KEY, unstable || dice.chance(0.25));
         add(traits, Node.Trait.IDEMPOTENT, traits.contains(Node.Trait.BUSINESS_KEY) || dice.chance(0.2));
-        long slide = dice.pick(1_000, 2_000);
-        int overlap = kind == Node.Trait.WINDOWS ? dice.pick(1, 1, 3) : 1;
-        Windows windows = kind == Node.Trait.WINDOWS
-                ? new Windows(slide * overlap, slide, dice.pick(0, 1_500, 1_500), LATE)
-                : null;
-        Node.Style style = overlap == 1 && dice.chance(0.25) ? Node.Style.STAGE : Node.Style.AUTO;
-        return new Node(name, style, dice.pick(1, 2, 2, 3), 0, traits, windows);
+        add(traits, Node.Trait.MAP_ONLY, kind == Node.Trait.MAP && dice.chance(0.5));
+        add(traits, Node.Trait.REARMS, kind == Node.Trait.TIMERS && dice.chance(0.6));
+        add(traits, Node.Trait.MAP, kind == Node.Trait.TIMERS && dice.chance(0.3));
+        long lateness = dice.pick(0, 1_500, 1_500);
+        TimeRules time = switch (kind) {
+            case WINDOWS -> windows(lateness);
+            case SESSIONS -> new Sessions(dice.pick(300, 500, 1_000, 3_000), lateness, LATE);
+            default -> null;
+        };
+        boolean buffers = time != null && time.kind().isMap();
+        add(traits, Node.Trait.BULKY, (buffers || traits.contains(Node.Trait.MAP)) && dice.chance(0.3));
+        add(traits, Node.Trait.HUGE, buffers && dice.chance(0.005));
+        boolean oneCall = !(time instanceof Windows windows) || windows.sliced() || windows.size() == windows.slide();
+        Node.Style style = oneCall && dice.chance(0.25) ? Node.Style.STAGE : Node.Style.AUTO;
+        return new Node(name, style, dice.pick(1, 2, 2, 3), 0, traits, time);
     }
 
-    private void subscribe(Node node, Input input) {
-        Node sender = input.sender();
-        boolean stateful = node.has(Node.Trait.STATE);
+    private Windows windows(long lateness) {
+        boolean uneven = dice.chance(0.25);
+        long slide = dice.pick(1, 2) * (uneven ? 1L : 1_000L);
+        long size = dice.pick(slide, slide, 3 * slide, 5 * slide / 2);
+        return new Windows(
+                size,
+                slide,
+                lateness,
+                LATE,
+                uneven ? new UnevenTicks() : TimeScale.MILLIS,
+                size > slide && dice.chance(0.7));
+    }
+
+    private Grouping groupingOf(Node node, Node sender) {
         Grouping grouping;
-        if (stateful) {
+        if (node.isKeyed()) {
             grouping = dice.pick(Grouping.FIELDS, Grouping.GLOBAL, sender.mixes() ? Grouping.FIELDS : Grouping.INHERIT);
         } else {
             grouping = dice.chance(0.3) ? Grouping.INHERIT : dice.pick(Grouping.values());
         }
-        if (grouping == Grouping.DIRECT && sender.style() == Node.Style.EMITTER) {
-            grouping = Grouping.GLOBAL;
-        }
+        return grouping == Grouping.DIRECT && sender.style() == Node.Style.EMITTER ? Grouping.GLOBAL : grouping;
+    }
+
+    private void subscribe(Node node, Input input, Grouping grouping) {
         boolean byFields = grouping == Grouping.FIELDS || grouping == Grouping.PARTIAL_KEY;
         edges.add(new Edge(
-                sender.name(),
+                input.sender().name(),
                 STREAMS.get(input.stream()).name(),
                 node.name(),
                 grouping,
                 byFields ? List.of("group") : List.of(),
                 false,
                 Token.class,
-                stateful,
+                node.isKeyed(),
                 node.name(),
                 null));
     }

@@ -2,12 +2,14 @@ package dev.kedge.internal.simulation;
 
 import static dev.kedge.internal.simulation.Guarantee.check;
 
+import dev.kedge.internal.engine.Delivery;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -21,6 +23,7 @@ final class ResultsAreThoseOfAFold implements Guarantee {
     private final World world;
     private final Map<String, Seen> seen = new HashMap<>();
     private final Set<String> deadLettered = new HashSet<>();
+    private final Map<String, JoinedPairs> joins = new HashMap<>();
 
     /** What one bolt was seen to do. */
     private static final class Seen {
@@ -33,8 +36,12 @@ final class ResultsAreThoseOfAFold implements Guarantee {
         final Map<String, Set<Integer>> senders = new LinkedHashMap<>();
     }
 
-    /** A closed pane or an expired value. */
-    private record Result(Tally tally, long eventTime) {}
+    /**
+     * A closed pane or an expired value.
+     *
+     * @param firing the attempt that was given it, if its timer fired in place
+     */
+    private record Result(Tally tally, long eventTime, Attempt firing) {}
 
     ResultsAreThoseOfAFold(World world) {
         this.world = world;
@@ -46,13 +53,33 @@ final class ResultsAreThoseOfAFold implements Guarantee {
 
     @Override
     public void called(Visit visit) {
-        if (visit.isDue()) {
-            Result result = new Result(Tally.of(visit.tuple.payload()), visit.tuple.eventTimeMillis());
-            Result first = at(visit.node).results.putIfAbsent(visit.token().name(), result);
-            if (first != null && !first.equals(result)) {
-                check(false, "A result has changed", visit + " from " + first + " to " + result);
-            }
+        if (visit.node.has(Node.Trait.INTERVAL_JOIN)) {
+            pairsOf(visit.node).called(visit);
+        } else if (visit.isDue() && !visit.node.has(Node.Trait.REARMS)) {
+            Tally tally = Tally.of(visit.tuple.payload());
+            note(visit.node, visit.token().name(), new Result(tally, visit.tuple.eventTimeMillis(), null));
         }
+    }
+
+    @Override
+    public void reported(Node bolt, Delivery report) {
+        if (bolt.has(Node.Trait.INTERVAL_JOIN)) {
+            pairsOf(bolt).reported(report);
+        } else {
+            Attempt firing = world.account.attempt(((Token) report.payload()).attempt());
+            note(bolt, firing.subject, new Result(firing.expired, report.eventTimeMillis(), firing));
+        }
+    }
+
+    private void note(Node bolt, String name, Result result) {
+        Result first = at(bolt).results.putIfAbsent(name, result);
+        if (first != null && !first.equals(result)) {
+            check(false, "A result has changed", name + " from " + first + " to " + result);
+        }
+    }
+
+    private JoinedPairs pairsOf(Node join) {
+        return joins.computeIfAbsent(join.name(), name -> new JoinedPairs(world, join));
     }
 
     @Override
@@ -66,13 +93,22 @@ final class ResultsAreThoseOfAFold implements Guarantee {
     public void sentAfterCommit(Node sender, Token token) {
         at(sender)
                 .senders
-                .computeIfAbsent(inputOf(token.attempt()).token().name(), name -> new TreeSet<>())
+                .computeIfAbsent(world.account.attempt(token.attempt()).subject, name -> new TreeSet<>())
                 .add(token.attempt());
     }
 
     @Override
-    public void late(Node bolt, Token token) {
-        at(bolt).late.add(token.name());
+    public void late(Node bolt, Delivery tuple) {
+        String name = ((Token) tuple.payload()).name();
+        at(bolt).late.add(name);
+        if (!bolt.has(Node.Trait.MIXED_INPUTS)) {
+            long time = tuple.eventTimeMillis();
+            require(time < world.database.watermark(bolt), "It was late ahead of the watermark", name, bolt);
+            require(!JoinedPairs.isResult(name), "A join's result was late", name, bolt);
+        }
+        if (bolt.has(Node.Trait.INTERVAL_JOIN)) {
+            pairsOf(bolt).late(tuple);
+        }
     }
 
     @Override
@@ -102,6 +138,11 @@ final class ResultsAreThoseOfAFold implements Guarantee {
         if (node.has(Node.Trait.OUTBOX)) {
             world.published.judge(node, expected);
         }
+        if (node.has(Node.Trait.INTERVAL_JOIN)) {
+            pairsOf(node).judge(expected, fold);
+            emitTicks(node, fold);
+            return;
+        }
         StoredResults stored = node.has(Node.Trait.STATE)
                 ? new StoredResults(
                         world,
@@ -127,6 +168,19 @@ final class ResultsAreThoseOfAFold implements Guarantee {
                 fold.emitFor(node, flow);
             }
         }
+        List<Attempt> firings = did.results.values().stream()
+                .map(Result::firing)
+                .filter(Objects::nonNull)
+                .toList();
+        if (node.has(Node.Trait.SESSIONS)) {
+            new SessionBounds(world, node, expected).judge(stored.all);
+        }
+        if (node.has(Node.Trait.REARMS)) {
+            new TimersSetAgain(world, node).judge(stored.all, firings);
+        }
+        if (node.has(Node.Trait.MAP)) {
+            new MapHistory(world, node).judge(stored.all, firings);
+        }
         did.results.forEach((name, result) -> {
             require(did.senders.getOrDefault(name, Set.of()).size() <= 1, "It was closed twice", name, node);
             long due = result.tally().due();
@@ -135,19 +189,30 @@ final class ResultsAreThoseOfAFold implements Guarantee {
                     "It has the wrong time",
                     name,
                     node);
-            // A straggler may set a timer behind the watermark, where nothing downstream has waited for it.
-            List<Integer> attempts = result.tally().attempts();
-            String setter = inputOf(attempts.get(attempts.size() - 1)).token().name();
-            boolean behind = node.has(Node.Trait.TIMERS) && expected.get(setter).disorder() > 0;
+            boolean behind = node.has(Node.Trait.TIMERS) && mayBeBehind(node, result.tally(), expected);
             fold.emitFor(
                     node,
                     new Fold.Flow(name, result.tally().key(), result.eventTime(), 1, 1, behind ? Fold.UNPROMISED : 0));
         });
-        did.ticks.forEach(name -> fold.send(node, 0, new Fold.Flow(name, null, 0, 0, 1, Fold.UNPROMISED)));
+        emitTicks(node, fold);
     }
 
-    private Visit inputOf(int attempt) {
-        return world.account.attempt(attempt).input();
+    private void emitTicks(Node node, Fold fold) {
+        at(node).ticks.forEach(name -> fold.send(node, 0, new Fold.Flow(name, null, 0, 0, 1, Fold.UNPROMISED)));
+    }
+
+    /**
+     * A straggler may set a timer behind the watermark, where nothing downstream has waited for it. So may the call for
+     * such a timer, or for one that was dead-lettered.
+     */
+    private boolean mayBeBehind(Node node, Tally expired, Map<String, Fold.Flow> expected) {
+        if (deadLettered.contains(StatefulMethods.nameOfFiring(node, expired.key(), expired.due()))) {
+            return true;
+        }
+        Attempt setter = world.account.attempt(expired.last());
+        return setter.expired == null
+                ? expected.get(setter.subject).disorder() > 0
+                : mayBeBehind(node, setter.expired, expected);
     }
 
     static void require(boolean holds, String otherwise, String name, Node node) {

@@ -23,6 +23,7 @@ import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.LateTuples;
 import dev.kedge.internal.state.StateLedger;
 import dev.kedge.internal.state.Storage;
+import dev.kedge.internal.state.TimeRules;
 import dev.kedge.internal.window.StatefulBolt;
 import dev.kedge.internal.window.TimerServices;
 import java.time.Duration;
@@ -83,16 +84,14 @@ final class SimulatedParts implements TaskFactory {
         if (bolt.closer() != null) {
             inputs.put(StatefulBolt.dueEdge(bolt.component()), bolt.closer().rules());
         }
+        Map<String, TimeRules> timed = new HashMap<>();
+        world.layout.declaredNodes.forEach(node -> timed.computeIfAbsent(node.name(), name -> node.time()));
         LateTuples late = new LateTuples(
-                world.layout.declared,
-                bolt.name(),
-                bolt.time() == null ? Map.of() : Map.of(bolt.name(), bolt.time()),
-                world.layout.timerSpouts,
-                replica.scheduler());
+                world.layout.declared, bolt.name(), timed, world.layout.timerSpouts, replica.scheduler());
         return new StateLedger(
                 storage,
                 bolt.component(),
-                bolt.windows(),
+                bolt.time(),
                 inputs,
                 upstreamOf(bolt.name()),
                 late,
@@ -147,7 +146,7 @@ final class SimulatedParts implements TaskFactory {
     public OfBolt bolt(Component bolt, int task) {
         Node node = world.layout.node(bolt.name());
         Handler handler =
-                node == null ? Handler.of(this::takeLate, world.settings.retry()) : limited(node, handlerOf(node));
+                node == null ? Handler.of(this::watch, world.settings.retry()) : limited(node, handlerOf(node));
         Map<Edge, Handler> handlers = new LinkedHashMap<>();
         for (Edge edge : replica.engine.topology().inputsOf(bolt.name())) {
             boolean due = world.layout.node(edge.source()).style() == Node.Style.DUE;
@@ -162,8 +161,7 @@ final class SimulatedParts implements TaskFactory {
         if (!world.settings.limits(node)) {
             return handler;
         }
-        RateLimiter limiter =
-                limiters.computeIfAbsent(node.name(), name -> new RateLimiter(world.settings.rateLimit()));
+        RateLimiter limiter = limiterOf(node);
         limiter.share(1, Scheduler.NEVER);
         int run = replica.run();
         return handler.limitedBy(limiter).with(call -> {
@@ -179,9 +177,16 @@ final class SimulatedParts implements TaskFactory {
         });
     }
 
+    /** Null if the bolt has no limit. */
+    private RateLimiter limiterOf(Node node) {
+        return world.settings.limits(node)
+                ? limiters.computeIfAbsent(node.name(), name -> new RateLimiter(world.settings.rateLimit()))
+                : null;
+    }
+
     private Handler handlerOf(Node node) {
         if (node.isLedgered()) {
-            return ledgered.get(node.name()).ofInputs();
+            return ledgered.get(node.name()).ofInputs(limiterOf(node));
         }
         if (node.has(Node.Trait.OUTBOX)) {
             return Handler.of(outboxes.get(node.name()), Handler.Mode.SINK, world.settings.retry());
@@ -197,11 +202,14 @@ final class SimulatedParts implements TaskFactory {
                 null);
     }
 
-    private CompletionStage<?> takeLate(Delivery tuple) {
-        world.note(Event.LATE_TUPLE);
-        world.tell(
-                replica,
-                guarantee -> guarantee.late(world.layout.node(tuple.sourceComponent()), (Token) tuple.payload()));
+    private CompletionStage<?> watch(Delivery tuple) {
+        Node sender = world.layout.node(tuple.sourceComponent());
+        if (tuple.sourceStream().equals(RandomTopology.REPORTS)) {
+            world.tell(replica, guarantee -> guarantee.reported(sender, tuple));
+        } else {
+            world.note(Event.LATE_TUPLE);
+            world.tell(replica, guarantee -> guarantee.late(sender, tuple));
+        }
         return CompletableFuture.completedStage(null);
     }
 

@@ -50,6 +50,11 @@ final class Simulation {
                     dice.pick(dice.below(60), dice.below(300), MOST_STEPS),
                     ofMillis(dice.pick(0, 20, 500, 1_000, 3_000)));
         }
+        if (!timed.isEmpty() && dice.chance(0.5)) {
+            // The last windows and timers close while there are still faults.
+            revive();
+            runFor(MOST_STEPS, world.settings.idleTimeout().plusSeconds(5));
+        }
         settle(() -> liveness.overdue().isEmpty());
         liveness.overdue().ifPresent(overdue -> check(false, "It never closes", overdue));
         world.tell(Guarantee::settled);

@@ -1,6 +1,6 @@
 package dev.kedge.internal.simulation;
 
-import dev.kedge.Origin;
+import dev.kedge.internal.state.TimeScale;
 import dev.kedge.internal.state.Windows;
 import dev.kedge.internal.state.store.StateRow;
 import java.util.ArrayList;
@@ -19,6 +19,9 @@ final class StoredResults {
     private final Node node;
     private final List<Tally> closed;
 
+    /** The closed values, and those still in the store. */
+    final List<Tally> all;
+
     /** For the name of each input, the attempts that applied it, and the values that each went into. */
     private final Map<String, Map<Integer, List<Tally>>> applied = new HashMap<>();
 
@@ -26,10 +29,13 @@ final class StoredResults {
         this.world = world;
         this.node = node;
         this.closed = closed;
-        List<Tally> all = new ArrayList<>(closed);
-        all.addAll(world.database.tallies(node));
+        this.all = new ArrayList<>(closed);
+        all.addAll(world.database.contents.tallies(node));
         for (Tally tally : all) {
             for (int attempt : tally.attempts()) {
+                if (inputOf(attempt).isDue()) {
+                    continue;
+                }
                 String name = inputOf(attempt).token().name();
                 require(expected.containsKey(name), "It came from nowhere", name);
                 applied.computeIfAbsent(name, each -> new TreeMap<>())
@@ -43,8 +49,7 @@ final class StoredResults {
     Set<Integer> judge(Fold.Flow flow, boolean late) {
         String name = flow.name();
         Map<Integer, List<Tally>> attempts = applied.getOrDefault(name, Map.of());
-        boolean promised =
-                flow.disorder() <= (node.windows() == null ? 0 : node.windows().lateness());
+        boolean promised = flow.disorder() <= node.lateness();
         if (attempts.size() > flow.most()) {
             require(false, "It was applied twice", name + " in " + namesBeside(attempts));
         }
@@ -63,7 +68,7 @@ final class StoredResults {
                     "It is under the wrong key",
                     name);
             if (node.has(Node.Trait.WINDOWS)) {
-                judgeWindows(inputOf(attempt), tallies, promised);
+                judgeWindows(world.account.attempt(attempt), tallies, promised);
             } else {
                 require(tallies.size() == 1, "It is in two values", name);
             }
@@ -74,28 +79,40 @@ final class StoredResults {
         return attempts.keySet();
     }
 
-    /** A straggler may have missed the first of its windows, or, if it descends from a timer, all of them. */
-    private void judgeWindows(Visit visit, List<Tally> panes, boolean promised) {
-        String name = visit.token().name();
-        long time = visit.tuple.eventTimeMillis();
-        Windows windows = node.windows();
-        long lastEnd = Math.floorDiv(time, windows.slide()) * windows.slide() + windows.size();
-        List<Long> ends =
-                panes.stream().map(Tally::due).sorted(Comparator.reverseOrder()).toList();
-        if (!promised
-                && visit.tuple.origins().stream().map(Origin::spout).anyMatch(world.layout.timerSpouts::contains)) {
-            lastEnd = Math.max(lastEnd, ends.get(0));
-        }
-        for (int i = 0; i < ends.size(); i++) {
-            require(
-                    ends.get(i) == lastEnd - i * windows.slide() && ends.get(i) > time,
-                    "It is in the wrong windows",
-                    name);
-        }
+    /** A straggler may have missed those of its windows that had closed. One that is movable may be in later ones. */
+    private void judgeWindows(Attempt attempt, List<Tally> panes, boolean promised) {
+        String name = attempt.input().token().name();
+        long time = attempt.input().tuple.eventTimeMillis();
+        List<Bounds> found = panes.stream()
+                .map(pane -> new Bounds(pane.start(), pane.due()))
+                .sorted(Comparator.comparingLong(Bounds::start).reversed())
+                .toList();
+        boolean movable = !promised && attempt.input().isMovable();
+        List<Bounds> own = windowsOf(movable ? Math.max(time, found.get(0).start()) : time);
         require(
-                !promised || ends.size() == windows.size() / windows.slide(),
-                "It missed a window though it came in time",
+                found.size() <= own.size() && found.equals(own.subList(0, found.size())),
+                "It is in the wrong windows",
                 name);
+        if (found.size() < own.size()) {
+            require(!promised, "It missed a window though it came in time", name);
+            require(own.get(found.size()).end() <= attempt.watermark, "It missed a window that was open", name);
+        }
+    }
+
+    private record Bounds(long start, long end) {}
+
+    /** Those that hold a time, latest first. */
+    private List<Bounds> windowsOf(long time) {
+        Windows windows = node.windows();
+        TimeScale scale = windows.scale();
+        List<Bounds> all = new ArrayList<>();
+        long tick = scale.tickOf(time);
+        for (tick -= Math.floorMod(tick, windows.slide());
+                scale.startOf(tick + windows.size()) > time;
+                tick -= windows.slide()) {
+            all.add(new Bounds(scale.startOf(tick), scale.startOf(tick + windows.size())));
+        }
+        return all;
     }
 
     /** A value's last tuple sets its timer, and no timer overtakes a tuple that came in time. */
@@ -107,7 +124,8 @@ final class StoredResults {
                 "Its timer has the wrong time",
                 name);
         for (Tally fired : closed) {
-            boolean before = Objects.equals(fired.key(), value.key()) && world.database.wasCreatedBefore(fired, value);
+            boolean before =
+                    Objects.equals(fired.key(), value.key()) && world.database.contents.wasCreatedBefore(fired, value);
             require(!promised || !before || fired.due() <= time, "A timer overtook it", name);
         }
     }

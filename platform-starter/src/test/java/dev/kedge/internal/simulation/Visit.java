@@ -1,10 +1,12 @@
 package dev.kedge.internal.simulation;
 
 import dev.kedge.Expired;
+import dev.kedge.Origin;
 import dev.kedge.Pane;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.state.Firing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -64,7 +66,18 @@ final class Visit {
 
     /** Whether it is a closed pane or an expired value. */
     boolean isDue() {
-        return tuple.payload() instanceof Pane<?, ?> || tuple.payload() instanceof Expired<?, ?>;
+        return tuple.payload() instanceof Pane<?, ?>
+                || tuple.payload() instanceof Expired<?, ?>
+                || tuple.payload() instanceof Firing;
+    }
+
+    /** Whether it descends from a timer or an interval join, and so takes the watermark's time if it would be late. */
+    boolean isMovable() {
+        Layout layout = replica.world.layout;
+        return tuple.origins().stream().map(Origin::spout).anyMatch(layout.timerSpouts::contains)
+                || layout.declaredNodes.stream()
+                        .filter(each -> each.has(Node.Trait.INTERVAL_JOIN))
+                        .anyMatch(join -> tuple.path().contains(layout.declared.storedNameOf(join.name()) + '@'));
     }
 
     boolean isProcessed(Predicate<Visit> excused) {
