@@ -43,9 +43,13 @@ class DayTwoSimulationTest {
     private final List<Cluster.Replica> replicas = new ArrayList<>();
     private final Map<String, Long> sums = new HashMap<>();
     private final List<String> sent = new ArrayList<>();
+    private final List<Order> all = new ArrayList<>();
     private Cluster cluster;
     private FakeTopic orders;
     private Random random;
+
+    /** Whether the application has the bolts of {@link Findings} too, which makes a seed slower. */
+    private boolean finds;
 
     @Bolt("check")
     static class Check {
@@ -86,10 +90,13 @@ class DayTwoSimulationTest {
     @MethodSource("seeds")
     void totalsEndExactAndNoRecordThatWasCommittedIsMailedAgain(long seed) {
         random = new Random(seed);
+        finds = seed % 3 == 0;
         try (Cluster made = new Cluster(seed).with(Outside.class, outside)) {
             cluster = made;
             orders = cluster.topic("orders").partitions(3);
             replicas.addAll(List.of(deploy(), deploy()));
+            // A reset withholds what may have begun before its time.
+            cluster.runFor(30);
             outside.factor = 7;
             misbehave(30, 200);
             settle();
@@ -120,6 +127,10 @@ class DayTwoSimulationTest {
                 sums.forEach((merchant, sum) -> assertThat(
                                 replica.bean(StateStore.class).get("total", merchant, Long.class))
                         .contains(sum));
+                (finds ? MERCHANTS : List.<String>of())
+                        .forEach(merchant -> assertThat(
+                                        replica.bean(StateBrowser.class).mapOf("findings", merchant))
+                                .isEqualTo(Findings.expected(merchant, all)));
             }
             assertThat(orders.deadLetters()).isEmpty();
             assertThat(List.of(outside.mailed, outside.charged))
@@ -130,15 +141,15 @@ class DayTwoSimulationTest {
     }
 
     private Cluster.Replica deploy() {
-        return random.nextBoolean()
-                ? cluster.start(Orders.class, Mail.class, Charge.class, Minutes.class, Total.class)
-                : cluster.start(
-                        Orders.class,
-                        Mail.class,
-                        Charge.class,
-                        Check.class,
-                        RenamedBehindCheck.class,
-                        TotalOfRenamed.class);
+        List<Class<?>> beans = new ArrayList<>(List.of(Orders.class, Mail.class, Charge.class));
+        if (random.nextBoolean()) {
+            beans.addAll(List.of(Minutes.class, Total.class));
+            beans.addAll(finds ? Findings.FIRST_RELEASE : List.of());
+        } else {
+            beans.addAll(List.of(Check.class, RenamedBehindCheck.class, TotalOfRenamed.class));
+            beans.addAll(finds ? Findings.RENAMED_BEHIND_CHECK : List.of());
+        }
+        return cluster.start(beans.toArray(Class<?>[]::new));
     }
 
     /** The pace is the most tenths of a second between two events. */
@@ -185,7 +196,9 @@ class DayTwoSimulationTest {
         long amount = 1L + random.nextInt(1_000);
         sent.add(id);
         sums.merge(merchant, amount, Long::sum);
-        orders.sendTo(random.nextInt(3), new Order(id, merchant, amount, cluster.now()));
+        Order order = new Order(id, merchant, amount, cluster.now());
+        all.add(order);
+        orders.sendTo(random.nextInt(3), order);
     }
 
     private void settle() {
