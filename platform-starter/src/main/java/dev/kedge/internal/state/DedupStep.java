@@ -61,7 +61,7 @@ final class DedupStep implements Step {
             turnAway(call);
             return null;
         }
-        if (kept != null && stillHolds(kept, open)) {
+        if (kept != null && kept.writes().openUntil() > attempt.round.watermark() && stillHolds(kept, open)) {
             conclude(call, again(kept, open, call));
             return null;
         }

@@ -28,10 +28,12 @@ record ExpiryScheme(BoltRows bolt, DedupRules rules) implements StateScheme {
     @Override
     public Started call(Call call, List<RowRef> rows, Methods methods) throws Throwable {
         Firing firing = (Firing) call.payload();
+        firing.mark().set(StateCall.of(call).mark());
         RowRef row = rows.get(0);
         RowVersion found = row.current();
         RowState state = new RowState(bolt.name(), Objects.requireNonNull(rules.state()), row, false);
         if (firing.row() == null) {
+            state.protectUnread();
             return start(call, rows, methods, state, firing.expired(), null);
         }
         if (found == null || found.due() != firing.time()) {

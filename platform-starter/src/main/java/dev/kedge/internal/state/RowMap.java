@@ -95,6 +95,7 @@ final class RowMap implements Undoable {
 
     private @Nullable MapEntry stored(String from, String to) {
         touched = true;
+        ref.doubt();
         try {
             return round.of(ref.id()).first(from, to);
         } catch (RuntimeException e) {

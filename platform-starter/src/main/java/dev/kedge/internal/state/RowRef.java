@@ -22,8 +22,10 @@ final class RowRef {
     private @Nullable String key;
     private @Nullable RowVersion current;
 
-    /** What it began with, if that came from the cache. */
-    private @Nullable RowVersion assumed;
+    /** What it began with. */
+    private @Nullable RowVersion first;
+    /** Whether that came from the cache, or a call has read entries that may be newer. */
+    private boolean assumed;
 
     /** @param end the end of its window, or {@link StateRow#NEVER} if it has none */
     RowRef(UUID id, Namespace.Kind kind, long start, long end, @Nullable Object canonicalKey, KeyJson keys) {
@@ -84,21 +86,28 @@ final class RowRef {
     void begin(StateRow stored) {
         key = stored.key();
         current = RowVersion.of(stored);
+        first = current;
     }
 
     void assume(String storedKey, RowVersion cached) {
         key = storedKey;
         current = cached;
-        assumed = cached;
+        first = cached;
+        assumed = true;
+    }
+
+    /** Its map's entries are read later than the row was, so another writer may have come between. */
+    void doubt() {
+        assumed = first != null;
     }
 
     /** Whether the store has yet to confirm what it began with. */
     boolean isAssumed() {
-        return assumed != null;
+        return assumed;
     }
 
     boolean wasAssumedAs(@Nullable StateRow stored) {
-        return assumed != null && stored != null && stored.version() == assumed.number();
+        return first != null && stored != null && stored.version() == first.number();
     }
 
     /** Null while there is no row. */

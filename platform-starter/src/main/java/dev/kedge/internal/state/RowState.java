@@ -18,6 +18,7 @@ final class RowState implements State<Object>, Undoable {
     private final boolean defersJson;
     private @Nullable RowVersion left;
     private long timersAfter = Long.MIN_VALUE;
+    private boolean mustBeRead;
     private boolean ended;
 
     /** @param defersJson whether a value that cannot be stored may fail the commit, and not the call */
@@ -33,6 +34,7 @@ final class RowState implements State<Object>, Undoable {
     @Override
     public synchronized Optional<Object> get() {
         requireOpen();
+        mustBeRead = false;
         return left == null || !left.hasValue() ? Optional.empty() : Optional.of(left.read(json, ref));
     }
 
@@ -70,6 +72,11 @@ final class RowState implements State<Object>, Undoable {
         timersAfter = time;
     }
 
+    /** For a call that expects no value, so that it cannot replace one that it does not know of. */
+    synchronized void protectUnread() {
+        mustBeRead = found != null;
+    }
+
     @Override
     public synchronized void clear() {
         requireOpen();
@@ -95,6 +102,12 @@ final class RowState implements State<Object>, Undoable {
     /** Ends the attempt's use of it, and says what it did. */
     synchronized RowChange end() {
         ended = true;
+        if (mustBeRead && left != found) {
+            throw new NonRetryableException(
+                    ("A timer of '%s' was replayed, and its method changed the State of the key %s without reading it."
+                                    + " The key has a newer value or timer, which would be lost. Let the method read its State and add to that")
+                            .formatted(bolt, KeyJson.quote(ref.key())));
+        }
         if (left == null || (!left.hasValue() && left.due() == ref.end())) {
             return new RowChange(ref, found, null, false);
         }
