@@ -84,7 +84,7 @@ class MapsPageTest {
     }
 
     private WebApp startWithALargeMap() {
-        WebApp app = shop.replica(WRITABLE, SHOWN);
+        WebApp app = shop.replica(WRITABLE, SHOWN, "kedge.idle-timeout=1s");
         shop.topics.sendAll(LongStream.range(100, 170)
                 .mapToObj(amount -> Topics.record(
                         shop.orders, MARKUP, JsonMapper.shared().writeValueAsString(new Order(MARKUP, amount))))

@@ -110,6 +110,14 @@ class TimedResetTest {
         assertThat(shop.bean(Resets.class).status().orElseThrow().phase()).isEqualTo("done");
     }
 
+    /** Time passes quickly while no replica runs. */
+    private void skip(long seconds, Class<?> bolt) {
+        shop.kill();
+        cluster.runFor(seconds - 900);
+        start(bolt);
+        cluster.runFor(900);
+    }
+
     private List<String> troubles() {
         return ((Troubles) shop.bean(Resets.class)).troubles();
     }
@@ -215,9 +223,12 @@ class TimedResetTest {
                 .containsExactly(new Result("a", 120, 240, 2), new Result("a", 180, 300, 1));
 
         // Berlin's day begins at 23:00, which is the second 82,800.
+        skip(80_000, Days.class);
         send("oa82799", "oa82800", "oa82801");
         reset(100, "days");
-        cluster.runFor(86_400);
+        skip(86_400, Days.class);
+        send("oa171100");
+        cluster.runFor(5);
         assertThat(cluster.published("days", Result.class)).containsExactly(new Result("a", 82_800, 169_200, 2));
     }
 
