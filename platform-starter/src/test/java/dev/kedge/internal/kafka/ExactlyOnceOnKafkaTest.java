@@ -424,10 +424,7 @@ class ExactlyOnceOnKafkaTest {
     @Test
     @Tag("slow")
     void outagesOfTheBrokerAndTheDatabaseThatOutlastATransactionLoseAndRepeatNothing() {
-        try (KafkaBroker broker = KafkaBroker.builder()
-                        .inChildJvm()
-                        .property("transaction.abort.timed.out.transaction.cleanup.interval.ms", "200")
-                        .start();
+        try (KafkaBroker broker = KafkaBroker.builder().inChildJvm().start();
                 PostgresServer postgres = PostgresServer.create()) {
             url = postgres.jdbcUrl();
             app = configured(new App(broker), url)

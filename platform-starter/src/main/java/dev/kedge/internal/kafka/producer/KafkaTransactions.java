@@ -39,7 +39,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
  */
 public final class KafkaTransactions implements TransactionalLog {
 
-    private static final long PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final String id;
     private final TopicSpec topic;
@@ -102,14 +102,14 @@ public final class KafkaTransactions implements TransactionalLog {
     /** Asks again while a topic that has just been made is not known everywhere. */
     private <T> T patiently(Supplier<T> request) {
         long deadline = deadline();
-        while (true) {
+        for (long pause = FIRST_PAUSE; ; pause += pause / 2) {
             try {
                 return request.get();
             } catch (RetriableException e) {
                 if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
-                LockSupport.parkNanos(PAUSE);
+                LockSupport.parkNanos(pause);
             }
         }
     }
@@ -131,9 +131,11 @@ public final class KafkaTransactions implements TransactionalLog {
                         .partitionsToOffsetAndMetadata(id)));
         // An admin maps a partition without an offset to null, and leaves out one with an error.
         if (!offsets.containsKey(place())) {
-            throw new UnstableOffsetCommitException("The offset of the group '" + id
-                    + "' cannot be read yet. If that lasts, the broker has left a transaction"
-                    + " hanging, which kafka-transactions.sh find-hanging shows");
+            throw new UnstableOffsetCommitException(
+                    ("The offset of the group '%s' cannot be read, though its writer has been"
+                                    + " fenced. If that lasts, the broker has left a transaction hanging, and Kedge cannot tell"
+                                    + " whether its records count. Look for it with kafka-transactions.sh find-hanging")
+                            .formatted(id));
         }
         return Optional.ofNullable(offsets.get(place())).map(OffsetAndMetadata::metadata);
     }
