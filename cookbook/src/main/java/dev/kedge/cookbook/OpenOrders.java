@@ -38,7 +38,7 @@ class OpenOrders {
         if (expired.value() == 0) {
             return Optional.empty();
         }
-        owed.set(expired.value());
+        owed.set(owed.orElse(0L) + expired.value());
         owed.expireAt(expired.time().plus(HOUR));
         return Optional.of(new Reminder(expired.key(), expired.value()));
     }

@@ -31,7 +31,7 @@ interface StateScheme {
         }
     }
 
-    /** @param writes ends the call's use of its state, once the stage has completed if there is one */
+    /** A call that has returned. Its writes end its use of the state, and are asked for once any stage has completed. */
     record Started(@Nullable CompletionStage<?> stage, Supplier<Writes> writes) {}
 
     /** Null if the tuples' times are of no account. */
@@ -42,7 +42,7 @@ interface StateScheme {
     /** They are shared with the round. Panes come earliest first. */
     List<RowRef> rowsOf(Round round, Delivery input, long time);
 
-    /** @param rows those that are open */
+    /** Calls the handler on those of its rows that are open. */
     Started call(Call call, List<RowRef> rows, Methods methods) throws Throwable;
 
     static Object keyOf(Delivery input) {
