@@ -86,7 +86,7 @@ public interface OutboxStore {
     /** As {@link Store#write}, and if the changes are written, so are the entries. */
     boolean append(Changes marks, String outbox, List<Entry> entries);
 
-    /** @param id the outbox's, if this call has to make its row */
+    /** If the outbox has no row yet, it gets one with this id. */
     Status status(String outbox, long id);
 
     /** The names that start with the prefix, among those of the outboxes that have a row. */
