@@ -12,6 +12,6 @@ public interface OutboxTargets {
     /** For one task, in one run. */
     Function<Delivery, OutboundRecord> outboundOf(Publication publication, TopologyDefinition definition);
 
-    /** @param outbox names the outbox among those of the application */
+    /** A new turn at the topic, for the outbox that has this name among those of the application. */
     TransactionalLog logOf(Publication.Destination destination, String outbox);
 }

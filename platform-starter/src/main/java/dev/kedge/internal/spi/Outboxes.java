@@ -11,7 +11,7 @@ public interface Outboxes {
     /** Known once the engine exists. */
     List<Entry> outboxes();
 
-    /** @param backlog as this replica last saw it, or null if it has not */
+    /** One outbox. Its backlog is as this replica last saw it, or null if it has not. */
     record Entry(String sink, String topic, Totals totals, Supplier<@Nullable Backlog> backlog) {}
 
     /** What this replica has done. */
