@@ -256,7 +256,12 @@ public final class OutboxSender implements Scheduler.Job, AutoCloseable {
     private void beginTurn(long id) {
         outboxId = id;
         workedAt = now();
-        await(() -> (log = logs.apply(id)).fence(), fenced -> await(() -> log().position(), this::compare));
+        await(this::fence, fenced -> await(() -> log().position(), this::compare));
+    }
+
+    private CompletableFuture<Boolean> fence() {
+        log = logs.apply(outboxId);
+        return log.fence().thenApply(fenced -> true);
     }
 
     private void compare(Optional<String> position) {
@@ -385,7 +390,7 @@ public final class OutboxSender implements Scheduler.Job, AutoCloseable {
             troubles.raise(this, "Kedge cannot publish to '" + outbox.topic + "' exactly once", cause);
         }
         curious = true;
-        claimAt = now() + (long) Math.min(LONGEST_BACKOFF, Math.scalb((double) FIRST_BACKOFF, failures - 1));
+        claimAt = now() + Math.min(LONGEST_BACKOFF, (long) Math.scalb((double) FIRST_BACKOFF, failures - 1));
         endTurn();
     }
 
