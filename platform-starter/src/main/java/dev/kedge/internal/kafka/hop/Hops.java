@@ -125,7 +125,7 @@ public final class Hops implements InTransit, Troubles {
         gates = gatesOf(declared, spouts, stateful);
         if (distributed || !spouts.isEmpty()) {
             guard(checks, trimmer, givesUp, commitInterval.multipliedBy(COMMITS_PER_CHECK));
-            checks.every(BARRIER_PERIOD, "follow its hops", () -> {
+            checks.always(BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
                 barriers.advance();
             });

@@ -38,17 +38,31 @@ final class PeriodicChecks implements Troubles, AutoCloseable {
         });
     }
 
+    /** As {@link #every}, for work that asks the broker nothing, and so never rests. */
+    void always(Duration period, String purpose, Runnable work) {
+        schedule(
+                period,
+                () -> run(purpose, () -> {
+                    work.run();
+                    return List.of();
+                }));
+    }
+
     /** As {@link #every}, for a check that returns what it finds wrong. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Checks end with the run.
     void watch(Duration period, String purpose, Supplier<List<String>> check) {
-        threads.scheduleWithFixedDelay(
-                () -> run(purpose, check), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+        schedule(period, () -> {
+            if (brokerAnswers.getAsBoolean()) {
+                run(purpose, check);
+            }
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Checks end with the run.
+    private void schedule(Duration period, Runnable task) {
+        threads.scheduleWithFixedDelay(task, period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     private void run(String purpose, Supplier<List<String>> check) {
-        if (!brokerAnswers.getAsBoolean()) {
-            return;
-        }
         try {
             findings.replace(purpose, check.get());
         } catch (RetriableException e) {

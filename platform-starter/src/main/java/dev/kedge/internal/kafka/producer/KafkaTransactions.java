@@ -81,7 +81,7 @@ public final class KafkaTransactions implements TransactionalLog {
                 () -> {
                     for (TopicSpec each : List.of(topic, positions)) {
                         patiently(() -> {
-                            cluster.creator().ensure(each);
+                            cluster.creator().withoutTroubles().ensure(each);
                             return true;
                         });
                     }
@@ -124,6 +124,7 @@ public final class KafkaTransactions implements TransactionalLog {
     }
 
     private Optional<String> readPosition() {
+        new OpenTransactions(cluster.logins(), id).requireNoneIn(topic.name());
         Map<TopicPartition, OffsetAndMetadata> offsets = cluster.logins()
                 .ask(admin -> AdminCalls.await(admin.listConsumerGroupOffsets(
                                 Map.of(id, new ListConsumerGroupOffsetsSpec().topicPartitions(List.of(place()))),
@@ -134,7 +135,7 @@ public final class KafkaTransactions implements TransactionalLog {
             throw new UnstableOffsetCommitException(
                     ("The offset of the group '%s' cannot be read, though its writer has been"
                                     + " fenced. If that lasts, the broker has left a transaction hanging, and Kedge cannot tell"
-                                    + " whether its records count. Look for it with kafka-transactions.sh find-hanging")
+                                    + " whether its records count. See the runbook before you abort it")
                             .formatted(id));
         }
         return Optional.ofNullable(offsets.get(place())).map(OffsetAndMetadata::metadata);

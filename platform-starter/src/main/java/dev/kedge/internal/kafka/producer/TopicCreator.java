@@ -42,6 +42,13 @@ public final class TopicCreator {
         this.troubles = troubles;
     }
 
+    /** One that only throws, for a caller that reports its failures itself, and may never call again after one. */
+    TopicCreator withoutTroubles() {
+        TroubleLog unread = new TroubleLog();
+        unread.mute();
+        return new TopicCreator(logins, servers, settings, unread);
+    }
+
     /**
      * Returns once the topic can be written. Otherwise it throws, and the trouble stands until a later call succeeds.
      *

@@ -36,10 +36,11 @@ final class BoltCheck {
     private final Storage storage;
     private final Store store;
     private final String rows;
-    private final long startedAt;
+
     private final Set<String> accepted;
     private final int generation;
     private boolean announced;
+    private long startedAt;
     private @Nullable Boolean sampledAll;
 
     record Result(BoltHistory history, List<Notice> notices) {}
@@ -58,7 +59,7 @@ final class BoltCheck {
         this.storage = storage;
         this.store = storage.store();
         this.rows = storage.nameOf(bolt.name());
-        this.startedAt = storage.scheduler().currentTimeMillis();
+
         this.accepted = accepted;
         this.generation =
                 storage.generations().of(bolt.component().storedName()).number();
@@ -91,6 +92,7 @@ final class BoltCheck {
             return new Result(new BoltHistory(alone, lostFields(history, true)), List.of());
         }
         Held held = look(history.uses());
+        startedAt = announced ? startedAt : held.time();
         List<Use> uses = noted(history.uses(), held);
         if (sampledAll == null
                 && (history.uses().isEmpty()

@@ -49,8 +49,14 @@ final class PositionCheck {
         if (position != null && position.batch() >= sent) {
             return position.batch() == sent ? Verdict.LEVEL : Verdict.BATCH_IS_SENT;
         }
-        // A position is set before the first batch is taken, so with a batch it has expired or been deleted.
-        if (hasBatch) {
+        if (position != null) {
+            troubles.raise(
+                    List.of(this, Verdict.SET),
+                    ("Kafka no longer has %d of the transactions that it had confirmed for '%s', as after one was aborted by"
+                                    + " hand. The topic may lack their records, and Kedge no longer has them. A restart ends this warning.")
+                            .formatted(sent - position.batch(), outbox.topic));
+        } else if (hasBatch) {
+            // A position is set before the first batch is taken, so with a batch it has expired or been deleted.
             troubles.raise(
                     List.of(this, Verdict.SET),
                     ("Kafka had lost the position of the outbox of '%s', so one transaction's records were sent without"

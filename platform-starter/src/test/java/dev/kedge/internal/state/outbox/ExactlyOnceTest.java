@@ -602,6 +602,25 @@ class ExactlyOnceTest {
     }
 
     @Test
+    void aConfirmedTransactionThatKafkaNoLongerHasIsReported() {
+        Replica shop = cluster.start(Orders.class, Pass.class);
+        send(1);
+        cluster.runFor(1);
+        String before = out.position;
+        send(1);
+        cluster.runFor(1);
+
+        out.position = before;
+        shop.restart();
+        cluster.runFor(10);
+
+        assertThat(troubles(shop))
+                .singleElement()
+                .asString()
+                .contains("no longer has 1 of the transactions", "may lack");
+    }
+
+    @Test
     void aPositionThatHasExpiredMattersOnlyIfATransactionIsInDoubt() {
         Replica shop = cluster.start(Orders.class, Pass.class);
         send(1);
