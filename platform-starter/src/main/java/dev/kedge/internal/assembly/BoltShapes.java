@@ -102,7 +102,7 @@ final class BoltShapes {
                 time instanceof Sessions sessions ? sessions.gap() : null,
                 time instanceof IntervalJoin join ? shapeOf(join) : null,
                 map == null ? null : describe(ResolvableType.forType(map.key()).toClass(), 0),
-                time instanceof Windows windows && windows.sliced() ? true : null);
+                (time instanceof Windows windows && windows.sliced()) ? true : null);
     }
 
     private BoltShape.Join shapeOf(IntervalJoin join) {

@@ -67,6 +67,12 @@ public final class OutboxFeature implements Feature, Outboxes, Troubles {
     @Override
     public void check(TopologyDefinition definition, Problems problems) {
         for (Publication publication : definition.declarations().publications()) {
+            if (!publication.exactlyOnce() && isAlsoPublishedOnce(publication.topic(), definition)) {
+                problems.warn(
+                        publication.edge().where(),
+                        "it lacks exactlyOnce, which another @Publish to '%s' has, so that topic can still get repeats."
+                                .formatted(publication.topic()));
+            }
             Declaration bolt = definition.declarations().get(publication.edge().source());
             List<Operation> joining = joiningHandlers(bolt, publication);
             if (!joining.isEmpty()) {
@@ -83,6 +89,11 @@ public final class OutboxFeature implements Feature, Outboxes, Troubles {
                                                 publication.topic())));
             }
         }
+    }
+
+    private static boolean isAlsoPublishedOnce(String topic, TopologyDefinition definition) {
+        return definition.declarations().publications().stream()
+                .anyMatch(other -> other.exactlyOnce() && other.topic().equals(topic));
     }
 
     private static List<Operation> emittersOf(Declaration bolt, Publication publication) {

@@ -95,7 +95,8 @@ final class OperationReader {
         Join join = AnnotatedElementUtils.findMergedAnnotation(method, Join.class);
         at.require(
                 join == null || inputs.size() == 2,
-                "a @Join method needs exactly two @Inputs, and has " + inputs.size() + ".");
+                "a @Join method needs exactly two @Inputs, and has %d. To join a stream with itself, emit it on two streams."
+                        .formatted(inputs.size()));
         at.require(
                 roles.stream().anyMatch(Role::takesTuples)
                         || !AnnotatedElementUtils.hasAnnotation(method, RateLimit.class),

@@ -60,7 +60,7 @@ public record RetryRules(
         }
     }
 
-    Kind classify(Throwable cause) {
+    public Kind classify(Throwable cause) {
         return classifier.apply(cause);
     }
 

@@ -30,7 +30,7 @@ final class DedupStep implements Step {
 
     DedupStep(StateLedger ledger, Handler handler, @Nullable BinaryOperator<Object> merge) {
         this.ledger = ledger;
-        this.methods = new StateScheme.Methods(handler.step(), merge, handler.limiter() != null);
+        this.methods = new StateScheme.Methods(handler.step(), handler.retry(), merge, handler.limiter() != null);
         this.staged = handler.mode() == Handler.Mode.STAGE;
     }
 

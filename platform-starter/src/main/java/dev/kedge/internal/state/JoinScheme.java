@@ -4,6 +4,7 @@ import dev.kedge.Grouping;
 import dev.kedge.NonRetryableException;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
+import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.TupleIds;
 import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Keys;
@@ -69,10 +70,8 @@ final class JoinScheme extends BufferScheme {
             MapEntry left = side == 0 ? own : partner;
             MapEntry right = side == 0 ? partner : own;
             long later = Math.max(time, EntryPositions.numberOf(partner));
-            if (partners++ < MOST_CALLS && call.emitCount() < MOST_CALLS && !methods.limited()) {
-                Parts pair = values.read(storedOf(left), storedOf(right), map.ref()::key);
-                callWith(call, root + idOf(left, right), later, pair, methods);
-            } else {
+            boolean atOnce = partners++ < MOST_CALLS && call.emitCount() < MOST_CALLS && !methods.limited();
+            if (!atOnce || !tryPair(call, map, left, right, later, methods)) {
                 close(map, left, right, later);
             }
             if (unique) {
@@ -86,6 +85,31 @@ final class JoinScheme extends BufferScheme {
             map.dueAt(Math.min(map.due(), expiryOf(own)));
         }
         return new Started(null, () -> map.end(join.closesAt(time)));
+    }
+
+    /**
+     * False if the pair has failed, and so must be retried by itself: to give the tuple up would lose its other pairs, and
+     * leave their partners unmatched. An outage is waited out here, and a transaction cannot go on after a failure.
+     */
+    private boolean tryPair(Call call, RowMap map, MapEntry left, MapEntry right, long time, Methods methods)
+            throws Throwable {
+        int emitted = call.emitCount();
+        try {
+            callWith(
+                    call,
+                    root + idOf(left, right),
+                    time,
+                    values.read(storedOf(left), storedOf(right), map.ref()::key),
+                    methods);
+            return true;
+        } catch (Exception e) {
+            if (methods.retry().classify(e) == RetryRules.Kind.OUTAGE
+                    || StateCall.of(call).rules.transaction() != null) {
+                throw e;
+            }
+            call.discardEmitsFrom(emitted);
+            return false;
+        }
     }
 
     /** Two tuples can want the same partner if they are no more than twice the interval apart. */

@@ -3,6 +3,7 @@ package dev.kedge.internal.state;
 import dev.kedge.NonRetryableException;
 import dev.kedge.internal.engine.Call;
 import dev.kedge.internal.engine.Delivery;
+import dev.kedge.internal.engine.RetryRules;
 import dev.kedge.internal.engine.Step;
 import dev.kedge.internal.graph.Keys;
 import java.util.List;
@@ -20,7 +21,7 @@ interface StateScheme {
      *
      * @param limited whether the handler has a rate limit, which counts one call for each tuple
      */
-    record Methods(Step handler, @Nullable BinaryOperator<Object> merge, boolean limited) {
+    record Methods(Step handler, RetryRules retry, @Nullable BinaryOperator<Object> merge, boolean limited) {
 
         Object merge(String bolt, Object earlier, Object later) {
             if (merge == null) {

@@ -57,7 +57,6 @@ record AutomaticBolt(Replica replica, Node node) implements Step {
     }
 
     private static RuntimeException finish(Attempt attempt, Runnable work, Runnable success) {
-        World world = attempt.input().replica.world;
         RuntimeException fault = faultOf(attempt, work);
         if (fault != null) {
             attempt.threw(fault);

@@ -22,7 +22,7 @@ public final class TimedBolts {
 
     private TimedBolts() {}
 
-    /** @param from in seconds since {@link Cluster#START}, as is {@code to} */
+    /** The times are in seconds since {@link Cluster#START}. */
     public record Result(String merchantId, long from, long to, long sum) {
         public static Result of(Pane<String, Long> pane) {
             return new Result(pane.key(), secondOf(pane.start()), secondOf(pane.end()), pane.value());

@@ -63,6 +63,9 @@ class JoinTest {
         @Join(within = "10s", lateness = "100s", unique = "${unique:}")
         @Nullable
         String pair(@Nullable Order order, @Nullable Order refund) {
+            if (order != null && refund != null && refund.amount() < 0) {
+                throw new IllegalStateException("This pair is bad");
+            }
             String pair = (order == null ? "-" : order.orderId()) + (refund == null ? "-" : refund.orderId());
             return pair.contains("tick") ? null : pair;
         }
@@ -149,7 +152,7 @@ class JoinTest {
     void aResultHasTheSameIdAndTimeWhicheverComesFirstAndWhenItIsSentAgain() {
         List<String> first = idsAndTimes(true, false);
 
-        assertThat(first).hasSize(4).map(result -> result.split(" ")[1]).doesNotHaveDuplicates();
+        assertThat(first).hasSize(4).map(result -> result.split(" ", -1)[1]).doesNotHaveDuplicates();
         assertThat(idsAndTimes(false, false)).containsExactlyInAnyOrderElementsOf(first);
         assertThat(idsAndTimes(true, true)).containsExactlyInAnyOrderElementsOf(first);
     }
@@ -169,6 +172,21 @@ class JoinTest {
 
         passTime(300);
         assertThat(pairs()).containsExactly("b1", "a-", "-2");
+    }
+
+    @Test
+    void aPairThatFailsGetsALetterOfItsOwnAndSparesTheOthers() {
+        start(Outer.class);
+        refunds.send(at(1, "1"), new Order("2", "m", -1, second(2)), at(3, "3"));
+        cluster.runFor(1);
+
+        orders.send(at(4, "a"));
+        passTime(200);
+        cluster.runFor(60);
+
+        assertThat(pairs()).containsExactly("a1", "a3");
+        assertThat(orders.deadLetters()).isEmpty();
+        assertThat(cluster.letterCauses).singleElement().asString().contains("This pair is bad");
     }
 
     @Test
@@ -256,7 +274,7 @@ class JoinTest {
 
         assertThat(cluster.store.rows(new Namespace("shop/join", Namespace.Kind.JOIN), null, 9))
                 .singleElement()
-                .satisfies(row -> assertThat(row.value().split("orderId")).hasSize(3));
+                .satisfies(row -> assertThat(row.value().split("orderId", -1)).hasSize(3));
         passTime(200);
         assertThat(pairs()).hasSize(102).doesNotHaveDuplicates().endsWith("a1", "-2");
         assertThat(orders.deadLetters())

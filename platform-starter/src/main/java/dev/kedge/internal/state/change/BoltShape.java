@@ -69,10 +69,10 @@ public record BoltShape(
         }
     }
 
-    /** @param unit the name of a {@link ChronoUnit} */
+    /** The unit is the name of a {@link ChronoUnit}. */
     public record Calendar(ZoneId zone, String unit) {}
 
-    /** @param within in milliseconds */
+    /** The interval is in milliseconds. */
     public record Join(long within, List<Side> sides) {}
 
     /**

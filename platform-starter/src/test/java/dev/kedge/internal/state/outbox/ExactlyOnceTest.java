@@ -30,6 +30,7 @@ import dev.kedge.internal.spi.FailureNote;
 import dev.kedge.internal.spi.NotedLetter;
 import dev.kedge.internal.spi.Outboxes;
 import dev.kedge.internal.spi.Reruns;
+import dev.kedge.internal.spi.Warnings;
 import dev.kedge.internal.state.Cluster;
 import dev.kedge.internal.state.Cluster.Replica;
 import dev.kedge.internal.state.FakeTopic;
@@ -599,6 +600,24 @@ class ExactlyOnceTest {
         cluster.runFor(5);
         assertThat(out.committed).isEqualTo(sent);
         assertThat(troubles(shop)).isEmpty();
+    }
+
+    @Bolt("beside")
+    @Publish(topic = "out")
+    static class Repeating {
+        @Input(from = "orders")
+        String pass(Order order) {
+            return order.orderId();
+        }
+    }
+
+    @Test
+    void aPlainPublicationToTheSameTopicIsWarnedOf() {
+        Replica shop = cluster.start(Orders.class, Pass.class, Repeating.class);
+
+        assertThat(shop.bean(Warnings.class).troubles())
+                .singleElement(STRING)
+                .contains("Repeating", "can still get repeats");
     }
 
     @Test
