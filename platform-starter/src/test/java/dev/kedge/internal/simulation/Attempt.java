@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 
 import dev.kedge.Emitter;
 import dev.kedge.Grouping;
+import dev.kedge.RetryLaterException;
 import dev.kedge.Tuple;
 import dev.kedge.internal.engine.Call;
 import java.util.ArrayList;
@@ -129,9 +130,11 @@ final class Attempt {
         inputs.forEach(world.account::succeed);
     }
 
-    /** Accounts for its failure, once however many pass it on. */
+    /** Accounts for its failure, once however many pass it on. A join sets a pair aside unless it has met an outage. */
     void threw(RuntimeException cause) {
-        if (!failed) {
+        if (node.has(Node.Trait.INTERVAL_JOIN) && !input().isDue() && !(cause instanceof RetryLaterException)) {
+            world.note(Event.FAILED_PAIR_SET_ASIDE);
+        } else if (!failed) {
             failed = true;
             world.account.threw(inputs, cause);
         }
