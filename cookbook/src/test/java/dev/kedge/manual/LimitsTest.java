@@ -25,12 +25,14 @@ class LimitsTest {
                         entry(
                                 "A window's size divided by its slide",
                                 count("internal.binding.StateRules#MOST_OVERLAPPING_WINDOWS")),
+                        entry("The same with a @Merge", count("internal.binding.StateRules#MOST_MERGED_WINDOWS")),
                         entry("max-pending and queue-size", count("autoconfigure.Ranges#MOST_TUPLES")),
                         entry("kedge.hops.partitions", count("autoconfigure.HopProperties.Hops#MOST_PARTITIONS")),
                         entry("A duration", days("autoconfigure.Ranges#LONGEST")),
                         entry("A record that is decoded as JSON", size("internal.codec.json.PayloadReader#MAX_BYTES")),
+                        entry("A String key of a StateMap", count("internal.state.MapJson#LONGEST_KEY")),
                         entry(
-                                "A State value, a stored emit or a parked object, as JSON",
+                                "A State value, an entry of a map, a tuple that a join keeps, a stored emit or a parked object, as JSON",
                                 size("internal.state.ValueJson#LONGEST")),
                         entry("A tuple between replicas", size("internal.codec.wire.FrameCodec#MAX_BYTES")),
                         entry("Emits that one call holds back", count("internal.engine.Call#OUTBOX_LIMIT")),

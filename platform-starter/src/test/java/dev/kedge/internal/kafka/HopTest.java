@@ -159,7 +159,8 @@ class HopTest extends WithHops {
         eventually().ignoreExceptions().untilAsserted(() -> replica.operations().giveUp(origin));
 
         awaitLetters("far", 1);
-        assertThat(app.topics.lag(hop("far"), hop("far"))).isGreaterThanOrEqualTo(written("far") - shared.offset());
+        assertThat(app.topics.lag(hop("far"), hop("far")))
+                .isGreaterThanOrEqualTo(app.topics.endOffsets(hop("far")).get(shared.partition()) - shared.offset());
         replica.probe().action = text -> {};
         awaitDrained("far");
         awaitLetters("far", 1);
@@ -171,6 +172,10 @@ class HopTest extends WithHops {
     private Replica startWithItsHopKnown() {
         Replica replica = app.partitions(1).start(BEANS);
         awaitOwners("far", replica);
+        // Tuples go alone until the writer has found the topic, which may be later than its readers do.
+        app.send(0, List.of(event("first", "first")));
+        eventually().until(() -> replica.probe().seen.size() == 1);
+        replica.probe().seen.clear();
         return replica;
     }
 

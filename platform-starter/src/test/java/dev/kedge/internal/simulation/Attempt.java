@@ -130,11 +130,18 @@ final class Attempt {
         inputs.forEach(world.account::succeed);
     }
 
-    /** Accounts for its failure, once however many pass it on. A join sets a pair aside unless it has met an outage. */
-    void threw(RuntimeException cause) {
+    /** A join sets the pair aside and goes on, unless it has met an outage. */
+    void handlerThrew(RuntimeException cause) {
         if (node.has(Node.Trait.INTERVAL_JOIN) && !input().isDue() && !(cause instanceof RetryLaterException)) {
             world.note(Event.FAILED_PAIR_SET_ASIDE);
-        } else if (!failed) {
+        } else {
+            threw(cause);
+        }
+    }
+
+    /** Accounts for its failure, once however many pass it on. */
+    void threw(RuntimeException cause) {
+        if (!failed) {
             failed = true;
             world.account.threw(inputs, cause);
         }

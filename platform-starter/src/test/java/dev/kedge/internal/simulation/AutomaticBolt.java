@@ -59,7 +59,7 @@ record AutomaticBolt(Replica replica, Node node) implements Step {
     private static RuntimeException finish(Attempt attempt, Runnable work, Runnable success) {
         RuntimeException fault = faultOf(attempt, work);
         if (fault != null) {
-            attempt.threw(fault);
+            attempt.handlerThrew(fault);
         } else if (attempt.inputs.stream().noneMatch(input -> input.timedOut)) {
             success.run();
         }

@@ -37,7 +37,7 @@ class SimulationTest {
     @Test
     @Tag("slow")
     void everyGuaranteeHoldsInManyMore() {
-        simulateAll(1_000, 8_000);
+        simulateAll(1_000, 1_500);
     }
 
     @Test

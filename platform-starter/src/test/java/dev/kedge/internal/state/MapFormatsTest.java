@@ -58,8 +58,13 @@ class MapFormatsTest {
     @Test
     void aSmallMapIsInItsRowAndALargeOneInTheTable() {
         run(Amounts.class);
-        assertThat(textOf(row("amounts", Kind.MAP))).isEqualTo("""
-                02acf17f-bc36-0e28-8e0c-bf0bcb60913b 0 9223372036854775807 "m" {"version":1,"entries":[["018000000000000005","5","\\"A\\""]]}""");
+        assertThat(textOf(row("amounts", Kind.MAP)).split(" ", -1))
+                .containsExactly(
+                        "02acf17f-bc36-0e28-8e0c-bf0bcb60913b",
+                        "0",
+                        "9223372036854775807",
+                        "\"m\"",
+                        "{\"version\":1,\"entries\":[[\"018000000000000005\",\"5\",\"\\\"A\\\"\"]]}");
 
         IntStream.range(6, 70).forEach(i -> cluster.topic("orders").send(Shop.order("B", "m", i)));
         cluster.runFor(1);
@@ -86,8 +91,9 @@ class MapFormatsTest {
         cluster.runFor(600);
 
         assertThat(open + "\n" + String.join("\n", panes)).isEqualTo("""
-                0ca8f8d3-8b7a-4514-20ee-543023077029 0 1893456060000 "m" {"version":1,"entries":[["01800001b8dac69e60","1893456000000","5"]]}
-                38be9494-37da-77ef-9755-b5991cc80192 1893456000000 1893456060000 "m" 5""");
+                0ca8f8d3-8b7a-4514-20ee-543023077029 0 1893456060000 "m" %s
+                38be9494-37da-77ef-9755-b5991cc80192 1893456000000 1893456060000 "m" 5""".formatted(
+                        "{\"version\":1,\"entries\":[[\"01800001b8dac69e60\",\"1893456000000\",\"5\"]]}"));
     }
 
     @Test
@@ -97,9 +103,10 @@ class MapFormatsTest {
         cluster.runFor(600);
 
         assertThat(open + "\n" + String.join("\n", panes)).isEqualTo("""
-                089faa19-74da-df7f-2a5b-8cc13c8bde59 0 1893456060000 "m" {"version":1,"entries":[["01800001b8dac5b400","","5"]]}
-                f5619ca0-c8b3-3335-ff49-69b22a885243 1893455940000 1893456060000 "m" @parts:1["5"]
-                061e0202-2423-7f72-e2d4-7a10e15eeac2 1893456000000 1893456120000 "m" @parts:1["5"]""");
+                089faa19-74da-df7f-2a5b-8cc13c8bde59 0 1893456060000 "m" %1$s
+                f5619ca0-c8b3-3335-ff49-69b22a885243 1893455940000 1893456060000 "m" %2$s
+                061e0202-2423-7f72-e2d4-7a10e15eeac2 1893456000000 1893456120000 "m" %2$s""".formatted(
+                        "{\"version\":1,\"entries\":[[\"01800001b8dac5b400\",\"\",\"5\"]]}", "@parts:1[\"5\"]"));
     }
 
     @Test
@@ -119,7 +126,7 @@ class MapFormatsTest {
                 .isEqualTo("""
                 f9fe1731-81e0-7276-0637-7f5515989261 0 1893456060001 "m" {"version":1,"entries":[["05800001b8dac5b4000401b62cae5455428b92cd324dbb89a9","0","{\\"orderId\\":\\"A\\",\\"merchantId\\":\\"m\\",\\"amount\\":5,\\"time\\":\\"2030-01-01T00:00:00Z\\"}"]]}
                 614aca31-76eb-c745-3e8c-2b6bffe89f9d 1893456060000 1893456060001 "n" @parts:1["","{\\"orderId\\":\\"B\\",\\"merchantId\\":\\"n\\",\\"amount\\":5,\\"time\\":\\"2030-01-01T00:00:00Z\\"}","",""]
-                refunded@61055b85-0487-2c7d-ba5b-79b04aa6fcc3/refunded:default:0
-                refunded@614aca31-76eb-c745-3e8c-2b6bffe89f9d/refunded:default:0""");
+                %s
+                refunded@614aca31-76eb-c745-3e8c-2b6bffe89f9d/refunded:default:0""".formatted("refunded@61055b85-0487-2c7d-ba5b-79b04aa6fcc3/refunded:default:0"));
     }
 }
