@@ -7,7 +7,7 @@ const [directory, ...files] = process.argv.slice(2);
 const ajv = new Ajv({ strict: false });
 const read = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const schemaFile = (name) => `${directory}/${name}.schema.json`;
-const UNITS = ['cps', 'none', 'percentunit', 's', 'short'];
+const UNITS = ['bytes', 'cps', 'none', 'percentunit', 's', 'short'];
 
 function expect(holds, where, problem) {
   if (!holds) {

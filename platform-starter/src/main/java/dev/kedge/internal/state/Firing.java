@@ -10,7 +10,6 @@ import dev.kedge.internal.state.store.Store;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +50,8 @@ public record Firing(
 
     /** Its receipt does not show that it was committed, since another replica may have sent and deleted that. */
     private boolean isOver(Store store, Namespace dead) {
-        Snapshot stored = store.read(dead.bolt(), Stream.ofNullable(mark.get()).toList(), List.of());
+        MarkId begun = mark.get();
+        Snapshot stored = store.read(dead.bolt(), begun == null ? List.of() : List.of(begun), List.of());
         return stored.watermark() == Store.RETIRED || !stored.marks().isEmpty();
     }
 

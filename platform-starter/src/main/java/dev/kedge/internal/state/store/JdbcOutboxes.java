@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.JdbcOperations;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
@@ -68,7 +69,8 @@ final class JdbcOutboxes implements OutboxStore {
 
     private void insert(List<Object[]> rows, Dialect dialect) {
         if (dialect instanceof MySqlDialect) {
-            new MultiRowSql(jdbc).update(MultiRowSql.Shape.list(INSERT, ROW, ""), rows);
+            new MultiRowSql(jdbc)
+                    .update(MultiRowSql.Shape.list(INSERT, ROW, ""), new ArrayList<@Nullable Object[]>(rows));
         } else {
             jdbc.batchUpdate(INSERT + ROW, rows);
         }
