@@ -64,7 +64,8 @@ final class Judge {
         try (Connection connection = DriverManager.getConnection(jdbcUrl);
                 Statement statement = connection.createStatement()) {
             connection.setAutoCommit(false);
-            statement.execute("set work_mem = '256MB'; set jit = off");
+            // The planner takes a join with a view for a few rows, and would loop over all bids for each.
+            statement.execute("set work_mem = '256MB'; set jit = off; set enable_nestloop = off");
             statement.setFetchSize(10_000);
             try (ResultSet rows = statement.executeQuery(query.sqlBeside(Judge.class))) {
                 return read(rows, query);

@@ -59,7 +59,7 @@ final class Options {
     DatabaseProduct database = DatabaseProduct.POSTGRESQL;
 
     @Option(names = "--events", description = "Nexmark's size. Default: ${DEFAULT-VALUE}.")
-    long events = 1_000_000;
+    long events = 500_000;
 
     @Option(names = "--seed", description = "Of Nexmark's events. Default: ${DEFAULT-VALUE}.")
     long seed = 1;
