@@ -28,9 +28,12 @@ record Writes(List<RowChange> rows, @Nullable EntryChanges entries, List<StateRo
 
     /** With the change of a row that the call was given before these. If one has changed, all must hold. */
     Writes after(RowChange first) {
+        if (rows.isEmpty()) {
+            return with(List.of(first));
+        }
         List<RowChange> all = Stream.concat(Stream.of(first), rows.stream()).toList();
         return with(
-                all.size() == 1 || all.stream().allMatch(RowChange::isVoid)
+                all.stream().allMatch(RowChange::isVoid)
                         ? all
                         : all.stream().map(RowChange::asRelied).toList());
     }

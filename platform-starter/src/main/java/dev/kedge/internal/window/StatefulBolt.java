@@ -8,7 +8,6 @@ import dev.kedge.internal.graph.Edge;
 import dev.kedge.internal.graph.Stream;
 import dev.kedge.internal.state.DedupRules;
 import dev.kedge.internal.state.TimeRules;
-import dev.kedge.internal.state.Windows;
 import dev.kedge.internal.state.store.Namespace;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -53,11 +52,6 @@ public record StatefulBolt(
 
     public String name() {
         return component.name();
-    }
-
-    /** Null unless it has tumbling or sliding windows. */
-    public @Nullable Windows windows() {
-        return time instanceof Windows windows ? windows : null;
     }
 
     /** That of the rows which wait to be sent to its closer. */
