@@ -98,7 +98,7 @@ public final class OutboxFeature implements Feature, Outboxes, Troubles {
 
     private static List<Operation> emittersOf(Declaration bolt, Publication publication) {
         return bolt.operations().stream()
-                .filter(method -> PublishedIds.emitsOn(method.signature(), publication.edge().stream()))
+                .filter(method -> method.signature().emitsOn(publication.edge().stream()))
                 .toList();
     }
 

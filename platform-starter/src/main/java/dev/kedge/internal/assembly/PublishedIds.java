@@ -70,7 +70,7 @@ final class PublishedIds {
             return;
         }
         List<Operation> emitters = source.operations().stream()
-                .filter(method -> emitsOn(method.signature(), edge.stream()))
+                .filter(method -> method.signature().emitsOn(edge.stream()))
                 .toList();
         // No method emits on a late stream, whose tuples are the handlers' inputs.
         for (Operation method : emitters.isEmpty() ? source.operations(Operation.Role.HANDLER) : emitters) {
@@ -89,7 +89,7 @@ final class PublishedIds {
         if (method.role() == Operation.Role.TICK) {
             return "a @Tick, which no replay runs again. Emit them from a @WindowEnd or an @OnExpire";
         }
-        if (method.manualAck() && emitsOn(signature, stream)) {
+        if (method.manualAck() && signature.emitsOn(stream)) {
             return "a manualAck handler, which may anchor them to other tuples in each replay. Return a CompletionStage"
                     + " in place of manualAck";
         }
@@ -100,10 +100,6 @@ final class PublishedIds {
                 ? "a whole @Batch, which has other tuples in each replay. Return a List with an element for each input, take"
                         + " List<Tuple> and emit anchoredTo one of them"
                 : null;
-    }
-
-    static boolean emitsOn(Signature signature, String stream) {
-        return returnsOn(signature, stream) || hasEmitterOf(signature, stream);
     }
 
     private static boolean returnsOn(Signature signature, String stream) {

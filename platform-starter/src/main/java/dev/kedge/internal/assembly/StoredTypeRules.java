@@ -2,8 +2,6 @@ package dev.kedge.internal.assembly;
 
 import dev.kedge.internal.binding.Declaration;
 import dev.kedge.internal.binding.Operation;
-import dev.kedge.internal.binding.Signature;
-import dev.kedge.internal.binding.Signature.Shape;
 import dev.kedge.internal.binding.Signature.Takes;
 import dev.kedge.internal.binding.Types;
 import dev.kedge.internal.codec.json.JsonCodec;
@@ -88,7 +86,7 @@ record StoredTypeRules(JsonCodec json, Topology topology, Problems problems) {
 
     /** An emit that can be written but not read does harm only if its record comes again, and is warned of when stored. */
     private void checkEmits(Declaration bolt, Operation method) {
-        streamsOf(method.signature())
+        method.signature().streams().stream()
                 .flatMap(name -> bolt.component().stream(name).stream())
                 .forEach(stream -> json.stored(stream.genericType())
                         .whyUnwritable()
@@ -96,14 +94,6 @@ record StoredTypeRules(JsonCodec json, Topology topology, Problems problems) {
                                 method.where(),
                                 "what it emits is stored, and the %s of stream '%s' cannot be. %s"
                                         .formatted(stream.type().getName(), stream.name(), advice(reason)))));
-    }
-
-    private static Stream<String> streamsOf(Signature signature) {
-        return Stream.concat(
-                signature.result().shape() == Shape.NOTHING ? Stream.empty() : Stream.of(signature.result().stream()),
-                signature.arguments().stream()
-                        .filter(argument -> argument.takes() == Takes.EMITTER)
-                        .map(Signature.Argument::stream));
     }
 
     private static String advice(String reason) {

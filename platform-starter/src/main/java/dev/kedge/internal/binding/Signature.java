@@ -4,6 +4,7 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
@@ -84,6 +85,20 @@ public record Signature(Method method, String where, List<Argument> arguments, R
     /** Whether it is given something that is stored under its tuple's key. */
     public boolean keepsState() {
         return takes(Takes.STATE) || takes(Takes.STATE_MAP) || takes(Takes.LEFT);
+    }
+
+    /** The names of the streams that it returns on or has an emitter for. */
+    public List<String> streams() {
+        return Stream.concat(
+                        result.shape() == Shape.NOTHING ? Stream.empty() : Stream.of(result.stream()),
+                        arguments.stream()
+                                .filter(argument -> argument.takes() == Takes.EMITTER)
+                                .map(Argument::stream))
+                .toList();
+    }
+
+    public boolean emitsOn(String stream) {
+        return streams().contains(stream);
     }
 
     public boolean emits() {
