@@ -2,8 +2,8 @@ package dev.kedge;
 
 /**
  * Chooses the tasks for each tuple of an input that names it in {@link Input#custom}. Spring builds one per sending
- * task, which calls it from one thread. Inject beans through its constructor: in Spring's AOT mode, fields are not
- * injected.
+ * task, which calls it from one thread at a time. Inject beans through its constructor: in Spring's AOT mode, fields are
+ * not injected.
  */
 public interface CustomGrouping {
 

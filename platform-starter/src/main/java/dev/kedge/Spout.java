@@ -13,7 +13,8 @@ import org.springframework.stereotype.Component;
  * A bean that brings records into the topology. With {@link #topics} or a {@link #topicPattern} it reads Kafka through its
  * {@link Read} method; without, it implements {@link Source}.
  *
- * <p>Each task has an instance of its own and calls it from one thread, so a spout cannot be injected into other beans.
+ * <p>Each task has an instance of its own and calls it from one thread at a time, so a spout cannot be injected into
+ * other beans.
  */
 @Target(ElementType.TYPE)
 @Retention(RetentionPolicy.RUNTIME)

@@ -83,13 +83,15 @@ public final class KedgeAutoConfiguration {
     /** It is no {@code Executor}, so Spring Boot keeps its own. */
     @Bean
     @ConditionalOnMissingBean
-    Scheduler kedgeScheduler(Environment environment) {
+    Scheduler kedgeScheduler(KedgeProperties properties, Environment environment) {
         if (Threading.VIRTUAL.isActive(environment)) {
             return ThreadScheduler.virtual(
                     name -> new VirtualThreadTaskExecutor(name).getVirtualThreadFactory(),
                     CustomizableThreadFactory::new);
         }
-        return new ThreadScheduler(CustomizableThreadFactory::new);
+        return new ThreadScheduler(
+                CustomizableThreadFactory::new,
+                properties.shareThreads() ? Runtime.getRuntime().availableProcessors() : 0);
     }
 
     @Bean

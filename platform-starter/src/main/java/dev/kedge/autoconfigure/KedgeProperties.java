@@ -26,6 +26,8 @@ import org.springframework.util.unit.DataSize;
  *     is replayed.
  * @param commitInterval Time between commits of Kafka offsets.
  * @param shutdownTimeout How long a shutdown waits for open trees before it abandons them.
+ * @param shareThreads Whether tasks whose calls are short share one thread for each core. If not, each task stays on
+ *     a thread of its own.
  * @param components Overrides for single spouts and bolts, by name.
  */
 @ConfigurationProperties("kedge")
@@ -39,6 +41,7 @@ record KedgeProperties(
         @DefaultValue Retry retry,
         @DefaultValue("1s") Duration commitInterval,
         @DefaultValue("20s") Duration shutdownTimeout,
+        @DefaultValue("true") boolean shareThreads,
         @DefaultValue Map<String, ComponentOverrides> components) {
 
     KedgeProperties {

@@ -7,6 +7,7 @@ import static dev.kedge.autoconfigure.Applications.send;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+import static org.hamcrest.Matchers.equalTo;
 
 import dev.kedge.Bolt;
 import dev.kedge.Grouping;
@@ -166,22 +167,61 @@ class ComponentBeansTest {
         }
     }
 
+    @Bolt("ahead")
+    static class Ahead {
+        @Input(from = "words")
+        String pass(String word) {
+            return word;
+        }
+    }
+
+    abstract static class CountingByThread {
+        final ThreadLocal<Integer> calls = ThreadLocal.withInitial(() -> 0);
+    }
+
+    @Bolt("local")
+    static class Local extends CountingByThread {
+        @Autowired
+        Journal journal;
+
+        @Input(from = "ahead", grouping = Grouping.LOCAL_OR_SHUFFLE)
+        void take(String word) {
+            calls.set(calls.get() + 1);
+            journal.seen.add(Thread.currentThread().getName() + ":" + calls.get());
+        }
+    }
+
+    @Test
+    void aBoltWithAThreadLocalKeepsItsThreadAlsoWhenItIsPaired() {
+        onThreads(Ahead.class, Local.class).run(context -> {
+            Journal journal = context.getBean(Journal.class);
+            for (int sent = 1; sent <= 3; sent++) {
+                journal.toEmit.add("word " + sent);
+                await().until(journal.acked::size, equalTo(sent));
+            }
+
+            assertThat(journal.seen).containsExactly("kedge-ahead-0:1", "kedge-ahead-0:2", "kedge-ahead-0:3");
+        });
+    }
+
     private static Thread threadOfCall(Journal journal) {
         journal.toEmit.add("a");
         await().until(() -> !journal.acked.isEmpty());
         return (Thread) journal.seen.get(0);
     }
 
-    @Test
-    void threadsAreNamedEndWithTheApplicationAndLeaveBootsExecutorAlone() {
+    @ParameterizedTest
+    @CsvSource({"true, kedge-(shared-[0-9]+|where-0)", "false, kedge-where-0"})
+    void threadsAreNamedEndWithTheApplicationAndLeaveBootsExecutorAlone(boolean share, String name) {
         onThreads(Where.class)
+                .withPropertyValues("kedge.share-threads=" + share)
                 .withConfiguration(AutoConfigurations.of(TaskExecutionAutoConfiguration.class))
                 .run(context -> {
                     Thread thread = threadOfCall(context.getBean(Journal.class));
-                    assertThat(thread.getName()).isEqualTo("kedge-where-0");
+                    assertThat(thread.getName()).matches(name);
                     assertThat(context).hasBean("applicationTaskExecutor");
                     context.close();
-                    assertThat(thread.isAlive()).isFalse();
+                    await().until(() -> !thread.isAlive());
                 });
     }
 

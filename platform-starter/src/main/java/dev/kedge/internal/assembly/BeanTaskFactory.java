@@ -11,11 +11,14 @@ import dev.kedge.internal.engine.TaskFactory;
 import dev.kedge.internal.engine.TaskLimits;
 import dev.kedge.internal.graph.Component;
 import dev.kedge.internal.graph.Edge;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.springframework.beans.factory.config.AutowireCapableBeanFactory;
+import org.springframework.util.ReflectionUtils;
 
 /** The parts that the application's beans supply by themselves: sources, handlers, ticks and custom groupings. */
 final class BeanTaskFactory implements TaskFactory {
@@ -96,5 +99,16 @@ final class BeanTaskFactory implements TaskFactory {
     @Override
     public TaskLimits limits(Component component) {
         return run.definition().settings().limits(component.name());
+    }
+
+    /** What a task keeps in a {@code ThreadLocal} from one call to the next would be lost if it moved. */
+    @Override
+    public boolean keepsThreads(Component component) {
+        List<Field> locals = new ArrayList<>();
+        declarations
+                .find(component.name())
+                .ifPresent(declared -> ReflectionUtils.doWithFields(
+                        declared.type(), locals::add, field -> ThreadLocal.class.isAssignableFrom(field.getType())));
+        return !locals.isEmpty();
     }
 }

@@ -37,6 +37,11 @@ public class ForwardingTaskFactory implements TaskFactory {
     }
 
     @Override
+    public boolean keepsThreads(Component component) {
+        return earlier.keepsThreads(component);
+    }
+
+    @Override
     public BranchReplay replay() {
         return earlier.replay();
     }

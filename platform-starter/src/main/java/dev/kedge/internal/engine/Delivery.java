@@ -207,6 +207,16 @@ public final class Delivery extends TupleView {
         return envelope.id();
     }
 
+    /** The feed's message whose id its {@link #path} starts with, or null if that starts with none. */
+    public @Nullable Object message() {
+        return envelope.message();
+    }
+
+    /** The rest of its path, if it has such a message. */
+    public String steps() {
+        return envelope.steps();
+    }
+
     public long eventTimeMillis() {
         return envelope.eventTime();
     }

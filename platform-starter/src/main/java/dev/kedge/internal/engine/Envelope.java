@@ -84,6 +84,21 @@ sealed class Envelope implements Ancestor {
         return route == null ? parent.id() : route.idOf(parent.id(), index);
     }
 
+    @Override
+    public @Nullable Object message() {
+        return parent.message();
+    }
+
+    @Override
+    public String steps() {
+        return route == null ? parent.steps() : route.idOf(parent.steps(), index);
+    }
+
+    /** Reads what a call will need first, to bring it into the processor's cache. The result means nothing. */
+    int preload() {
+        return (isLive() ? 1 : 0) + (value instanceof String ? 1 : 0);
+    }
+
     /** A copy that a custom grouping sent to one of the tasks that it chose. */
     static final class Copy extends Envelope {
         private final int position;
@@ -96,6 +111,11 @@ sealed class Envelope implements Ancestor {
         @Override
         public String id() {
             return TupleIds.withPosition(super.id(), position);
+        }
+
+        @Override
+        public String steps() {
+            return TupleIds.withPosition(super.steps(), position);
         }
     }
 

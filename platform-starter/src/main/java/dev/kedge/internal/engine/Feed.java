@@ -48,6 +48,11 @@ public interface Feed<M> {
      */
     void finished(M message, long eventTime, boolean deadLettered);
 
+    /** False if {@link #finished} has no use for the event time, which is then not looked up. */
+    default boolean keepsTime() {
+        return true;
+    }
+
     /** Parks a message that Kedge has given up on, without blocking. It is called again, after a backoff, on failure. */
     CompletionStage<?> deadLetter(M message, Failure failure);
 

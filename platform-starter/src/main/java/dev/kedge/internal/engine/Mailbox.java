@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Mailbox<T> {
 
+    private static final int PRELOADED = 32;
+
     private final int capacity;
     private final Runnable wakeReader;
     private final Queue<Chunk> chunks = new ConcurrentLinkedQueue<>();
@@ -34,6 +36,9 @@ final class Mailbox<T> {
 
         /** The reader's place. It is here so that no write for each item falls beside what the writers use. */
         int position;
+
+        @SuppressWarnings("UnusedVariable") // It keeps the compiler from leaving out the reads that preload.
+        int preloaded;
 
         Chunk(@Nullable Object[] items, int count) {
             this.items = items;
@@ -80,6 +85,9 @@ final class Mailbox<T> {
     @Nullable
     T take() {
         while (current.position < current.count || nextChunk()) {
+            if (current.position % PRELOADED == 0) {
+                preload();
+            }
             Object item = current.items[current.position];
             current.items[current.position++] = null;
             if (item != null) {
@@ -87,6 +95,23 @@ final class Mailbox<T> {
             }
         }
         return null;
+    }
+
+    /**
+     * Another core has made most items, and the processor waits for many cache misses at once only if they come in a
+     * short loop.
+     */
+    private void preload() {
+        Chunk chunk = current;
+        int sum = 0;
+        for (int i = chunk.position; i < Math.min(chunk.count, chunk.position + PRELOADED); i++) {
+            if (chunk.items[i] instanceof Envelope envelope) {
+                sum += envelope.preload();
+            } else if (chunk.items[i] instanceof Tree tree) {
+                sum += tree.message instanceof String ? 1 : 0;
+            }
+        }
+        chunk.preloaded = sum;
     }
 
     private boolean nextChunk() {

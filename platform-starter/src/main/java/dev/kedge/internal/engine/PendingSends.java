@@ -95,6 +95,8 @@ final class PendingSends {
             followed.remove(send);
             for (Delivery tuple : send.tuples) {
                 count(tuple, -1);
+                // Read in this short loop, so that its tree is in the cache for the ack.
+                tuple.envelope.isLive();
                 tuple.port.stats.countAttempt();
                 tuple.port.stats.addExecuteNanos(Math.max(0, now - send.sentAt));
             }

@@ -28,6 +28,9 @@ final class Route {
     /** What follows the parent's id in that of a tuple. */
     private final String step;
 
+    /** The same for a first emit, with its index. */
+    private final String firstStep;
+
     Route(Topology topology, Edge edge, int sourceTask, String generation) {
         this.edge = edge;
         this.stream = topology.streamOf(edge);
@@ -36,6 +39,7 @@ final class Route {
         this.timeField = fieldOf(stream, topology.component(edge.source()).timeField());
         this.step = generation + '/' + topology.storedNameOf(edge.source()) + ':' + edge.stream() + ':';
         this.multicast = edge.grouping() == Grouping.ALL || edge.grouping() == Grouping.CUSTOM;
+        this.firstStep = stepWith(0);
     }
 
     static Fields.@Nullable Field fieldOf(Stream stream, @Nullable String name) {
@@ -51,7 +55,11 @@ final class Route {
         if (edge.relays() != null) {
             return parentId;
         }
-        String path = parentId + step;
-        return multicast ? path + (index >>> TASK_BITS) + '>' + (index & ((1 << TASK_BITS) - 1)) : path + index;
+        String last = index == 0 ? firstStep : stepWith(index);
+        return parentId.isEmpty() ? last : parentId.concat(last);
+    }
+
+    private String stepWith(int index) {
+        return multicast ? step + (index >>> TASK_BITS) + '>' + (index & ((1 << TASK_BITS) - 1)) : step + index;
     }
 }

@@ -36,7 +36,10 @@ final class Run {
 
     Run(Topology topology, TaskFactory parts, Scheduler scheduler, Observer observer, Stats stats, Set<String> paused) {
         this.scheduler = scheduler;
-        this.state = new RunState(paused, parts.replay(), this::wake, () -> tasks.forEach(Task::sweep));
+        Scheduler.Group sharing = scheduler.group("kedge-shared");
+        Watchdog watchdog = new Watchdog(scheduler, tasks, sharing);
+        this.state =
+                new RunState(paused, parts.replay(), watchdog.activity(), this::wake, () -> tasks.forEach(Task::sweep));
         Map<String, List<TaskChain>> chainsOf = new HashMap<>();
         Map<String, List<Mailbox<Envelope>>> mailboxes = new HashMap<>();
         for (Component component : topology.upstreamFirst()) {
@@ -56,12 +59,15 @@ final class Run {
                         log,
                         stats.task(name, index),
                         state);
-                TaskChain chain = pairedWith.isPresent() ? pairedWith.get().get(index) : newChain(environment);
+                TaskFactory.OfSpout<?> spout = component.isSpout() ? parts.spout(component, index) : null;
+                // The application's Source is promised one thread. It is the only kind of spout with no reader.
+                boolean isSource = spout != null && spout.reader() == null;
+                Scheduler.Group group =
+                        isSource || keepsThreads(topology, parts, component) ? scheduler::worker : sharing;
+                TaskChain chain = pairedWith.isPresent() ? pairedWith.get().get(index) : newChain(group, environment);
                 chainsOf.computeIfAbsent(name, each -> new ArrayList<>()).add(chain);
-                if (component.isSpout()) {
-                    spouts.put(
-                            add(new SpoutTask<>(environment, chain, observer, parts.spout(component, index)), chain),
-                            chain);
+                if (spout != null) {
+                    spouts.put(add(new SpoutTask<>(environment, chain, observer, spout), chain), chain);
                 } else {
                     BoltTask bolt =
                             add(new BoltTask(environment, chain, observer, parts.bolt(component, index)), chain);
@@ -74,12 +80,19 @@ final class Run {
         }
         tasks.forEach(task -> task.connect(target -> Objects.requireNonNull(mailboxes.get(target)), parts::grouping));
         if (scheduler.isThreaded()) {
-            workers.add(scheduler.worker("kedge-watchdog", new Watchdog(scheduler, tasks)));
+            workers.add(watchdog.worker());
         }
     }
 
-    private TaskChain newChain(TaskEnvironment first) {
-        TaskChain chain = new TaskChain(scheduler, first.threadName());
+    private static boolean keepsThreads(Topology topology, TaskFactory parts, Component component) {
+        return parts.keepsThreads(component)
+                || topology.outputsOf(component.name()).stream()
+                        .filter(edge -> Partitioner.isPaired(topology, edge))
+                        .anyMatch(edge -> keepsThreads(topology, parts, topology.component(edge.target())));
+    }
+
+    private TaskChain newChain(Scheduler.Group group, TaskEnvironment first) {
+        TaskChain chain = new TaskChain(scheduler, group, first.threadName());
         chains.add(chain);
         workers.add(chain.worker());
         return chain;

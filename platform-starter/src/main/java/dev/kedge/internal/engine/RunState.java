@@ -20,14 +20,20 @@ final class RunState {
     private final Map<String, SpoutPressure> pressures = new ConcurrentHashMap<>();
     private final Map<List<Object>, Breaker> breakers = new ConcurrentHashMap<>();
     private final BranchReplay replay;
+    private final Activity activity;
     private volatile boolean draining;
     private volatile boolean stopped;
 
-    RunState(Set<String> paused, BranchReplay replay, Runnable wakeAll, Runnable sweepAll) {
+    RunState(Set<String> paused, BranchReplay replay, Activity activity, Runnable wakeAll, Runnable sweepAll) {
+        this.activity = activity;
         this.paused = paused;
         this.replay = replay;
         this.wakeAll = wakeAll;
         this.sweepAll = sweepAll;
+    }
+
+    Activity activity() {
+        return activity;
     }
 
     BranchReplay replay() {

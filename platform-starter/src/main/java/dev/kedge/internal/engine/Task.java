@@ -20,7 +20,10 @@ import java.util.function.ObjLongConsumer;
  */
 abstract class Task implements TaskStats.Running, TaskChain.Member {
     private static final int LONGEST_STRIDE = 1024;
-    private static final long PASS_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+
+    /** Short enough that what a pass emits is still in the processor's cache when its receiver runs. */
+    private static final long PASS_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
     private static final long ROOM_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     protected final TaskEnvironment environment;
@@ -57,6 +60,7 @@ abstract class Task implements TaskStats.Running, TaskChain.Member {
         long start = environment.now();
         idle = false;
         pass.begin(start);
+        environment.run().activity().note();
         for (Runnable action = posted.poll(); action != null; action = posted.poll()) {
             action.run();
         }

@@ -19,9 +19,9 @@ final class TaskChain implements Scheduler.Job {
         void die(Throwable cause);
     }
 
-    TaskChain(Scheduler scheduler, String name) {
+    TaskChain(Scheduler scheduler, Scheduler.Group workers, String name) {
         this.name = name;
-        this.worker = scheduler.worker(name, this);
+        this.worker = workers.worker(name, this);
         this.downstreamPool = scheduler.pool(name + "-paired");
     }
 

@@ -21,6 +21,11 @@ public interface TaskFactory {
 
     TaskLimits limits(Component component);
 
+    /** Whether each of its tasks must make all its calls on one thread, and share that with no task but a paired one. */
+    default boolean keepsThreads(Component component) {
+        return false;
+    }
+
     /** The last one, whose records may still be coming. */
     default BranchReplay replay() {
         return BranchReplay.NONE;

@@ -172,6 +172,11 @@ final class Tree implements Ancestor {
     }
 
     @Override
+    public Object message() {
+        return message;
+    }
+
+    @Override
     public long eventTime() {
         return owner.eventTimeOf(this);
     }

@@ -93,7 +93,7 @@ final class TreeOutcomes<M> implements Tree.Owner {
         try {
             feed.finished(
                     messageOf(tree),
-                    hasTimeField ? tree.time() : timestampOf(tree),
+                    hasTimeField || !feed.keepsTime() ? tree.time() : timestampOf(tree),
                     outcome == TaskStats.Outcome.DEAD_LETTERED);
         } catch (RuntimeException e) {
             task.log().warn("finished", e, () -> task + " failed while it was told of an ack");

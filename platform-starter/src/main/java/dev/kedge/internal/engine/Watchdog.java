@@ -6,20 +6,38 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Looks at the tasks from outside: it flushes for one that is stuck in a call, and reports a call that runs too long. */
+/**
+ * Looks at the tasks from outside. It flushes for one that is stuck in a call, has one that blocks moved off the shared
+ * threads, and reports a call that runs too long.
+ */
 final class Watchdog implements Scheduler.Job {
-    private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long PERIOD = Scheduler.Group.INSPECTION_NANOS;
 
     private final Scheduler scheduler;
     private final List<Task> tasks;
+    private final Scheduler.Group sharing;
+    private final Scheduler.Worker worker;
+    private final Activity activity;
 
     /** The start of the call that was last reported on each thread. */
     private final Map<Thread, Long> reported = new WeakHashMap<>();
 
-    Watchdog(Scheduler scheduler, List<Task> tasks) {
+    Watchdog(Scheduler scheduler, List<Task> tasks, Scheduler.Group sharing) {
+        this.sharing = sharing;
         this.scheduler = scheduler;
         this.tasks = tasks;
+        this.worker = scheduler.worker("kedge-watchdog", this);
+        this.activity = new Activity(worker::wake);
+    }
+
+    Scheduler.Worker worker() {
+        return worker;
+    }
+
+    Activity activity() {
+        return activity;
     }
 
     @Override
@@ -29,12 +47,17 @@ final class Watchdog implements Scheduler.Job {
 
     @Override
     public long runOnce() {
+        sharing.inspect();
         long now = scheduler.nanoTime();
+        AtomicBoolean busy = new AtomicBoolean();
         for (Task task : tasks) {
             task.hurryIfBusySince(now - PERIOD / 2);
-            task.forEachBusyThread((thread, since) -> reportIfOverdue(task.environment(), thread, since, now));
+            task.forEachBusyThread((thread, since) -> {
+                busy.set(true);
+                reportIfOverdue(task.environment(), thread, since, now);
+            });
         }
-        return PERIOD;
+        return activity.maySleep(busy.get()) ? Scheduler.NEVER : PERIOD;
     }
 
     private void reportIfOverdue(TaskEnvironment task, Thread thread, long since, long now) {

@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Picks the calls of one handler in one task that get a closer look. Each second starts with every call sampled, and the
- * gap doubles after each 128 samples: about 2,000 samples at ten million calls a second. A sample weighs as much as the
+ * gap doubles after each 128 samples of all the component's tasks: about 2,000 samples at ten million calls a second. A sample weighs as much as the
  * calls since the last, so shares are not skewed towards quiet moments.
  *
  * <p>Concurrent calls may lose counts, which only stretches a gap.
@@ -14,12 +14,14 @@ final class CallSampler {
 
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(1);
     private static final int SAMPLES_PER_GAP = 128;
+    private static final int FEWEST_PER_GAP = 16;
     private static final int ATTENDED_IN_A_ROW = 2_000;
 
     /** The middle of the array, so that the one value written by every call shares its cache line with nothing. */
     private static final int CALLS = 8;
 
     private final long[] padded = new long[2 * CALLS];
+    private final int samplesPerGap;
     private long attendAt;
 
     /** Guarded by this. */
@@ -29,6 +31,10 @@ final class CallSampler {
     private long sampledAt;
     private long sampleAt;
     private int samples;
+
+    CallSampler(int tasks) {
+        this.samplesPerGap = Math.max(FEWEST_PER_GAP, SAMPLES_PER_GAP / tasks);
+    }
 
     /** Counts a call, and says whether it can do without {@link #attend}. */
     boolean skips() {
@@ -54,7 +60,7 @@ final class CallSampler {
             weight = Math.max(1, calls - sampledAt);
             sampledAt = calls;
             // A random gap, since a fixed one could keep step with a pattern in the keys.
-            long meanGap = 1L << Math.min(30, samples++ / SAMPLES_PER_GAP);
+            long meanGap = 1L << Math.min(30, samples++ / samplesPerGap);
             sampleAt = calls + ThreadLocalRandom.current().nextLong(1, 2 * meanGap);
         }
         attendAt = all || (early && calls - periodStart + 1 < ATTENDED_IN_A_ROW) ? 0 : sampleAt;

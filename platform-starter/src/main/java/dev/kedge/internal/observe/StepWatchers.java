@@ -58,7 +58,7 @@ public final class StepWatchers implements AutoCloseable {
     }
 
     private Handler watched(Handler handler, Component component, int task) {
-        CallSampler pace = new CallSampler();
+        CallSampler pace = new CallSampler(component.parallelism());
         paces.add(pace);
         Handler logged = handler.with(inContext(TupleLog.logged(handler.step()), component, task));
         Tracing tracing = observer.tracing;

@@ -2,6 +2,7 @@ package dev.kedge.internal.scheduler;
 
 import java.time.Duration;
 import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** Time and wake-ups: real threads in an application, a virtual clock in tests and simulations. */
@@ -20,6 +21,11 @@ public interface Scheduler {
 
     /** A worker for the job, not yet started. */
     Worker worker(String name, Job job);
+
+    /** Workers whose jobs may share threads. By default they share none. */
+    default Group group(String name) {
+        return this::worker;
+    }
 
     /** Threads for concurrent calls, made as they are needed. */
     Pool pool(String name);
@@ -43,7 +49,7 @@ public interface Scheduler {
         /** Does a bounded piece of work, and returns the nanoseconds until it has more, unless it is woken. */
         long runOnce();
 
-        /** The job's last act, on its own thread. */
+        /** The job's last act, on the thread that made its first run. */
         default void finish() {}
 
         /** Whether it must get its turn even while virtual threads keep every carrier busy. */
@@ -66,6 +72,19 @@ public interface Scheduler {
         void interrupt();
 
         boolean hasEnded();
+    }
+
+    /** Each of its jobs runs on one thread at a time, and a run sees all that the earlier ones did. */
+    interface Group {
+
+        /** The time between calls of {@link #inspect}. A job waits for another for at most twice as long. */
+        long INSPECTION_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+        /** As {@link Scheduler#worker}. Senders come before their receivers, and all before the first inspection. */
+        Worker worker(String name, Job job);
+
+        /** Takes the jobs that block, and those that wait behind them, off the shared threads. For one thread. */
+        default void inspect() {}
     }
 
     interface Pool {

@@ -11,7 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each job a thread, which parks while the job has nothing to do. */
+/** Gives each job a thread, which parks while the job has nothing to do or runs on a thread that its group shares. */
 public final class ThreadScheduler implements Scheduler {
 
     private static final long AWAIT_STEP = TimeUnit.MILLISECONDS.toNanos(2);
@@ -21,17 +21,24 @@ public final class ThreadScheduler implements Scheduler {
     /** Null when {@code threads} are platform threads. */
     private final @Nullable Function<String, ThreadFactory> platform;
 
+    private final int sharedThreads;
     private final long origin = System.nanoTime();
 
-    /** @param threads gives the factory of threads whose names start with the given text */
-    public ThreadScheduler(Function<String, ThreadFactory> threads) {
-        this(threads, null);
+    /**
+     * @param threads gives the factory of threads whose names start with the given text
+     * @param sharedThreads the most that a group shares, or 0 to keep each job on its own
+     */
+    public ThreadScheduler(Function<String, ThreadFactory> threads, int sharedThreads) {
+        this(threads, null, sharedThreads);
     }
 
     private ThreadScheduler(
-            Function<String, ThreadFactory> threads, @Nullable Function<String, ThreadFactory> platform) {
+            Function<String, ThreadFactory> threads,
+            @Nullable Function<String, ThreadFactory> platform,
+            int sharedThreads) {
         this.threads = threads;
         this.platform = platform;
+        this.sharedThreads = sharedThreads;
     }
 
     /**
@@ -40,7 +47,7 @@ public final class ThreadScheduler implements Scheduler {
      */
     public static ThreadScheduler virtual(
             Function<String, ThreadFactory> virtual, Function<String, ThreadFactory> platform) {
-        return new ThreadScheduler(virtual, platform);
+        return new ThreadScheduler(virtual, platform, 0);
     }
 
     @Override
@@ -60,7 +67,18 @@ public final class ThreadScheduler implements Scheduler {
 
     @Override
     public Worker worker(String name, Job job) {
-        return new ThreadWorker(name, job);
+        ThreadFactory factory = (platform != null && job.needsPlatformThread() ? platform : threads).apply(name);
+        return new ThreadWorker(name, job, factory, platform != null);
+    }
+
+    @Override
+    public Group group(String name) {
+        return sharedThreads == 0
+                ? Scheduler.super.group(name)
+                : new SharingGroup(
+                        this::nanoTime,
+                        this::worker,
+                        new SharedThreads(this::nanoTime, threads.apply(name + "-"), sharedThreads));
     }
 
     @Override
@@ -94,88 +112,5 @@ public final class ThreadScheduler implements Scheduler {
             LockSupport.parkNanos(AWAIT_STEP);
         }
         return true;
-    }
-
-    /**
-     * No wake-up is lost: the waker writes {@code signalled} and then reads {@code parked}, and the worker does the
-     * reverse, so at least one sees the other.
-     */
-    private final class ThreadWorker implements Worker {
-
-        private final Job job;
-        private final Thread thread;
-        private volatile boolean signalled;
-        private volatile boolean parked;
-        private volatile boolean stopped;
-
-        ThreadWorker(String name, Job job) {
-            this.job = job;
-            this.thread = (platform != null && job.needsPlatformThread() ? platform : threads)
-                    .apply(name)
-                    .newThread(this::loop);
-            thread.setName(name);
-        }
-
-        @SuppressWarnings("ThreadPriorityCheck") // A virtual thread keeps its carrier until it yields.
-        private void loop() {
-            while (true) {
-                signalled = false;
-                if (stopped) {
-                    break;
-                }
-                long delay = job.runOnce();
-                // A handler that leaves the flag set would otherwise keep this thread from ever parking.
-                Thread.interrupted();
-                if (delay > 0) {
-                    park(delay);
-                } else if (platform != null) {
-                    Thread.yield();
-                }
-            }
-            job.finish();
-        }
-
-        private void park(long delay) {
-            parked = true;
-            if (!signalled) {
-                if (delay == NEVER) {
-                    LockSupport.park(this);
-                } else {
-                    LockSupport.parkNanos(this, delay);
-                }
-            }
-            parked = false;
-        }
-
-        @Override
-        public void start() {
-            thread.start();
-        }
-
-        @Override
-        public void wake() {
-            if (!signalled) {
-                signalled = true;
-                if (parked) {
-                    LockSupport.unpark(thread);
-                }
-            }
-        }
-
-        @Override
-        public void stop() {
-            stopped = true;
-            wake();
-        }
-
-        @Override
-        public void interrupt() {
-            thread.interrupt();
-        }
-
-        @Override
-        public boolean hasEnded() {
-            return !thread.isAlive();
-        }
     }
 }

@@ -72,7 +72,7 @@ class RaceTest {
         AtomicLong answered = new AtomicLong();
         SplittableRandom workersDice = new SplittableRandom(1);
         SplittableRandom dice = new SplittableRandom(2);
-        Scheduler.Worker worker = new ThreadScheduler(prefix -> Thread::new).worker("worker", () -> {
+        Scheduler.Worker worker = new ThreadScheduler(prefix -> Thread::new, 0).worker("worker", () -> {
             answered.set(asked.get());
             dawdle(workersDice);
             return Scheduler.NEVER;

@@ -66,7 +66,7 @@ public final class Rig implements AfterEachCallback {
     }
 
     public static Rig threaded(Function<String, ThreadFactory> threads) {
-        return new Rig(new ThreadScheduler(threads));
+        return new Rig(new ThreadScheduler(threads, 2));
     }
 
     /** Backs off from 100 ms to 30 s, and knows the two exceptions of the API. */

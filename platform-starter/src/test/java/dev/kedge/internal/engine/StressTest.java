@@ -166,7 +166,7 @@ class StressTest {
     @Test
     void aWorkerRunsAfterEveryWakeUp() throws Exception {
         Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
-        Scheduler scheduler = new ThreadScheduler(prefix -> Thread::new);
+        Scheduler scheduler = new ThreadScheduler(prefix -> Thread::new, 0);
         Scheduler.Worker worker = scheduler.worker("worker", () -> {
             for (Runnable request = requests.poll(); request != null; request = requests.poll()) {
                 request.run();

@@ -11,6 +11,7 @@ import dev.kedge.Emitter;
 import dev.kedge.Grouping;
 import dev.kedge.Origin;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -67,6 +68,50 @@ class ThreadsTest {
         rig.runUntil(() -> orders.unfinished() == 1);
         unblocked.countDown();
         rig.runUntil(() -> orders.unfinished() == 0);
+    }
+
+    @Test
+    void boltsThatAllBlockAtOnceHoldUpNeitherAnotherBoltNorItsSpoutsAcks() {
+        int blockers = 30;
+        RigBolt blocking = rig.bolt("blocking")
+                .from("orders", Grouping.ALL)
+                .tasks(blockers)
+                .auto(blockingOn("blocks"));
+        RigSpout payments = rig.spout("payments").reader(call -> call.emit(0, new Item("k", "read")));
+        rig.bolt("other").from("payments");
+        orders.sendMany(100);
+        rig.runUntil(() -> orders.unfinished() == 0);
+
+        orders.send("k", "blocks");
+        payments.sendMany(100);
+
+        rig.runUntil(() -> payments.unfinished() == 0 && blocking.calls().size() == 101 * blockers);
+        assertThat(orders.unfinished()).isEqualTo(1);
+        unblocked.countDown();
+        rig.runUntil(() -> orders.unfinished() == 0);
+    }
+
+    @Test
+    void aFeedThatEmitsKeepsItsOneThreadWhileBoltsShareTheirs() {
+        Set<String> polling = ConcurrentHashMap.newKeySet();
+        Set<String> calling = ConcurrentHashMap.newKeySet();
+        orders.onPoll(() -> polling.add(Thread.currentThread().getName()));
+        orders.onFinished(
+                (message, deadLettered) -> polling.add(Thread.currentThread().getName()));
+        rig.bolt("bolt")
+                .from("orders")
+                .tasks(4)
+                .unrecorded()
+                .auto(call -> calling.add(Thread.currentThread().getName()));
+
+        rig.runUntil(() -> {
+            orders.sendMany(4);
+            return calling.stream().anyMatch(name -> name.startsWith("kedge-shared-"));
+        });
+        rig.runUntil(() -> orders.unfinished() == 0);
+
+        assertThat(polling).containsExactly("kedge-orders-0");
+        assertThat(calling).doesNotContain("kedge-orders-0");
     }
 
     @Test
@@ -164,20 +209,25 @@ class ThreadsTest {
         orders.sendMany(10);
         rig.runUntil(() -> orders.unfinished() == 0);
 
-        for (String name : List.of("kedge-orders-0", "kedge-bolt-0", "kedge-bolt-1")) {
-            Thread thread = named(name);
+        assertThat(threads).anyMatch(thread -> thread.getName().startsWith("kedge-shared-"));
+        for (Thread thread : threads) {
+            if (thread.getName().equals("kedge-watchdog")) {
+                continue;
+            }
             rig.runUntil(() -> {
                 long parks = parksOf(thread);
-                return !rig.scheduler()
-                        .await(
-                                () -> thread.getState() != Thread.State.WAITING || parksOf(thread) != parks,
-                                ofMillis(60));
+                return !thread.isAlive()
+                        || !rig.scheduler()
+                                .await(
+                                        () -> thread.getState() != Thread.State.WAITING || parksOf(thread) != parks,
+                                        ofMillis(60));
             });
         }
     }
 
     private static long parksOf(Thread thread) {
-        return ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId()).getWaitedCount();
+        ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(thread.getId());
+        return info == null ? -1 : info.getWaitedCount();
     }
 
     @ParameterizedTest
@@ -226,8 +276,8 @@ class ThreadsTest {
         orders.sendMany(2);
 
         rig.runUntil(() -> orders.unfinished() == 0);
-        used.removeIf(name -> name.matches("kedge-flood-[01]-paired-.*"));
-        assertThat(used).containsExactlyInAnyOrder("kedge-flood-0", "kedge-flood-1");
+        assertThat(used).isNotEmpty().allMatch(name -> name.matches("kedge-(flood-[01](-paired-.*)?|shared-.*)"));
+        assertThat(threads).noneMatch(thread -> thread.getName().startsWith("kedge-paired"));
         assertThat(rig.engine()
                         .stats()
                         .sum(

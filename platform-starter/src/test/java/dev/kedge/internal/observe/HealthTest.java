@@ -91,11 +91,17 @@ class HealthTest {
                 .run(context -> {
                     CountDownLatch release = new CountDownLatch(1);
                     Script script = context.getBean(Script.class);
-                    script.behaviour = (order, tuple) -> release.await();
+                    CompletableFuture<Thread> caller = new CompletableFuture<>();
+                    script.behaviour = (order, tuple) -> {
+                        caller.complete(Thread.currentThread());
+                        release.await();
+                    };
                     script.send("France", 1);
 
                     soon().untilAsserted(() -> assertThat(detail(context, "hung"))
-                            .contains("Task 0 of 'charge' has been in one call", "kedge-charge-0"));
+                            .contains(
+                                    "Task 0 of 'charge' has been in one call",
+                                    "on the thread " + caller.get().getName()));
                     assertThat(probe(context, "liveness")).isEqualTo(Status.DOWN);
                     assertThat(probe(context, "readiness")).isEqualTo(Status.UP);
 

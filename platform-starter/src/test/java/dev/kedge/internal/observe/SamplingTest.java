@@ -14,7 +14,7 @@ class SamplingTest {
 
     @Test
     void aBusyHandlerIsSeldomAttendedAndAQuietStartDoesNotSkewTheShares() {
-        CallSampler pace = new CallSampler();
+        CallSampler pace = new CallSampler(1);
         int calls = 2_000_000;
         int attended = 0;
         for (int call = 0; call < calls; call++) {
