@@ -33,6 +33,10 @@ public final class TopicMonitor implements Progress, AutoCloseable {
 
     private static final Duration PERIOD = Duration.ofSeconds(1);
     private static final Duration PERIOD_FOR_PROGRESS = Duration.ofMillis(500);
+
+    /** After this long with no news, progress is read no more often than the rest. */
+    private static final Duration QUIET = Duration.ofSeconds(10);
+
     private static final Duration LISTING = Duration.ofSeconds(5);
     private static final Duration HOP_CREATION = Duration.ofSeconds(30);
     private static final Duration RENEWAL = Duration.ofHours(1);
@@ -57,6 +61,7 @@ public final class TopicMonitor implements Progress, AutoCloseable {
     private long replayTopicDue = System.nanoTime();
     private long listingDue = System.nanoTime();
     private long completeAt = System.nanoTime();
+    private long changedAt = System.nanoTime();
     private List<String> matching = List.of();
 
     public TopicMonitor(
@@ -121,7 +126,8 @@ public final class TopicMonitor implements Progress, AutoCloseable {
                 }
             }
             asked = true;
-            LockSupport.parkNanos((progressWanted ? PERIOD_FOR_PROGRESS : PERIOD).toNanos());
+            boolean lively = progressWanted && System.nanoTime() - changedAt < QUIET.toNanos();
+            LockSupport.parkNanos((lively ? PERIOD_FOR_PROGRESS : PERIOD).toNanos());
         }
     }
 
@@ -155,6 +161,8 @@ public final class TopicMonitor implements Progress, AutoCloseable {
                     Positions.offsetIn(starts, each),
                     Positions.offsetIn(ends, each))));
             missing.forEach(topic -> partitions.add(progressOf(new TopicPartition(topic, 0), null, 0, 0)));
+            Reading before = reading;
+            changedAt = before != null && before.partitions().equals(partitions) ? changedAt : askedAtNanos;
             reading = new Reading(askedAt, List.copyOf(partitions));
         }
         renewReplayOffsets(topics.keySet());
