@@ -119,7 +119,7 @@ public final class HopFeature implements Feature, InTransit, Troubles {
     }
 
     private TaskFactory.OfBolt sinkOf(Hop hop, RunContext run) {
-        List<Sink> senders = hops().senders(hop, (edge, bytes) -> run.observer().crossed(edge, bytes));
+        List<Sink> senders = hops().senders(hop, run.observer()::crossingsOf);
         List<Edge> inputs = run.engine().topology().inputsOf(hop.sink());
         Map<Edge, Handler> handlers = new HashMap<>();
         for (int i = 0; i < inputs.size(); i++) {

@@ -2,6 +2,7 @@ package dev.kedge.internal.engine;
 
 import dev.kedge.Origin;
 import dev.kedge.internal.graph.Edge;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Hears of events that counters cannot describe. It is called on the engine's threads, and must be quick. */
@@ -41,6 +42,8 @@ public interface Observer {
         return null;
     }
 
-    /** A tuple of this many bytes was handed to the broker, to cross a declared edge between replicas. */
-    default void crossed(Edge edge, int bytes) {}
+    /** What hears the bytes of each tuple that crosses a declared edge between replicas. It is asked once per task and run. */
+    default IntConsumer crossingsOf(Edge edge) {
+        return bytes -> {};
+    }
 }

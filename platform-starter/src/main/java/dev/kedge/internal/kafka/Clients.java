@@ -381,9 +381,16 @@ public final class Clients {
     }
 
     private Map<String, Object> named(Map<String, Object> config, String role) {
-        config.put(
-                CommonClientConfigs.CLIENT_ID_CONFIG,
-                config.getOrDefault(CommonClientConfigs.CLIENT_ID_CONFIG, name) + "-kedge-" + role);
+        config.put(CommonClientConfigs.CLIENT_ID_CONFIG, clientIdIn(config) + "-kedge-" + role);
         return config;
+    }
+
+    /** What the ids of its consumers start with. */
+    public String consumerIdPrefix() {
+        return clientIdIn(consumers.getConfigurationProperties());
+    }
+
+    private String clientIdIn(Map<String, Object> config) {
+        return String.valueOf(config.getOrDefault(CommonClientConfigs.CLIENT_ID_CONFIG, name));
     }
 }

@@ -165,11 +165,8 @@ public final class TopologyObserver implements Observer {
     }
 
     @Override
-    public void crossed(Edge edge, int bytes) {
-        IntConsumer listener = crossings.get(EdgeStats.Key.of(edge));
-        if (listener != null) {
-            listener.accept(bytes);
-        }
+    public IntConsumer crossingsOf(Edge edge) {
+        return crossings.getOrDefault(EdgeStats.Key.of(edge), bytes -> {});
     }
 
     /** What is wrong that a restart would not mend, without keys, payloads or error messages. */

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -254,8 +255,8 @@ class HopRulesTest extends WithHops {
         }
 
         @Override
-        public void crossed(Edge edge, int bytes) {
-            bySource.put(edge.source(), bytes);
+        public IntConsumer crossingsOf(Edge edge) {
+            return bytes -> bySource.put(edge.source(), bytes);
         }
     }
 

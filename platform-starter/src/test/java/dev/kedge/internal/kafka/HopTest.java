@@ -25,15 +25,21 @@ import dev.kedge.autoconfigure.KryoCustomizer;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.kafka.App.Replica;
 import dev.kedge.internal.spi.TraceHeaders;
+import dev.kedge.testbed.KafkaBroker;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
@@ -151,7 +157,7 @@ class HopTest extends WithHops {
         replica.operations().resume("in");
         app.awaitNoLag();
         ConsumerRecord<byte[], byte[]> shared = app.topics.read(hop("far")).stream()
-                .filter(record -> record.value()[0] == 'P')
+                .filter(HopTest::isCompact)
                 .findFirst()
                 .orElseThrow();
         Origin origin = new Origin("__hop.far", hop("far"), shared.partition(), shared.offset());
@@ -166,6 +172,109 @@ class HopTest extends WithHops {
         awaitLetters("far", 1);
         assertThat(replica.probe().seen.stream().map(Tuple::id).distinct().count())
                 .isBetween(499L, 500L);
+    }
+
+    private static boolean isCompact(ConsumerRecord<byte[], byte[]> record) {
+        return record.value()[0] == 'K' && record.value()[1] == 2;
+    }
+
+    @Bolt("relay")
+    static class Relay {
+        @Input(from = "near", stream = "events", groupBy = "key")
+        List<Event> take(Event event) {
+            return List.of(event, event);
+        }
+    }
+
+    @Bolt("last")
+    record Last(Probe probe) {
+        @Input(from = "relay", groupBy = "text")
+        void take(Event event, Tuple tuple) {
+            probe.seen.add(tuple);
+        }
+    }
+
+    @Test
+    void aTupleIsTheSameAfterTwoHopsInCompactParcels() {
+        Class<?>[] beans = {Events.class, Near.class, Relay.class, Last.class};
+        Probe crossed = app.partitions(1).start(beans).probe();
+        app.send(0, event("first", "first"));
+        eventually().until(() -> crossed.seen.size() == 2);
+
+        app.send(
+                0,
+                IntStream.range(0, 500)
+                        .mapToObj(i -> event("k" + i, "t" + i % 5))
+                        .toList());
+        Probe stayed = app.with("kedge.distributed=false", "kedge.name=" + app.name + ".single")
+                .start(beans)
+                .probe();
+
+        eventually().until(() -> crossed.seen.size() == 1002 && stayed.seen.size() == 1002);
+        assertThat(crossed.seen.stream().map(HopTest::describe).collect(Collectors.toSet()))
+                .hasSize(1002)
+                .isEqualTo(stayed.seen.stream().map(HopTest::describe).collect(Collectors.toSet()));
+        assertThat(app.topics.read(hop("relay"))).anyMatch(HopTest::isCompact);
+        assertThat(app.topics.read(hop("last"))).anyMatch(HopTest::isCompact);
+    }
+
+    @Test
+    void aTupleOfACompactParcelIsDeadLetteredAloneAndReplayedWithItsId() {
+        Replica replica = startWithItsHopKnown();
+        replica.probe().action = Probe.rejecting("bad"::equals).action;
+        app.send(
+                0,
+                IntStream.range(0, 500)
+                        .mapToObj(i -> event("k", i % 100 == 50 ? "bad" : "t" + i))
+                        .toList());
+
+        List<ConsumerRecord<byte[], byte[]>> letters = awaitLetters("far", 5);
+        awaitDrained("far");
+        replica.probe().action = text -> {};
+        replica.probe().seen.clear();
+
+        assertThat(app.topics.read(hop("far"))).anyMatch(HopTest::isCompact);
+        assertThat(letters)
+                .allSatisfy(letter -> assertThat(
+                                letter.headers().lastHeader("kedge-hop-frame").value())
+                        .startsWith('K', 1));
+        assertThat(replica.operations().replayDeadLetters("__hop.far")).isEqualTo(5);
+        eventually().until(() -> replica.probe().seen.size() == 5);
+        assertThat(replica.probe().seen)
+                .extracting(Tuple::id)
+                .containsExactlyInAnyOrderElementsOf(letters.stream()
+                        .map(letter -> header(letter, "kedge-id"))
+                        .toList());
+    }
+
+    @Test
+    void whileAnEarlierReleaseReadsTheHopParcelsAreInItsLayout() {
+        app.topics.create(hop("far"), 6);
+        Map<String, Object> config = Map.of(
+                "bootstrap.servers",
+                KafkaBroker.shared().bootstrapServers(),
+                "group.id",
+                hop("far"),
+                "client.id",
+                app.name + "-kedge-__hop.far-0",
+                "enable.auto.commit",
+                false);
+        try (Consumer<byte[], byte[]> earlier =
+                new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            earlier.subscribe(List.of(hop("far")));
+            eventually()
+                    .pollInSameThread()
+                    .until(() -> earlier.poll(Duration.ofMillis(50)).isEmpty()
+                            && !earlier.assignment().isEmpty());
+            app.partitions(1).start(BEANS);
+        }
+
+        eventually().until(() -> {
+            app.send(0, Collections.nCopies(200, event("k", "t")));
+            return app.topics.read(hop("far")).stream().anyMatch(record -> record.value()[0] == 'P');
+        });
+
+        assertThat(app.topics.read(hop("far"))).noneMatch(HopTest::isCompact);
     }
 
     /** Tuples go one to a record until the sender has learned the hop's partitions. */

@@ -4,6 +4,7 @@ import dev.kedge.Grouping;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.engine.Progress;
 import dev.kedge.internal.graph.Edge;
+import dev.kedge.internal.kafka.consumer.KafkaMessage;
 import dev.kedge.internal.kafka.hop.Hop;
 import dev.kedge.internal.scheduler.Scheduler;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** The topics of a simulation's spouts and hops. */
 final class Broker {
@@ -96,7 +98,23 @@ final class Broker {
                 topic.partitions.get(global ? 0 : visit.token().group() % topic.partitions.size());
         topic.append(
                 partition,
-                new SourceRecord(tuple.path(), topic.nextOrigin(partition), visit.token(), now, now, relayed));
+                new SourceRecord(
+                        pathFromItsParts(tuple), topic.nextOrigin(partition), visit.token(), now, now, relayed));
+    }
+
+    /** As the reader of a compact parcel puts it together. */
+    private String pathFromItsParts(Delivery tuple) {
+        if (!(tuple.message() instanceof KafkaMessage message)) {
+            return tuple.path();
+        }
+        ConsumerRecord<byte[], byte[]> read = message.record();
+        String path =
+                topic(read.topic()).partitions.get(read.partition()).records.get((int) read.offset()).id
+                        + tuple.steps();
+        if (!path.equals(tuple.path())) {
+            throw world.broken(new AssertionError("The parts of " + tuple.path() + " make " + path));
+        }
+        return path;
     }
 
     /** Confirms the letter later, or refuses it. The topic is null for a pane or a timer, which stays in the store. */

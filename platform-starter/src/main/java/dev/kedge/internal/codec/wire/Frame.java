@@ -14,14 +14,33 @@ import org.jspecify.annotations.Nullable;
  */
 public record Frame(
         int input,
-        String id,
+        FrameId frameId,
         int sourceTask,
         long eventTime,
-        List<Origin> origins,
         Map<String, String> annotations,
         @Nullable Object key,
         Object payload) {
 
     /** The event time of a tuple whose spout's time field was null. */
     public static final long NO_TIME = Long.MIN_VALUE;
+
+    public Frame(
+            int input,
+            String id,
+            int sourceTask,
+            long eventTime,
+            List<Origin> origins,
+            Map<String, String> annotations,
+            @Nullable Object key,
+            Object payload) {
+        this(input, new FrameId.Text(id, origins), sourceTask, eventTime, annotations, key, payload);
+    }
+
+    public String id() {
+        return frameId.text();
+    }
+
+    public List<Origin> origins() {
+        return frameId.origins();
+    }
 }

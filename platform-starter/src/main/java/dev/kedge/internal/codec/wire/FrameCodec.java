@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.zip.CRC32C;
 import org.springframework.core.NestedExceptionUtils;
 
@@ -29,11 +30,19 @@ public final class FrameCodec {
 
     public static final int MAX_BYTES = 8 * 1024 * 1024;
 
-    private static final byte MAGIC = 'K';
+    public static final byte MAGIC = 'K';
+
+    /** This version is a parcel's, so no frame has it. */
+    public static final byte COMPACT_PARCEL = 2;
+
     private static final byte VERSION = 1;
     private static final int PREFIX = 2;
     private static final int CHECKSUM = Integer.BYTES;
     private static final int KEPT_BUFFER = 64 * 1024;
+    private static final int HEAD_ESTIMATE = 192;
+    private static final String CANNOT_CROSS = "The tuple cannot cross replicas: ";
+    private static final String TOO_LARGE =
+            "it is larger than " + MAX_BYTES + " bytes; keep big objects in the StateStore; ";
 
     private final WireValues values;
     private final SpoutNames spouts;
@@ -64,22 +73,53 @@ public final class FrameCodec {
      * @throws NonRetryableException if the tuple is too large or too deep, or holds a class that is not registered
      */
     public byte[] write(Frame frame) {
+        return encode(frame, true);
+    }
+
+    /** As {@link #write}, for a frame with this id. */
+    public SplitFrame split(Frame frame, FrameId.Numbered id) {
+        FrameId.Stem stem = id.stem().renamed(spouts.stored(id.stem().spout()));
+        return new SplitFrame(
+                inputs[frame.input()].id,
+                frame.sourceTask(),
+                new FrameId.Numbered(stem, id.offset(), id.timestamp()),
+                frame.eventTime(),
+                encode(frame, false));
+    }
+
+    /** The bytes that {@link #write} would have given, if they are within the limit. */
+    public static byte[] join(SplitFrame frame) {
+        Output whole = new Output(frame.body().length + HEAD_ESTIMATE, -1);
+        writeHead(whole, frame.edge(), frame.id(), frame.sourceTask(), frame.eventTime(), UnaryOperator.identity());
+        whole.writeBytes(frame.body());
+        whole.writeInt(checksum(whole.getBuffer(), whole.position()));
+        if (whole.position() > MAX_BYTES) {
+            throw new NonRetryableException(CANNOT_CROSS + TOO_LARGE + "it has " + whole.position() + " bytes");
+        }
+        return whole.toBytes();
+    }
+
+    private byte[] encode(Frame frame, boolean whole) {
         out.reset();
         values.reset();
         try {
-            writeHead(frame);
-            inputs[frame.input()].write(values, out, frame.payload());
-            out.writeInt(checksum(out.getBuffer(), out.position()));
+            if (whole) {
+                writeHead(
+                        out,
+                        inputs[frame.input()].id,
+                        frame.frameId(),
+                        frame.sourceTask(),
+                        frame.eventTime(),
+                        spouts::stored);
+            }
+            writeBody(frame);
+            if (whole) {
+                out.writeInt(checksum(out.getBuffer(), out.position()));
+            }
             return out.toBytes();
         } catch (RuntimeException e) {
             boolean large = NestedExceptionUtils.getMostSpecificCause(e) instanceof KryoBufferOverflowException;
-            throw new NonRetryableException(
-                    "The tuple cannot cross replicas: "
-                            + (large
-                                    ? "it is larger than " + MAX_BYTES + " bytes; keep big objects in the StateStore; "
-                                    : "")
-                            + e.getMessage(),
-                    e);
+            throw new NonRetryableException(CANNOT_CROSS + (large ? TOO_LARGE : "") + e.getMessage(), e);
         } finally {
             if (out.getBuffer().length > KEPT_BUFFER) {
                 out = newOutput();
@@ -92,20 +132,25 @@ public final class FrameCodec {
         return values.largestField();
     }
 
-    private void writeHead(Frame frame) {
-        out.writeByte(MAGIC);
-        out.writeByte(VERSION);
-        out.writeInt(inputs[frame.input()].id);
-        out.writeString(frame.id());
-        out.writeVarInt(frame.sourceTask(), true);
-        out.writeLong(frame.eventTime());
-        out.writeVarInt(frame.origins().size(), true);
-        for (Origin origin : frame.origins()) {
-            out.writeString(spouts.stored(origin.spout()));
-            out.writeString(origin.topic());
-            out.writeVarInt(origin.partition(), true);
-            out.writeVarLong(origin.offset(), true);
+    private static void writeHead(
+            Output to, int edge, FrameId id, int sourceTask, long eventTime, UnaryOperator<String> storedName) {
+        to.writeByte(MAGIC);
+        to.writeByte(VERSION);
+        to.writeInt(edge);
+        to.writeString(id.text());
+        to.writeVarInt(sourceTask, true);
+        to.writeLong(eventTime);
+        List<Origin> origins = id.origins();
+        to.writeVarInt(origins.size(), true);
+        for (Origin origin : origins) {
+            to.writeString(storedName.apply(origin.spout()));
+            to.writeString(origin.topic());
+            to.writeVarInt(origin.partition(), true);
+            to.writeVarLong(origin.offset(), true);
         }
+    }
+
+    private void writeBody(Frame frame) {
         out.writeVarInt(frame.annotations().size(), true);
         frame.annotations().forEach((name, value) -> {
             out.writeString(name);
@@ -116,6 +161,7 @@ public final class FrameCodec {
             values.write(out, Keys.visible(frame.key()), Slot.ANY);
             values.reset();
         }
+        inputs[frame.input()].write(values, out, frame.payload());
     }
 
     /**
@@ -131,38 +177,68 @@ public final class FrameCodec {
         if (!isSound(bytes)) {
             throw new UndecodableException("The bytes are not a whole frame: its marker or checksum is wrong");
         }
+        if (bytes[1] == COMPACT_PARCEL) {
+            throw new UndecodableException("The bytes are marked as a parcel, but do not hold its tuples");
+        }
         int input = inputOf(bytes);
         if (input < 0) {
             throw new RetryLaterException((bytes[1] == VERSION
                             ? "The tuple was sent on an edge that this release does not have"
-                            : "The frame is of version " + bytes[1] + ", and this release reads version " + VERSION)
+                            : "The frame is of version " + bytes[1] + ", and this release reads up to version "
+                                    + COMPACT_PARCEL)
                     + ". It waits for a replica that can read it");
         }
-        values.reset();
         Input in = new Input(bytes, 0, bytes.length - CHECKSUM);
         try {
             in.setPosition(PREFIX + Integer.BYTES);
-            Frame frame = new Frame(
-                    input,
-                    readText(in),
-                    in.readVarInt(true),
-                    in.readLong(),
-                    readOrigins(in),
-                    readAnnotations(in),
-                    in.readBoolean() ? Keys.canonical(values.read(in, Slot.ANY)) : null,
-                    inputs[input].read(values, in));
-            if (in.position() != in.limit()) {
-                throw new KryoException("bytes are left over");
-            }
-            return frame;
+            String id = readText(in);
+            int sourceTask = in.readVarInt(true);
+            long eventTime = in.readLong();
+            return readBody(in, input, new FrameId.Text(id, readOrigins(in)), sourceTask, eventTime);
         } catch (RuntimeException e) {
-            throw new UndecodableException("Cannot read the frame: " + e.getMessage(), e);
+            throw undecodable(e);
         }
+    }
+
+    /** As {@link #read(byte[])}. */
+    public Frame read(SplitFrame frame) {
+        int input = ownInput(frame.edge());
+        if (input < 0) {
+            return read(join(frame));
+        }
+        FrameId.Numbered sent = frame.id();
+        FrameId id = new FrameId.Numbered(
+                sent.stem().renamed(spouts.current(sent.stem().spout())), sent.offset(), sent.timestamp());
+        try {
+            return readBody(new Input(frame.body()), input, id, frame.sourceTask(), frame.eventTime());
+        } catch (RuntimeException e) {
+            throw undecodable(e);
+        }
+    }
+
+    private Frame readBody(Input in, int input, FrameId id, int sourceTask, long eventTime) {
+        values.reset();
+        Frame frame = new Frame(
+                input,
+                id,
+                sourceTask,
+                eventTime,
+                readAnnotations(in),
+                in.readBoolean() ? Keys.canonical(values.read(in, Slot.ANY)) : null,
+                inputs[input].read(values, in));
+        if (in.position() != in.limit()) {
+            throw new KryoException("bytes are left over");
+        }
+        return frame;
+    }
+
+    private static UndecodableException undecodable(RuntimeException cause) {
+        return new UndecodableException("Cannot read the frame: " + cause.getMessage(), cause);
     }
 
     /** Whether this is an undamaged frame of a version or an edge that this release does not have. */
     public boolean isForAnotherRelease(byte[] bytes) {
-        return isSound(bytes) && inputOf(bytes) < 0;
+        return isSound(bytes) && bytes[1] != COMPACT_PARCEL && inputOf(bytes) < 0;
     }
 
     /** Whether these bytes are an undamaged frame, of any version. */
@@ -176,13 +252,20 @@ public final class FrameCodec {
             return -1;
         }
         int id = intAt(bytes, PREFIX);
+        int own = ownInput(id);
+        int start = PREFIX + Integer.BYTES;
+        return own >= 0
+                ? own
+                : otherEdges.inputFor(id, () -> readText(new Input(bytes, start, bytes.length - CHECKSUM - start)));
+    }
+
+    private int ownInput(int edge) {
         for (int i = 0; i < inputs.length; i++) {
-            if (inputs[i].id == id) {
+            if (inputs[i].id == edge) {
                 return i;
             }
         }
-        int start = PREFIX + Integer.BYTES;
-        return otherEdges.inputFor(id, () -> readText(new Input(bytes, start, bytes.length - CHECKSUM - start)));
+        return -1;
     }
 
     private List<Origin> readOrigins(Input in) {
@@ -213,7 +296,8 @@ public final class FrameCodec {
         return Collections.unmodifiableMap(annotations);
     }
 
-    private static String readText(Input in) {
+    /** A string that is not null. */
+    public static String readText(Input in) {
         String text = in.readString();
         if (text == null) {
             throw new KryoException("a text is missing");
@@ -221,7 +305,8 @@ public final class FrameCodec {
         return text;
     }
 
-    private static int checksum(byte[] bytes, int length) {
+    /** That with which every layout of a hop's record ends. */
+    public static int checksum(byte[] bytes, int length) {
         CRC32C crc = new CRC32C();
         crc.update(bytes, 0, length);
         return (int) crc.getValue();

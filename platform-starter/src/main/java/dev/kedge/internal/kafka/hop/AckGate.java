@@ -76,8 +76,8 @@ final class AckGate {
     }
 
     /** One thread at a time. Acks are held until the first check that finds no such replica. */
-    void check(Admin admin, Function<Subscription, Admin> adminOf) {
-        long readers = Members.of(admin, hop.topic()).replicasOf(hop.storedSpout());
+    void check(Members ofHop, Function<Subscription, Admin> adminOf) {
+        long readers = ofHop.replicasOf(hop.storedSpout());
         boolean mixed = spouts.stream()
                 .anyMatch(spout -> Members.of(adminOf.apply(spout), Objects.requireNonNull(spout.groupId()))
                                 .replicasOf(spout.storedName())

@@ -48,7 +48,9 @@ final class HopFeed implements Feed<KafkaMessage> {
     }
 
     private static void emit(Call call, KafkaMessage message, FrameCodec codec) {
-        Frame frame = codec.read(Objects.requireNonNullElse(message.record().value(), new byte[0]));
+        Frame frame = message.record() instanceof SplitRecord split
+                ? codec.read(split.frame())
+                : codec.read(Objects.requireNonNullElse(message.record().value(), new byte[0]));
         message.attach(frame);
         BaggageHeaders.carry(message.record().headers(), call);
         if (!frame.annotations().isEmpty()) {
@@ -115,6 +117,11 @@ final class HopFeed implements Feed<KafkaMessage> {
     }
 
     /** Time is kept by the spouts that records first came from. */
+    @Override
+    public boolean keepsTime() {
+        return false;
+    }
+
     @Override
     public void finished(KafkaMessage message, long eventTime, boolean deadLettered) {
         records.finished(message, NO_TIME, deadLettered);

@@ -27,12 +27,15 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.ObjIntConsumer;
+import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -72,11 +75,8 @@ public final class Hops implements InTransit, Troubles {
             ProducerConfig.PARTITIONER_CLASS_CONFIG,
             HopPartitioner.class);
 
-    private static final Map<String, Object> CONSUMER = Map.of(
-            ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest", ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-
     private static final Duration BARRIER_PERIOD = Duration.ofMillis(50);
-    private static final Duration GATE_PERIOD = Duration.ofSeconds(1);
+    private static final Duration READERS_PERIOD = Duration.ofSeconds(1);
     private static final int COMMITS_PER_CHECK = 5;
     private static final int COMMITS_PER_TRIM = 30;
 
@@ -94,6 +94,7 @@ public final class Hops implements InTransit, Troubles {
     private volatile @Nullable PeriodicChecks running;
     private volatile @Nullable UnreadHops unread;
     private volatile Map<Hop, AckGate> gates = Map.of();
+    private volatile Map<Hop, CompactReaders> readers = Map.of();
 
     public Hops(
             Kafka kafka, HopPlan plan, WireFormat format, ChangedInputs changed, boolean distributed, int partitions) {
@@ -123,17 +124,17 @@ public final class Hops implements InTransit, Troubles {
         PeriodicChecks checks = new PeriodicChecks(kafka.connections()::isReachable);
         Trimmer trimmer = new Trimmer(active(), kafka.connections().logins());
         gates = gatesOf(declared, spouts, stateful);
+        readers = active().stream().collect(Collectors.toMap(hop -> hop, hop -> new CompactReaders(hop.topic())));
         if (distributed || !spouts.isEmpty()) {
             guard(checks, trimmer, givesUp, commitInterval.multipliedBy(COMMITS_PER_CHECK));
-            checks.always(BARRIER_PERIOD, "follow its hops", () -> {
+            // Without hops of its own, it waits only for what another release has left in some.
+            checks.always(active().isEmpty() ? READERS_PERIOD : BARRIER_PERIOD, "follow its hops", () -> {
                 gates.values().forEach(AckGate::advance);
                 barriers.advance();
             });
         }
-        if (!gates.isEmpty()) {
-            checks.every(GATE_PERIOD, "see whether every replica reads its hops", this::checkGates);
-        }
         if (!active().isEmpty()) {
+            checks.every(READERS_PERIOD, "see which replicas read its hops", this::checkReaders);
             checks.every(
                     commitInterval.multipliedBy(COMMITS_PER_TRIM),
                     "trim its hop topics, so they grow",
@@ -172,8 +173,15 @@ public final class Hops implements InTransit, Troubles {
         return made;
     }
 
-    private void checkGates() {
-        gates.values().forEach(gate -> gate.check(admin(), kafka::adminOf));
+    private void checkReaders() {
+        readers.forEach((hop, compact) -> {
+            Members members = Members.of(admin(), hop.topic());
+            compact.check(members);
+            AckGate gate = gates.get(hop);
+            if (gate != null) {
+                gate.check(members, kafka::adminOf);
+            }
+        });
     }
 
     /**
@@ -199,7 +207,7 @@ public final class Hops implements InTransit, Troubles {
                 throw new InvalidTopologyException(stranded);
             }
             ownAreSound.set(true);
-            checkGates();
+            checkReaders();
         } catch (KafkaException | RetryLaterException e) {
             LOG.debug("Hops cannot be looked at yet", e);
         }
@@ -225,16 +233,23 @@ public final class Hops implements InTransit, Troubles {
     /**
      * One task's sinks, in the order of the hop's edges.
      *
-     * @param sizes is told the bytes of each tuple
+     * @param sizes gives what is told the bytes of each tuple
      */
-    public List<Sink> senders(Hop hop, ObjIntConsumer<Edge> sizes) {
+    public List<Sink> senders(Hop hop, Function<Edge, IntConsumer> sizes) {
         TopicWriter writer = kafka.connections().writer(topicOf(hop), PRODUCER);
         writer.prepare();
         FrameCodec codec = codec(hop);
         Packer packer = new Packer(hop.topic(), writer);
         AckGate gate = gates.get(hop);
+        CompactReaders compact = Objects.requireNonNull(readers.get(hop));
         return IntStream.range(0, hop.edges().size())
-                .<Sink>mapToObj(input -> new HopSender(hop, input, codec, packer, sizes))
+                .<Sink>mapToObj(input -> new HopSender(
+                        hop,
+                        input,
+                        codec,
+                        packer,
+                        compact::areAll,
+                        sizes.apply(hop.edges().get(input))))
                 .map(sender -> gate == null ? sender : gate.around(sender))
                 .toList();
     }
@@ -279,9 +294,16 @@ public final class Hops implements InTransit, Troubles {
         return new TopicSpec(hop.topic(), partitions, TOPIC, null);
     }
 
-    private static Subscription subscription(Hop hop, int tasks) {
+    private Subscription subscription(Hop hop, int tasks) {
+        Map<String, Object> consumer = Map.of(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest",
+                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                false,
+                ConsumerConfig.CLIENT_ID_CONFIG,
+                kafka.reading(null).consumerIdPrefix() + CompactReaders.MARK);
         return new Subscription(
-                hop.spout(), hop.storedSpout(), tasks, List.of(hop.topic()), hop.topic(), null, false, CONSUMER);
+                hop.spout(), hop.storedSpout(), tasks, List.of(hop.topic()), hop.topic(), null, false, consumer);
     }
 
     private FrameCodec codec(Hop hop) {

@@ -2,6 +2,8 @@ package dev.kedge.internal.kafka.hop;
 
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
+import dev.kedge.internal.codec.wire.FrameCodec;
+import dev.kedge.internal.codec.wire.SplitFrame;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import java.util.Arrays;
@@ -26,7 +28,12 @@ final class Packer {
     private @Nullable RuntimeException refusal;
 
     private static final class Open {
-        final Parcel parcel = new Parcel();
+        final Parcel plain = new Parcel();
+        final CompactParcel compact = new CompactParcel();
+
+        /** The one of those that may hold tuples. */
+        OpenParcel parcel = plain;
+
         CompletableFuture<Void> confirmed = new CompletableFuture<>();
     }
 
@@ -37,26 +44,50 @@ final class Packer {
 
     /** As {@link TopicWriter#send}. The tuples of a parcel are given the same stage. */
     CompletionStage<?> send(Delivery tuple, byte[] key, byte[] frame, @Nullable Headers trace) {
+        Open open = openFor(tuple, key);
+        // A retry goes alone, so that the broker's verdict is on that tuple.
+        boolean alone = trace != null || tuple.isRetry() || !Parcel.suits(frame);
+        if (open != null && (alone || open.parcel != open.plain || !open.plain.hasRoomFor(frame))) {
+            seal(open);
+        }
+        throwIfRefused();
+        if (alone || open == null) {
+            return writer.send(new ProducerRecord<>(topic, null, key, frame, trace));
+        }
+        open.parcel = open.plain;
+        open.plain.add(key, frame);
+        return open.confirmed;
+    }
+
+    /** The same for a tuple that has no trace, and may go in a compact parcel. */
+    CompletionStage<?> send(Delivery tuple, byte[] key, SplitFrame frame) {
+        Open open = openFor(tuple, key);
+        if (open == null || tuple.isRetry() || !CompactParcel.suits(frame)) {
+            return send(tuple, key, FrameCodec.join(frame), null);
+        }
+        if (open.parcel != open.compact || !open.compact.hasRoom()) {
+            seal(open);
+        }
+        throwIfRefused();
+        open.parcel = open.compact;
+        open.compact.add(key, frame);
+        return open.confirmed;
+    }
+
+    private void throwIfRefused() {
+        if (refusal != null) {
+            throw refusal;
+        }
+    }
+
+    /** Null while the topic's partitions are not known. */
+    private @Nullable Open openFor(Delivery tuple, byte[] key) {
         if (!flushDue) {
             flushDue = true;
             tuple.defer(LINGER, this::flush);
             byPartition = Arrays.copyOf(byPartition, writer.partitions());
         }
-        int partitions = byPartition.length;
-        Open open = partitions == 0 ? null : openFor(HopPartitioner.place(key, partitions));
-        // A retry goes alone, so that the broker's verdict is on that tuple.
-        boolean alone = trace != null || tuple.isRetry() || !Parcel.suits(frame);
-        if (open != null && (alone || !open.parcel.hasRoomFor(frame))) {
-            seal(open);
-        }
-        if (refusal != null) {
-            throw refusal;
-        }
-        if (alone || open == null) {
-            return writer.send(new ProducerRecord<>(topic, null, key, frame, trace));
-        }
-        open.parcel.add(key, frame);
-        return open.confirmed;
+        return byPartition.length == 0 ? null : openFor(HopPartitioner.place(key, byPartition.length));
     }
 
     private Open openFor(int partition) {

@@ -6,7 +6,6 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
@@ -14,7 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
  * Kedge does on a tuple. docs/stored-formats.md gives the layout. Any later layout must look like a {@linkplain
  * FrameCodec frame} of a later version, so that this release waits at it and does not take it for damage.
  */
-final class Parcel {
+final class Parcel implements OpenParcel {
 
     static final int MOST_BYTES = 16 * 1024;
     static final int MOST_TUPLES = 256;
@@ -48,19 +47,20 @@ final class Parcel {
         tuples++;
     }
 
-    int tuples() {
+    @Override
+    public int tuples() {
         return tuples;
     }
 
-    /** That of its first tuple, which places it as it would any of them. */
-    byte[] key() {
+    @Override
+    public byte[] key() {
         return Arrays.copyOfRange(bytes, PREFIX, PREFIX + KEY);
     }
 
-    /** Returns the record's value, and starts afresh. A lone frame goes as it is. */
-    byte[] seal() {
+    @Override
+    public byte[] seal() {
         if (tuples > 1) {
-            buffer.putInt(checksum(bytes, buffer.position()));
+            buffer.putInt(FrameCodec.checksum(bytes, buffer.position()));
         }
         byte[] value = Arrays.copyOfRange(bytes, tuples > 1 ? 0 : PREFIX + ENTRY_HEAD, buffer.position());
         buffer.position(PREFIX);
@@ -74,6 +74,9 @@ final class Parcel {
      */
     static List<ConsumerRecord<byte[], byte[]>> unpack(ConsumerRecord<byte[], byte[]> record) {
         byte[] value = record.value();
+        if (value != null && CompactParcel.isSound(value)) {
+            return CompactParcel.unpack(record);
+        }
         if (value == null || !isSound(value)) {
             return List.of(record);
         }
@@ -112,13 +115,7 @@ final class Parcel {
         return end >= PREFIX
                 && value[0] == MAGIC
                 && value[1] == VERSION
-                && wrap(value).getInt(end) == checksum(value, end);
-    }
-
-    private static int checksum(byte[] bytes, int length) {
-        CRC32C crc = new CRC32C();
-        crc.update(bytes, 0, length);
-        return (int) crc.getValue();
+                && wrap(value).getInt(end) == FrameCodec.checksum(value, end);
     }
 
     private static ByteBuffer wrap(byte[] bytes) {

@@ -161,7 +161,8 @@ class DamagedFramesTest {
         for (int position : new int[] {1, 2}) {
             byte[] bytes = untyped.write(frame("a"));
             assertThat(untyped.isForAnotherRelease(bytes)).isFalse();
-            bytes[position]++;
+            // The next version is that of a compact parcel.
+            bytes[position] = (byte) (bytes[position] + 2);
             assertThat(untyped.isForAnotherRelease(bytes)).isFalse();
 
             assertThat(untyped.isForAnotherRelease(sealed(bytes))).isTrue();

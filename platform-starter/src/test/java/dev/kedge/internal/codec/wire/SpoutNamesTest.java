@@ -40,4 +40,25 @@ class SpoutNamesTest {
         assertThat(codecOf("sales").write(frameOf("sales"))).isEqualTo(before);
         assertThat(codecOf("sales").read(before)).isEqualTo(frameOf("sales"));
     }
+
+    @Test
+    void soAreThoseOfACompactParcel() {
+        Frame sent = numbered("sales");
+        SplitFrame split = codecOf("sales").split(sent, (FrameId.Numbered) sent.frameId());
+
+        assertThat(FrameCodec.join(split)).isEqualTo(codecOf("orders").write(numbered("orders")));
+        assertThat(codecOf("orders").read(split)).isEqualTo(numbered("orders"));
+        assertThat(codecOf("sales").read(split)).isEqualTo(sent);
+    }
+
+    private static Frame numbered(String spout) {
+        return new Frame(
+                0,
+                new FrameId.Numbered(new FrameId.Stem(spout, "topic", 1, "/s"), 42, 7),
+                0,
+                5,
+                Map.of(),
+                null,
+                "text");
+    }
 }

@@ -11,6 +11,8 @@ import static org.mockito.Mockito.when;
 
 import dev.kedge.NonRetryableException;
 import dev.kedge.RetryLaterException;
+import dev.kedge.internal.codec.wire.FrameId;
+import dev.kedge.internal.codec.wire.SplitFrame;
 import dev.kedge.internal.engine.Delivery;
 import dev.kedge.internal.kafka.producer.TopicWriter;
 import java.util.ArrayDeque;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -60,10 +63,14 @@ class PackerTest {
     }
 
     private CompletableFuture<?> send(String frame, boolean retry) {
+        return packer.send(tuple(retry), KEY, frame.getBytes(UTF_8), null).toCompletableFuture();
+    }
+
+    private Delivery tuple(boolean retry) {
         Delivery tuple = mock(Delivery.class);
         when(tuple.isRetry()).thenReturn(retry);
         doAnswer(call -> deferred.add(call.getArgument(1))).when(tuple).defer(anyLong(), any());
-        return packer.send(tuple, KEY, frame.getBytes(UTF_8), null).toCompletableFuture();
+        return tuple;
     }
 
     private void linger() {
@@ -89,6 +96,29 @@ class PackerTest {
 
         writes.get(0).answer().complete(null);
         assertThat(stages).allSatisfy(stage -> assertThat(stage).isCompleted());
+    }
+
+    @Test
+    void tuplesOfBothLayoutsStayInOrderAndARetryOrALargeOneGoesAlone() {
+        sendSplit("a", false);
+        sendSplit("b", false);
+        var unused = send("c");
+        sendSplit("d", false);
+        sendSplit("e", true);
+        sendSplit("f", false);
+        sendSplit(LARGE + "g", false);
+        linger();
+
+        assertThat(written().stream()
+                        .map(frames -> frames.stream()
+                                .map(frame -> frame.replaceAll("(?s).*<x*(.)>.*", "$1"))
+                                .collect(Collectors.joining())))
+                .containsExactly("ab", "c", "d", "e", "f", "g");
+    }
+
+    private void sendSplit(String body, boolean retry) {
+        FrameId.Numbered id = new FrameId.Numbered(new FrameId.Stem("in", "in", 0, ""), 1, 2);
+        packer.send(tuple(retry), KEY, new SplitFrame(0, 0, id, 2, ("<" + body + ">").getBytes(UTF_8)));
     }
 
     @Test
