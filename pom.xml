@@ -41,6 +41,7 @@
     <module>verification/testbed</module>
     <module>verification/fault-harness</module>
     <module>verification/deploy-checks</module>
+    <module>verification/races</module>
   </modules>
 
   <properties>

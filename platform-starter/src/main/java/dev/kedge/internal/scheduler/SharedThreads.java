@@ -6,7 +6,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +25,7 @@ final class SharedThreads {
 
     private final LongSupplier clock;
     private final ThreadFactory factory;
+    private final Parking parking;
     private final int most;
     private final List<Member> members = new ArrayList<>();
     private final Deque<Member> queue = new ArrayDeque<>();
@@ -51,7 +51,8 @@ final class SharedThreads {
         LEAVING
     }
 
-    SharedThreads(LongSupplier clock, ThreadFactory factory, int most) {
+    SharedThreads(LongSupplier clock, ThreadFactory factory, Parking parking, int most) {
+        this.parking = parking;
         this.clock = clock;
         this.factory = factory;
         this.most = most;
@@ -162,7 +163,7 @@ final class SharedThreads {
             }
             awake += start ? 1 : woken.size();
         }
-        woken.forEach(SharedThreads::unpark);
+        woken.forEach(this::unpark);
         if (start) {
             factory.newThread(() -> new Runner().run()).start();
         }
@@ -199,9 +200,9 @@ final class SharedThreads {
         return parked.pop();
     }
 
-    private static void unpark(@Nullable Runner runner) {
+    private void unpark(@Nullable Runner runner) {
         if (runner != null) {
-            LockSupport.unpark(runner.thread);
+            parking.unpark(runner.thread);
         }
     }
 
@@ -247,11 +248,7 @@ final class SharedThreads {
                     unpark(helper);
                     return member;
                 }
-                if (wait == Scheduler.NEVER) {
-                    LockSupport.park(this);
-                } else {
-                    LockSupport.parkNanos(this, wait);
-                }
+                parking.park(wait);
                 Thread.interrupted();
             }
         }

@@ -68,7 +68,7 @@ public final class ThreadScheduler implements Scheduler {
     @Override
     public Worker worker(String name, Job job) {
         ThreadFactory factory = (platform != null && job.needsPlatformThread() ? platform : threads).apply(name);
-        return new ThreadWorker(name, job, factory, platform != null);
+        return new ThreadWorker(name, job, factory, Parking.SYSTEM, platform != null);
     }
 
     @Override
@@ -78,7 +78,7 @@ public final class ThreadScheduler implements Scheduler {
                 : new SharingGroup(
                         this::nanoTime,
                         this::worker,
-                        new SharedThreads(this::nanoTime, threads.apply(name + "-"), sharedThreads));
+                        new SharedThreads(this::nanoTime, threads.apply(name + "-"), Parking.SYSTEM, sharedThreads));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.kedge.internal.scheduler;
 
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * Runs one job on a thread of its own. No wake-up is lost: the waker writes {@code signalled} and then reads {@code
@@ -11,13 +10,15 @@ final class ThreadWorker implements Scheduler.Worker {
 
     private final Scheduler.Job job;
     private final Thread thread;
+    private final Parking parking;
     private final boolean yields;
     private volatile boolean signalled;
     private volatile boolean parked;
     private volatile boolean stopped;
 
     /** @param yields whether to give up the processor between runs, as a virtual thread must */
-    ThreadWorker(String name, Scheduler.Job job, ThreadFactory threads, boolean yields) {
+    ThreadWorker(String name, Scheduler.Job job, ThreadFactory threads, Parking parking, boolean yields) {
+        this.parking = parking;
         this.job = job;
         this.yields = yields;
         this.thread = threads.newThread(this::loop);
@@ -46,11 +47,7 @@ final class ThreadWorker implements Scheduler.Worker {
     private void park(long delay) {
         parked = true;
         if (!signalled) {
-            if (delay == Scheduler.NEVER) {
-                LockSupport.park(this);
-            } else {
-                LockSupport.parkNanos(this, delay);
-            }
+            parking.park(delay);
         }
         parked = false;
     }
@@ -65,7 +62,7 @@ final class ThreadWorker implements Scheduler.Worker {
         if (!signalled) {
             signalled = true;
             if (parked) {
-                LockSupport.unpark(thread);
+                parking.unpark(thread);
             }
         }
     }

@@ -54,7 +54,7 @@ class SharingGroupTest {
 
     private final List<Scheduler.Worker> workers = new ArrayList<>();
     private final CountDownLatch released = new CountDownLatch(1);
-    private final SharedThreads shared = new SharedThreads(real::nanoTime, threadsNamed("shared"), 2);
+    private final SharedThreads shared = new SharedThreads(real::nanoTime, threadsNamed("shared"), Parking.SYSTEM, 2);
     private final Scheduler.Group group = groupOn(time::get);
 
     private ThreadFactory threadsNamed(String prefix) {
