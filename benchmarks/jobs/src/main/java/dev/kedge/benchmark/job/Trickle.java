@@ -19,6 +19,10 @@ import org.apache.kafka.common.serialization.StringSerializer;
  */
 public final class Trickle implements Job {
 
+    /** The contender that is measured only when it has had no input for long enough that the compiler rests too. */
+    public static final String IDLE = "idle";
+
+    private static final int WARM_UPS_TO_SETTLE = 5;
     private static final Duration BETWEEN_ORDERS = Duration.ofMillis(10);
     private static final double WARM_UP_SHARE = 0.35;
 
@@ -56,6 +60,14 @@ public final class Trickle implements Job {
             }
         }));
         addLatencies(figures, start.join(), warmUp);
+        if (trial.contender().equals(IDLE)) {
+            Stopwatch.sleep(trial.warmUp().multipliedBy(WARM_UPS_TO_SETTLE));
+            for (int i = 0; i < trial.repeats(); i++) {
+                // Longer than a repeat, because the system counts a process's CPU time in steps of 10 ms.
+                stopwatch.idle(trial.repeatTime().multipliedBy(3));
+            }
+            return figures;
+        }
 
         Stopwatch.sleep(Database.STATISTICS_DELAY);
         figures.add(Metric.IDLE_TRANSACTIONS, database.transactionsPerSecond(() -> stopwatch.idle(timed.dividedBy(2))));

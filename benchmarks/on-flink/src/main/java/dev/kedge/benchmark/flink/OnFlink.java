@@ -25,6 +25,7 @@ public final class OnFlink {
                 tuned(trial.contender().equals("rocksdb"), trial.properties()));
         switch (trial.job()) {
             case MINUTE_SUMS -> MinuteSumsPipeline.addTo(flink, trial.servers());
+            case ORDER_SUMS -> OrderSumsPipeline.addTo(flink, trial.servers());
             case RUNNING_TOTALS -> RunningTotalsPipeline.addTo(flink, trial.servers());
             default -> throw new IllegalArgumentException("Flink does not run " + trial.job());
         }

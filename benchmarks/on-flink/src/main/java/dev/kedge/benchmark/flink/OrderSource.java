@@ -18,7 +18,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Reads JSON orders, and regroups only a key and an amount, as a tuple: the type that Flink serializes fastest. */
+/** Reads orders, and regroups only a key and an amount, as a tuple: the type that Flink serializes fastest. */
 final class OrderSource {
 
     private static final ObjectReader ORDERS = new JsonMapper().readerFor(Order.class);
@@ -29,13 +29,20 @@ final class OrderSource {
 
     static KeyedStream<Tuple2<String, Long>, String> amountsBy(
             Key key, StreamExecutionEnvironment flink, Trial.Servers servers) {
+        return read(new Parser(key), flink, servers);
+    }
+
+    static KeyedStream<Tuple2<String, Long>, String> read(
+            KafkaRecordDeserializationSchema<Tuple2<String, Long>> parser,
+            StreamExecutionEnvironment flink,
+            Trial.Servers servers) {
         Properties config = new Properties();
         config.putAll(servers.consumerConfig());
         KafkaSource<Tuple2<String, Long>> source = KafkaSource.<Tuple2<String, Long>>builder()
                 .setProperties(config)
                 .setGroupId(servers.group())
                 .setTopics(servers.topic())
-                .setDeserializer(new Parser(key))
+                .setDeserializer(parser)
                 .build();
         return flink.fromSource(source, WatermarkStrategy.noWatermarks(), "orders")
                 .keyBy(sale -> sale.f0, Types.STRING);

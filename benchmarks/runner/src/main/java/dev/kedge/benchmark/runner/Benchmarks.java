@@ -49,8 +49,8 @@ public final class Benchmarks implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (options.repeats < 1 || options.scale <= 0) {
-            throw new ParameterException(new CommandLine(this), "--repeats and --scale must be more than 0");
+        if (options.repeats < 1 || options.jvms < 1 || options.scale <= 0) {
+            throw new ParameterException(new CommandLine(this), "--repeats, --jvms and --scale must be more than 0");
         }
         if (options.events < Generator.FEWEST_EVENTS) {
             throw new ParameterException(new CommandLine(this), "--events must be at least " + Generator.FEWEST_EVENTS);
@@ -99,10 +99,18 @@ public final class Benchmarks implements Callable<Integer> {
     }
 
     private void run(Workload workload, Servers servers) throws IOException {
-        Results results = Results.none(conditions("%d repeats at scale %s".formatted(options.repeats, options.scale)));
+        Results results = Results.none(conditions(
+                "%d JVMs of %d repeats at scale %s".formatted(options.jvms, options.repeats, options.scale)));
+        for (int turn = 1; turn <= options.jvms; turn++) {
+            runInTurn(workload, servers, results, turn);
+        }
+        System.out.println("\n" + Tables.of(workload, results));
+    }
+
+    private void runInTurn(Workload workload, Servers servers, Results results, int turn) throws IOException {
         int position = 0;
         for (Entry listed : workload.entries()) {
-            Path directory = options.out.resolve(workload.name()).resolve(Integer.toString(++position));
+            Path directory = options.out.resolve(workload.name()).resolve(++position + "-" + turn);
             if (!isChosen(listed)) {
                 continue;
             }
@@ -118,7 +126,6 @@ public final class Benchmarks implements Callable<Integer> {
             results.writeTo(fileOf(workload));
             report();
         }
-        System.out.println("\n" + Tables.of(workload, results));
     }
 
     /** The peers either have no database, or speak PostgreSQL's SQL. */

@@ -2,6 +2,7 @@ package dev.kedge.benchmark.runner;
 
 import dev.kedge.benchmark.job.Metric;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -14,8 +15,11 @@ import java.util.stream.Stream;
  */
 record Comparison(Metric metric, Entry entry, List<Entry> settings, String difference) {
 
-    /** @param ratio of the medians; above 1, it favours Kedge */
-    record Outcome(Entry peer, double ratio) {}
+    /**
+     * @param ratio of the pooled medians; above 1, it favours Kedge
+     * @param range of that ratio, over every pairing of one of Kedge's JVMs with one of the peer's
+     */
+    record Outcome(Entry peer, double ratio, DoubleSummaryStatistics range) {}
 
     /** Empty unless every entry has run, since a setting that is missing might have been the best. */
     Optional<Outcome> outcomeIn(Results results) {
@@ -27,9 +31,18 @@ record Comparison(Metric metric, Entry entry, List<Entry> settings, String diffe
         return settings.stream()
                 .map(peer -> new Outcome(
                         peer,
-                        metric.advantage(ours, results.median(peer, metric).orElseThrow())))
+                        metric.advantage(ours, results.median(peer, metric).orElseThrow()),
+                        rangeIn(results, peer)))
                 .min(Comparator.comparingDouble(Outcome::ratio))
                 // In a very short run, the CPU time can read as zero.
-                .filter(best -> Double.isFinite(best.ratio()));
+                .filter(best -> Double.isFinite(best.ratio())
+                        && Double.isFinite(best.range().getSum()));
+    }
+
+    private DoubleSummaryStatistics rangeIn(Results results, Entry peer) {
+        return results.medians(entry, metric).stream()
+                .flatMapToDouble(ours ->
+                        results.medians(peer, metric).stream().mapToDouble(theirs -> metric.advantage(ours, theirs)))
+                .summaryStatistics();
     }
 }

@@ -5,8 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * One row of a workload: a contender and its settings. An entry that is listed again runs in another JVM, and its
- * repeats are pooled.
+ * One row of a workload: a contender and its settings.
  *
  * @param contender which of the program's implementations of the job
  * @param size as in the trial

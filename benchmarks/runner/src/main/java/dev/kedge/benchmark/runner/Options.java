@@ -20,13 +20,19 @@ final class Options {
     @Parameters(
             paramLabel = "WORKLOAD",
             description =
-                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle,"
+                    "chain, word-count, latency, kafka, distributed, slow-calls, windows, state, business-key, million-keys, trickle, idle,"
                             + " exactly-once, exactly-once-latency, exactly-once-calls (by default, all of these); growth, or its parts growth-kafka, growth-words, growth-trees; soak;"
                             + " nexmark, nexmark-check, nexmark-kill.")
     List<String> names = new ArrayList<>();
 
     @Option(names = "--repeats", description = "Timed stretches in each JVM. Default: ${DEFAULT-VALUE}.")
     int repeats = 5;
+
+    @Option(
+            names = "--jvms",
+            description =
+                    "Runs a workload's rows in turn this many times, each in a new JVM, and pools them. Default: ${DEFAULT-VALUE}.")
+    int jvms = 3;
 
     @Option(
             names = "--scale",

@@ -17,6 +17,7 @@ import static dev.kedge.benchmark.job.Metric.TREND;
 
 import dev.kedge.benchmark.job.Job.Kind;
 import dev.kedge.benchmark.job.Metric;
+import dev.kedge.benchmark.job.Trickle;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,7 +32,7 @@ final class StateWorkloads {
     private StateWorkloads() {}
 
     static List<Workload> all() {
-        return List.of(state(), businessKey(), millionKeys(), trickle());
+        return List.of(state(), businessKey(), millionKeys(), trickle(), idle());
     }
 
     private static Workload state() {
@@ -100,6 +101,16 @@ final class StateWorkloads {
                         Entry.kedge("Kedge, linger 85 ms").sized(orders).with("kedge.state.linger", "85ms"),
                         Entry.kedge("Kedge, 2 tasks").sized(orders).with("kedge.components.sum.parallelism", 2),
                         throughAHop(orders)),
+                List.of());
+    }
+
+    private static Workload idle() {
+        return new Workload(
+                "idle",
+                "A few orders into keyed state, and then a minute with none",
+                Kind.TRICKLE,
+                List.of(IDLE_CPU),
+                List.of(Entry.kedge("Kedge").as(Trickle.IDLE).sized(300)),
                 List.of());
     }
 

@@ -40,7 +40,10 @@ final class Tables {
                 Stream.of(
                         outcome.peer().label(),
                         comparison.metric().heading(),
-                        number(outcome.ratio()) + "×",
+                        number(outcome.ratio()) + "×"
+                                + range(
+                                        outcome.range().getMin(),
+                                        outcome.range().getMax()),
                         comparison.difference()));
     }
 
@@ -48,9 +51,11 @@ final class Tables {
         if (!figures.has(metric)) {
             return "";
         }
-        String least = number(figures.least(metric));
-        String most = number(figures.most(metric));
-        return number(figures.median(metric)) + (least.equals(most) ? "" : " (" + least + "–" + most + ")");
+        return number(figures.median(metric)) + range(figures.least(metric), figures.most(metric));
+    }
+
+    private static String range(double least, double most) {
+        return number(least).equals(number(most)) ? "" : " (" + number(least) + "–" + number(most) + ")";
     }
 
     private static String row(String first, Stream<String> rest) {

@@ -56,8 +56,7 @@ final class Workloads {
                 "Chain: spout → bolt → bolt",
                 Kind.CHAIN,
                 THROUGHPUT,
-                // Two JVMs each, because JVMs differ from one another by more than observability costs.
-                List.of(kedge, unobserved, kedge, unobserved, local, storm, tightStorm, threads),
+                List.of(kedge, storm, unobserved, tightStorm, local, threads),
                 List.of(
                         new Comparison(RATE, kedge, List.of(storm, tightStorm), SAME_AS_STORM),
                         new Comparison(RATE, kedge, List.of(threads), "The threads neither track nor ack a tuple")));
@@ -71,13 +70,19 @@ final class Workloads {
         Entry kedge = Entry.kedge("Kedge").sized(10_000);
         // With more, the acks overflow the acker's queue: Storm is slower, and strands its last batch.
         Entry storm = storm(2500).sized(10_000);
+        Entry many = Entry.kedge("Kedge, 20 + 20 tasks")
+                .sized(10_000)
+                .with("kedge.components.split.parallelism", 20)
+                .with("kedge.components.count.parallelism", 20);
         return new Workload(
                 "word-count",
                 "Word count: ten words a sentence, 2 + 2 tasks",
                 Kind.WORD_COUNT,
                 THROUGHPUT,
-                List.of(kedge, storm),
-                List.of(new Comparison(RATE, kedge, List.of(storm), SAME_AS_STORM)));
+                List.of(kedge, storm, many),
+                List.of(
+                        new Comparison(RATE, kedge, List.of(storm), SAME_AS_STORM),
+                        new Comparison(CPU, many, List.of(kedge), "Each count task gets every twentieth word")));
     }
 
     private static Workload latency() {
@@ -111,7 +116,7 @@ final class Workloads {
                 "CSV orders from Kafka: parse, filter, regroup, sum",
                 Kind.ORDER_SUMS,
                 WITH_BROKER,
-                List.of(kedge, listeners, kedge, listeners, listener, consumer, storm, tightStorm),
+                List.of(kedge, listeners, listener, consumer, storm, tightStorm),
                 List.of(
                         new Comparison(RATE, kedge, List.of(listener, listeners), NO_REGROUPING),
                         new Comparison(RATE, kedge, List.of(consumer), NO_REGROUPING),
@@ -125,6 +130,7 @@ final class Workloads {
                 .with("kedge.distributed", true)
                 .with("kedge.max-pending", 50_000);
         Entry streams = Entry.peer("Kafka Streams", "streams").sized(MANY_ORDERS);
+        Entry flink = Entry.of("Flink", Entry.Program.FLINK).sized(MANY_ORDERS);
         String difference =
                 "Streams sends a merchant and an amount. Kedge adds each tuple's id and origin, by which state counts it once";
         return new Workload(
@@ -132,10 +138,11 @@ final class Workloads {
                 "The same orders, regrouped through a topic",
                 Kind.ORDER_SUMS,
                 WITH_BROKER,
-                List.of(kedge, roomy, streams),
-                Stream.of(kedge, roomy)
-                        .map(entry -> new Comparison(RATE, entry, List.of(streams), difference))
-                        .toList());
+                List.of(kedge, streams, flink, roomy),
+                List.of(
+                        new Comparison(RATE, kedge, List.of(streams), difference),
+                        new Comparison(RATE, roomy, List.of(streams), difference),
+                        new Comparison(RATE, kedge, List.of(flink), "Flink regroups in memory, and writes no topic")));
     }
 
     private static Workload slowCalls() {
@@ -191,14 +198,10 @@ final class Workloads {
                                 .partitioned(40)),
                 growth(
                         "growth-words",
-                        "Keys and tasks (word count)",
+                        "Keys (word count)",
                         Kind.WORD_COUNT,
                         Entry.kedge("10,000 keys, 2 + 2 tasks").sized(10_000),
-                        Entry.kedge("100,000 keys, 2 + 2 tasks").sized(100_000),
-                        Entry.kedge("10,000 keys, 20 + 20 tasks")
-                                .sized(10_000)
-                                .with("kedge.components.split.parallelism", 20)
-                                .with("kedge.components.count.parallelism", 20)),
+                        Entry.kedge("100,000 keys, 2 + 2 tasks").sized(100_000)),
                 growth(
                         "growth-trees",
                         "Open trees (the chain, whose last bolt holds tuples)",

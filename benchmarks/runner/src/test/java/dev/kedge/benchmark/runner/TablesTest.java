@@ -46,7 +46,7 @@ class TablesTest {
         results.add(frugal, new Figures(Map.of(RATE, List.of(100_000.0), CPU, List.of(50.0))));
 
         assertThat(Tables.of(workload, results)).endsWith("""
-                        | Ours | Quick | Records/s | 5× | They walk |
+                        | Ours | Quick | Records/s | 5× (5–10) | They walk |
                         | Ours | Frugal | CPU ns/record | 0.5× | They rest |
                         """);
     }
