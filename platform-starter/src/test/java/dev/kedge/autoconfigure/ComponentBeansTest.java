@@ -1,5 +1,6 @@
 package dev.kedge.autoconfigure;
 
+import dev.kedge.State;
 import static dev.kedge.autoconfigure.Applications.bare;
 import static dev.kedge.autoconfigure.Applications.onThreads;
 import static dev.kedge.autoconfigure.Applications.onVirtualClock;
@@ -201,6 +202,31 @@ class ComponentBeansTest {
             }
 
             assertThat(journal.seen).containsExactly("kedge-ahead-0:1", "kedge-ahead-0:2", "kedge-ahead-0:3");
+        });
+    }
+
+    @Bolt("keeping")
+    static class Keeping {
+        @Autowired
+        Journal journal;
+
+        @Input(from = "words", groupBy = "value")
+        void take(String word, State<String> last) {
+            last.set(word);
+            journal.seen.add(Thread.currentThread().getName());
+        }
+    }
+
+    @Test
+    void soDoesAStatefulBolt() {
+        onThreads(Keeping.class).run(context -> {
+            Journal journal = context.getBean(Journal.class);
+            for (int sent = 1; sent <= 3; sent++) {
+                journal.toEmit.add("word " + sent);
+                await().until(journal.acked::size, equalTo(sent));
+            }
+
+            assertThat(journal.seen).hasSize(3).containsOnly("kedge-keeping-0");
         });
     }
 

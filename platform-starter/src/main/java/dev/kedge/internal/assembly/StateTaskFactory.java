@@ -97,6 +97,12 @@ final class StateTaskFactory extends ForwardingTaskFactory {
                         .collect(Collectors.toUnmodifiableSet()));
     }
 
+    /** A stateful task waits for the store anyway, and each new thread that writes there adds a row. */
+    @Override
+    public boolean keepsThreads(Component component) {
+        return guarded.containsKey(component.name()) || super.keepsThreads(component);
+    }
+
     /** A job that has ended once it has succeeded. */
     long recordGraph() {
         guarded.values().forEach(each -> each.ledger().recordGraph());
