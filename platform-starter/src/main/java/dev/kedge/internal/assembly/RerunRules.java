@@ -6,6 +6,7 @@ import dev.kedge.internal.graph.Topology;
 import dev.kedge.internal.spi.InTransit;
 import dev.kedge.internal.spi.Reruns;
 import dev.kedge.internal.state.DedupRules;
+import dev.kedge.internal.state.IntervalJoin;
 import dev.kedge.internal.state.RerunPermits;
 import dev.kedge.internal.window.StatefulBolt;
 import java.time.Duration;
@@ -69,9 +70,10 @@ public record RerunRules(StateFeature state, Supplier<Assembly> assembly, Suppli
                 .orElseThrow(() -> new IllegalArgumentException(
                         "There is no @Idempotent bolt '%s'. A bolt without state always runs again.%s"
                                 .formatted(name, Problems.suggest(name, known))));
-        if (bolt.inputs().values().stream().anyMatch(rules -> rules.state() != null)) {
+        if (bolt.time() instanceof IntervalJoin
+                || bolt.inputs().values().stream().anyMatch(DedupRules::keepsState)) {
             throw new IllegalArgumentException(
-                    "'%s' has State, which a second call would change twice. Reset and replay it instead"
+                    "'%s' has State, a StateMap or a join, which a second call would change twice. Reset and replay it instead"
                             .formatted(name));
         }
         return bolt;

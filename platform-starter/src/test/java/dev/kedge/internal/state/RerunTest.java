@@ -10,11 +10,13 @@ import static org.mockito.Mockito.when;
 import dev.kedge.Bolt;
 import dev.kedge.Idempotent;
 import dev.kedge.Input;
+import dev.kedge.Join;
 import dev.kedge.Letter;
 import dev.kedge.NonRetryableException;
 import dev.kedge.Origin;
 import dev.kedge.Publish;
 import dev.kedge.State;
+import dev.kedge.StateMap;
 import dev.kedge.Tuple;
 import dev.kedge.internal.spi.Reruns;
 import dev.kedge.internal.state.Accounts.Outside;
@@ -190,6 +192,33 @@ class RerunTest {
                 .isThrownBy(() -> replayRunningAgain("price"))
                 .withMessageContaining("'total' has applied");
         assertThat(outside.charged).hasSize(1);
+    }
+
+    @Bolt("seen")
+    static class Seen {
+        @Input(from = "orders", groupBy = "merchantId")
+        void add(Order order, StateMap<String, Long> amounts) {
+            amounts.put(order.orderId(), order.amount());
+        }
+    }
+
+    @Bolt("pairs")
+    static class Pairs {
+        @Input(from = "orders", groupBy = "orderId")
+        @Input(from = "price", groupBy = "orderId")
+        @Join(within = "1m")
+        void pair(Order order, Order priced) {}
+    }
+
+    @Test
+    void norIsAMapOrAJoin() {
+        runWithTheBug(Orders.class, Price.class, Bill.class, Seen.class, Pairs.class);
+
+        for (String bolt : List.of("seen", "pairs")) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> replayRunningAgain(bolt))
+                    .withMessageContaining("'" + bolt + "' has State, a StateMap or a join");
+        }
     }
 
     @Test
