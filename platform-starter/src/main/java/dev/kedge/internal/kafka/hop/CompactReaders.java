@@ -14,14 +14,16 @@ final class CompactReaders {
     /** Comes after the application's part of the client id, and before Kedge's. */
     static final String MARK = "-hop2";
 
-    /** A replica that is restarting is not in the group, so its absence must last. */
-    static final int CHECKS_AFTER_AN_OLDER = 60;
+    /** An older replica is not in the group while it restarts, so its absence must last. */
+    static final int CHECKS = 60;
 
     private final String topic;
     private volatile boolean all;
 
     /** For the thread that checks. */
-    private int checksToGo = 1;
+    private int checksWithoutOlder;
+
+    private boolean sawOlder;
 
     CompactReaders(String topic) {
         this.topic = topic;
@@ -33,16 +35,14 @@ final class CompactReaders {
 
     /** One thread at a time. */
     void check(Members readers) {
-        if (!readers.all().stream().allMatch(member -> member.clientId().contains(MARK + "-kedge-"))) {
-            if (checksToGo < CHECKS_AFTER_AN_OLDER) {
-                LOG.info(
-                        "An earlier release reads '{}'. Until it has gone, tuples are written in its larger format",
-                        topic);
-            }
-            all = false;
-            checksToGo = CHECKS_AFTER_AN_OLDER;
-        } else if ((readers.stable() || readers.all().isEmpty()) && checksToGo > 0 && --checksToGo == 0) {
-            all = true;
+        boolean older =
+                !readers.all().stream().allMatch(member -> member.clientId().contains(MARK + "-kedge-"));
+        if (older && !sawOlder) {
+            LOG.info(
+                    "An earlier release reads '{}'. Until it has gone, tuples are written in its larger format", topic);
         }
+        sawOlder = older;
+        checksWithoutOlder = older ? 0 : Math.min(CHECKS, readers.exists() ? checksWithoutOlder + 1 : CHECKS);
+        all = checksWithoutOlder == CHECKS;
     }
 }

@@ -13,19 +13,20 @@ import org.apache.kafka.common.errors.GroupIdNotFoundException;
  * The members of a consumer group, by the broker's account.
  *
  * @param stable false while the group rebalances, when it may be waiting for a member that has died
+ * @param exists false if nobody has ever joined it, or the broker has forgotten it
  */
-record Members(Collection<MemberDescription> all, boolean stable) {
+record Members(Collection<MemberDescription> all, boolean stable, boolean exists) {
 
-    private static final Members NONE = new Members(List.of(), true);
+    private static final Members NONE = new Members(List.of(), true, false);
 
     static Members of(Admin admin, String group) {
         try {
             ConsumerGroupDescription description = AdminCalls.await(
                             admin.describeConsumerGroups(List.of(group)).all())
                     .get(group);
-            return description == null
+            return description == null || description.groupState() == GroupState.DEAD
                     ? NONE
-                    : new Members(description.members(), description.groupState() == GroupState.STABLE);
+                    : new Members(description.members(), description.groupState() == GroupState.STABLE, true);
         } catch (GroupIdNotFoundException e) {
             return NONE;
         }

@@ -16,34 +16,41 @@ class CompactReadersTest {
 
     private final CompactReaders readers = new CompactReaders("shop.__hop.gmv");
 
-    private boolean after(boolean stable, String... clientIds) {
+    private boolean after(boolean exists, String... clientIds) {
         List<MemberDescription> members = new ArrayList<>();
         for (String id : clientIds) {
             MemberDescription member = mock(MemberDescription.class);
             when(member.clientId()).thenReturn(id);
             members.add(member);
         }
-        readers.check(new Members(members, stable));
+        readers.check(new Members(members, true, exists));
         return readers.areAll();
     }
 
+    private void assertWaitsForItsChecks(String... clientIds) {
+        for (int i = 1; i < CompactReaders.CHECKS; i++) {
+            assertThat(after(true, clientIds)).isFalse();
+        }
+        assertThat(after(true, clientIds)).isTrue();
+    }
+
     @Test
-    void itTakesOneLookAtAGroupThatIsEmptyOrSettled() {
+    void aHopThatNobodyHasEverReadIsCompactAtOnce() {
         assertThat(readers.areAll()).isFalse();
-        assertThat(after(false, NEWER)).isFalse();
         assertThat(after(false)).isTrue();
-        assertThat(after(false, NEWER)).isTrue();
+        assertThat(after(true, NEWER)).isTrue();
+    }
+
+    @Test
+    void aReplicaThatStartsAllowsForAnOlderOneThatIsRestarting() {
+        assertWaitsForItsChecks();
     }
 
     @Test
     void anOlderReaderCountsAtOnceAndUntilItHasBeenGoneForLong() {
-        assertThat(after(true, NEWER)).isTrue();
-        assertThat(after(false, NEWER, OLDER)).isFalse();
+        assertThat(after(false)).isTrue();
+        assertThat(after(true, NEWER, OLDER)).isFalse();
 
-        for (int i = 1; i < CompactReaders.CHECKS_AFTER_AN_OLDER; i++) {
-            assertThat(after(true, NEWER)).isFalse();
-        }
-
-        assertThat(after(true, NEWER)).isTrue();
+        assertWaitsForItsChecks(NEWER);
     }
 }
