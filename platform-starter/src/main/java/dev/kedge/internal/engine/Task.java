@@ -35,6 +35,10 @@ abstract class Task implements TaskStats.Running, TaskChain.Member {
     private final TaskChain chain;
     private final Queue<Runnable> posted = new ConcurrentLinkedQueue<>();
     private int stride = 1;
+
+    /** The end of the last pass, if that took all it could. If more was left, the wait for its turn counts as busy. */
+    private long wantedTurnSince = Scheduler.NEVER;
+
     private volatile boolean idle;
 
     Task(TaskEnvironment environment, TaskChain chain, Observer observer, List<Port> ports) {
@@ -74,7 +78,8 @@ abstract class Task implements TaskStats.Running, TaskChain.Member {
         router.flush();
         long end = environment.now();
         pass.end();
-        environment.stats().addBusyNanos(end - start);
+        environment.stats().addBusyNanos(end - (steps > 0 ? Math.min(start, wantedTurnSince) : start));
+        wantedTurnSince = steps >= stride ? end : Scheduler.NEVER;
         if (steps > 0) {
             adaptStride(steps, end - start);
             return 0;

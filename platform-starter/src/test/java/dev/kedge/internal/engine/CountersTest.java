@@ -4,6 +4,7 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.kedge.Grouping;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,6 +50,21 @@ class CountersTest {
         assertThat(rig.stats("etl", 0).emitted(0)).isEqualTo(6);
         assertThat(countsOf("etl")).isEqualTo("9 executed, 6 acked, 3 thrown, 0 failed, 0 timed out");
         assertThat(countsOf("store")).isEqualTo("6 executed, 4 acked, 0 thrown, 1 failed, 1 timed out");
+    }
+
+    @Test
+    void aTaskThatWaitsForItsTurnWithTuplesLeftIsBusy() {
+        orders.sendMany(100);
+        rig.bolt("bolt")
+                .from("orders", Grouping.ALL)
+                .tasks(4)
+                .auto(call -> rig.clock().spend(ofSeconds(1)));
+        rig.advance(ofMinutes(10));
+
+        // The four take turns on one thread, so each runs for a quarter of the 400 seconds.
+        for (int task = 0; task < 4; task++) {
+            assertThat(Duration.ofNanos(rig.stats("bolt", task).busyNanos())).isBetween(ofSeconds(300), ofSeconds(400));
+        }
     }
 
     @Test
