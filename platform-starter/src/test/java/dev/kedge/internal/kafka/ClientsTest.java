@@ -38,9 +38,13 @@ class ClientsTest {
         }
 
         // The logger is the whole JVM's, where other tests' clients may be looking for their brokers too.
-        assertThat(log.messages())
-                .filteredOn(message -> message.contains("clientId=shop-kedge-admin"))
-                .hasSizeBetween(1, 200);
+        // Kafka spins for the last millisecond of a call, logging as often as the processor allows, so moments are
+        // counted.
+        assertThat(log.events().stream()
+                        .filter(event -> event.getFormattedMessage().contains("clientId=shop-kedge-admin"))
+                        .map(event -> event.getTimeStamp() / 10)
+                        .distinct())
+                .hasSizeBetween(1, 30);
     }
 
     @ParameterizedTest
