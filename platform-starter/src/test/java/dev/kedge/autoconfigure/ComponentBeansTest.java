@@ -1,6 +1,5 @@
 package dev.kedge.autoconfigure;
 
-import dev.kedge.State;
 import static dev.kedge.autoconfigure.Applications.bare;
 import static dev.kedge.autoconfigure.Applications.onThreads;
 import static dev.kedge.autoconfigure.Applications.onVirtualClock;
@@ -13,6 +12,7 @@ import static org.hamcrest.Matchers.equalTo;
 import dev.kedge.Bolt;
 import dev.kedge.Grouping;
 import dev.kedge.Input;
+import dev.kedge.State;
 import dev.kedge.TopologyOperations;
 import dev.kedge.autoconfigure.Applications.Journal;
 import dev.kedge.internal.assembly.Assembly;
@@ -219,15 +219,18 @@ class ComponentBeansTest {
 
     @Test
     void soDoesAStatefulBolt() {
-        onThreads(Keeping.class).run(context -> {
-            Journal journal = context.getBean(Journal.class);
-            for (int sent = 1; sent <= 3; sent++) {
-                journal.toEmit.add("word " + sent);
-                await().until(journal.acked::size, equalTo(sent));
-            }
+        onThreads(Keeping.class)
+                .withConfiguration(AutoConfigurations.of(KedgeStateAutoConfiguration.class))
+                .withPropertyValues("kedge.state.store=memory")
+                .run(context -> {
+                    Journal journal = context.getBean(Journal.class);
+                    for (int sent = 1; sent <= 3; sent++) {
+                        journal.toEmit.add("word " + sent);
+                        await().until(journal.acked::size, equalTo(sent));
+                    }
 
-            assertThat(journal.seen).hasSize(3).containsOnly("kedge-keeping-0");
-        });
+                    assertThat(journal.seen).hasSize(3).containsOnly("kedge-keeping-0");
+                });
     }
 
     private static Thread threadOfCall(Journal journal) {

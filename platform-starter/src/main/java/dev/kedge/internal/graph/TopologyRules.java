@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 /** What a topology must satisfy, as the application declared it. */
 public final class TopologyRules {
 
-    /** Each task is a thread, and each pair of connected tasks has a buffer. */
+    /** Each task has a thread, and each pair of connected tasks has a buffer. */
     public static final int MAX_PARALLELISM = 256;
 
     public static final int MAX_CONCURRENCY = 10_000;

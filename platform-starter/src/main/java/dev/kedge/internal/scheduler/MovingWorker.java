@@ -142,13 +142,6 @@ final class MovingWorker implements Scheduler.Worker {
         return !brief && (thread.getThreadState() != Thread.State.RUNNABLE || thread.isInNative());
     }
 
-    /** @param heldUp whether a job has just been found to hold up a shared thread, as the next in line may too */
-    void inspectWait(boolean heldUp) {
-        if (member.isStillWaiting() && heldUp) {
-            separate();
-        }
-    }
-
     /** Any thread. */
     void separate() {
         ownUntil = clock.getAsLong() + SETTLING_NANOS;

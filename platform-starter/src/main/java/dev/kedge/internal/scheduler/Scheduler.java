@@ -83,7 +83,7 @@ public interface Scheduler {
         /** As {@link Scheduler#worker}. Senders come before their receivers, and all before the first inspection. */
         Worker worker(String name, Job job);
 
-        /** Takes the jobs that block, and those that wait behind them, off the shared threads. For one thread. */
+        /** Takes the jobs that block off the shared threads, and all jobs if one has had to wait. For one thread. */
         default void inspect() {}
     }
 

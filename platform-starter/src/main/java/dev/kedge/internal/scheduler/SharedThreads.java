@@ -68,7 +68,7 @@ final class SharedThreads {
         private long dueAt;
         private long queuedAt;
         private long lastRunNanos;
-        private boolean seenWaiting;
+
         private @Nullable Runner lastRunner;
 
         /** A run will begin that has not yet, so a waker that reads this needs no lock. */
@@ -113,6 +113,7 @@ final class SharedThreads {
         /** Does not wait for a run that is under way. Does nothing unless it has joined. */
         void leave() {
             boolean running;
+            boolean last;
             synchronized (SharedThreads.this) {
                 if (!members.remove(this)) {
                     return;
@@ -121,21 +122,20 @@ final class SharedThreads {
                 running = state == State.RUNNING;
                 state = running ? State.LEAVING : State.OUT;
                 awake -= running ? 1 : 0;
+                last = members.isEmpty();
             }
-            adjustThreads();
+            if (running || last) {
+                adjustThreads();
+            }
             if (!running) {
                 onLeft.run();
             }
         }
+    }
 
-        /** Whether it has been in the queue ever since this was last asked. */
-        boolean isStillWaiting() {
-            synchronized (SharedThreads.this) {
-                boolean still = seenWaiting && state == State.QUEUED;
-                seenWaiting = true;
-                return still;
-            }
-        }
+    /** Whether a job has been in line for longer than any should be. */
+    synchronized boolean isOverdue() {
+        return !queue.isEmpty() && clock.getAsLong() - queue.element().queuedAt >= OVERDUE_NANOS;
     }
 
     /** Does what the threads do between runs, in case those that are awake are held up. */
@@ -172,7 +172,7 @@ final class SharedThreads {
     private void enqueue(Member member, long now) {
         member.state = State.QUEUED;
         member.queuedAt = now;
-        member.seenWaiting = false;
+
         queue.add(member);
     }
 
@@ -183,7 +183,8 @@ final class SharedThreads {
         nextDue = Scheduler.NEVER;
         for (Member member : members) {
             if (member.state == State.IDLE && member.dueAt <= now) {
-                enqueue(member, now);
+                // It has waited since it was due, if the threads were all held up then.
+                enqueue(member, member.dueAt);
             } else if (member.state == State.IDLE) {
                 nextDue = Math.min(nextDue, member.dueAt);
             }

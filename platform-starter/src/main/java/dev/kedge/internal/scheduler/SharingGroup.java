@@ -29,12 +29,14 @@ final class SharingGroup implements Scheduler.Group {
     @Override
     public void inspect() {
         threads.queueDueJobs();
+        boolean overdue = threads.isOverdue();
         boolean heldUp = false;
         for (MovingWorker worker : workers) {
             heldUp |= worker.inspect();
         }
-        for (MovingWorker worker : workers) {
-            worker.inspectWait(heldUp);
+        // Any number of others may be about to block too, and finding them one by one would take a look for each.
+        if (heldUp && overdue) {
+            workers.forEach(MovingWorker::separate);
         }
     }
 }

@@ -155,8 +155,9 @@ class SharingGroupTest {
     }
 
     @Test
-    void twoInspectionsFreeAJobThatWaitsBehindAnyNumberThatBlock() throws Exception {
+    void oneInspectionFreesTheJobsThatWaitBehindAnyNumberThatBlockAndThoseThatWouldNext() throws Exception {
         Probe bystander = sharing();
+        Probe next = sharing();
         List<Probe> blockers = Stream.generate(this::sharing).limit(20).toList();
         blockers.forEach(blocker -> blocker.ask(this::block));
         await().until(() -> {
@@ -165,12 +166,24 @@ class SharingGroupTest {
         });
         Future<String> answer = bystander.ask(() -> 0);
 
-        group.inspect();
-        await().until(() -> threadsThatBlock() == 4);
+        await().until(shared::isOverdue);
+
         group.inspect();
 
         answer.get();
+        assertThat(next.where()).isEqualTo("own");
         await().until(() -> threadsThatBlock() == blockers.size());
+    }
+
+    @Test
+    void aJobThatBlocksWhileNoneWaitsMovesAlone() throws Exception {
+        Probe bystander = sharing();
+        sharing().ask(this::block);
+        await().until(() -> threadsThatBlock() == 1 && !shared.isOverdue());
+
+        group.inspect();
+
+        assertThat(bystander.where()).isEqualTo("shared");
     }
 
     @Test
