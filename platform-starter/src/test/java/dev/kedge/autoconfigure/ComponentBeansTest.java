@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.hamcrest.Matchers.equalTo;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.spy;
 
 import dev.kedge.Bolt;
 import dev.kedge.Grouping;
@@ -17,8 +20,12 @@ import dev.kedge.TopologyOperations;
 import dev.kedge.autoconfigure.Applications.Journal;
 import dev.kedge.internal.assembly.Assembly;
 import dev.kedge.internal.binding.TaskScope;
+import dev.kedge.internal.scheduler.Scheduler;
+import dev.kedge.internal.scheduler.VirtualScheduler;
 import jakarta.annotation.PostConstruct;
 import jakarta.annotation.PreDestroy;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.junit.jupiter.api.Tag;
@@ -207,30 +214,25 @@ class ComponentBeansTest {
 
     @Bolt("keeping")
     static class Keeping {
-        @Autowired
-        Journal journal;
-
         @Input(from = "words", groupBy = "value")
-        void take(String word, State<String> last) {
-            last.set(word);
-            journal.seen.add(Thread.currentThread().getName());
-        }
+        void take(String word, State<String> last) {}
     }
 
     @Test
-    void soDoesAStatefulBolt() {
-        onThreads(Keeping.class)
+    void aSourceAndAStatefulBoltAreNeverOfferedSharedThreads() {
+        VirtualScheduler clock = spy(new VirtualScheduler(1, Instant.EPOCH));
+        List<String> sharing = new ArrayList<>();
+        Scheduler.Group group = (name, job) -> {
+            sharing.add(name);
+            return clock.worker(name, job);
+        };
+        doReturn(group).when(clock).group(any());
+
+        onThreads(Keeping.class, Where.class)
+                .withBean(VirtualScheduler.class, () -> clock)
                 .withConfiguration(AutoConfigurations.of(KedgeStateAutoConfiguration.class))
                 .withPropertyValues("kedge.state.store=memory")
-                .run(context -> {
-                    Journal journal = context.getBean(Journal.class);
-                    for (int sent = 1; sent <= 3; sent++) {
-                        journal.toEmit.add("word " + sent);
-                        await().until(journal.acked::size, equalTo(sent));
-                    }
-
-                    assertThat(journal.seen).hasSize(3).containsOnly("kedge-keeping-0");
-                });
+                .run(context -> assertThat(sharing).containsExactly("kedge-where-0"));
     }
 
     private static Thread threadOfCall(Journal journal) {
