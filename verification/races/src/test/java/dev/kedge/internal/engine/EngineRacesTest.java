@@ -18,7 +18,7 @@ class EngineRacesTest {
     void ofThreeLastAcksExactlyOneCompletesTheTree() {
         check(RUNS, () -> {
             Tree tree = new Tree(null, "message", null, 0, 0, 0);
-            tree.begin(1 ^ 2 ^ 4);
+            tree.begin(1 | 2 | 4);
             boolean[] last = new boolean[3];
 
             together(() -> last[0] = tree.ack(1), () -> last[1] = tree.ack(2), () -> last[2] = tree.ack(4));
