@@ -45,6 +45,7 @@ final class Run {
         for (Component component : topology.upstreamFirst()) {
             String name = component.name();
             FailureLog log = new FailureLog(scheduler);
+            boolean keepsThreads = keepsThreads(topology, parts, component);
             Optional<List<TaskChain>> pairedWith = topology.inputsOf(name).stream()
                     .filter(edge -> Partitioner.isPaired(topology, edge))
                     .findFirst()
@@ -62,8 +63,7 @@ final class Run {
                 TaskFactory.OfSpout<?> spout = component.isSpout() ? parts.spout(component, index) : null;
                 // The application's Source is promised one thread. It is the only kind of spout with no reader.
                 boolean isSource = spout != null && spout.reader() == null;
-                Scheduler.Group group =
-                        isSource || keepsThreads(topology, parts, component) ? scheduler::worker : sharing;
+                Scheduler.Group group = isSource || keepsThreads ? scheduler::worker : sharing;
                 TaskChain chain = pairedWith.isPresent() ? pairedWith.get().get(index) : newChain(group, environment);
                 chainsOf.computeIfAbsent(name, each -> new ArrayList<>()).add(chain);
                 if (spout != null) {

@@ -78,11 +78,10 @@ public final class FrameCodec {
 
     /** As {@link #write}, for a frame with this id. */
     public SplitFrame split(Frame frame, FrameId.Numbered id) {
-        FrameId.Stem stem = id.stem().renamed(spouts.stored(id.stem().spout()));
         return new SplitFrame(
                 inputs[frame.input()].id,
                 frame.sourceTask(),
-                new FrameId.Numbered(stem, id.offset(), id.timestamp()),
+                id.withSpout(spouts.stored(id.stem().spout())),
                 frame.eventTime(),
                 encode(frame, false));
     }
@@ -206,9 +205,7 @@ public final class FrameCodec {
         if (input < 0) {
             return read(join(frame));
         }
-        FrameId.Numbered sent = frame.id();
-        FrameId id = new FrameId.Numbered(
-                sent.stem().renamed(spouts.current(sent.stem().spout())), sent.offset(), sent.timestamp());
+        FrameId id = frame.id().withSpout(spouts.current(frame.id().stem().spout()));
         try {
             return readBody(new Input(frame.body()), input, id, frame.sourceTask(), frame.eventTime());
         } catch (RuntimeException e) {

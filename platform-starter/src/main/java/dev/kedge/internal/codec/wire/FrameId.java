@@ -11,6 +11,11 @@ public sealed interface FrameId {
 
     List<Origin> origins();
 
+    /** The id of a Kafka record. State knows records by this text, so its form must not change. */
+    static String ofRecord(String topic, int partition, long offset, long timestamp) {
+        return topic + ':' + partition + ':' + offset + ':' + timestamp;
+    }
+
     /** Any id. */
     record Text(String text, List<Origin> origins) implements FrameId {}
 
@@ -21,15 +26,20 @@ public sealed interface FrameId {
      */
     record Numbered(Stem stem, long offset, long timestamp) implements FrameId {
 
-        /** It must be the text that the tuple has in the replica that sends it. */
         @Override
         public String text() {
-            return stem.topic() + ':' + stem.partition() + ':' + offset + ':' + timestamp + stem.steps();
+            return ofRecord(stem.topic(), stem.partition(), offset, timestamp) + stem.steps();
         }
 
         @Override
         public List<Origin> origins() {
             return List.of(new Origin(stem.spout(), stem.topic(), stem.partition(), offset));
+        }
+
+        Numbered withSpout(String name) {
+            return name.equals(stem.spout())
+                    ? this
+                    : new Numbered(new Stem(name, stem.topic(), stem.partition(), stem.steps()), offset, timestamp);
         }
 
         /** That of a descendant. */
@@ -44,10 +54,5 @@ public sealed interface FrameId {
      *
      * @param steps the path from the record to the tuple
      */
-    record Stem(String spout, String topic, int partition, String steps) {
-
-        Stem renamed(String name) {
-            return name.equals(spout) ? this : new Stem(name, topic, partition, steps);
-        }
-    }
+    record Stem(String spout, String topic, int partition, String steps) {}
 }

@@ -1,6 +1,7 @@
 package dev.kedge.internal.kafka.consumer;
 
 import dev.kedge.Origin;
+import dev.kedge.internal.codec.wire.FrameId;
 import dev.kedge.internal.kafka.BaggageHeaders;
 import dev.kedge.internal.kafka.deadletter.DeadLetterFormat;
 import dev.kedge.internal.spi.OpenMessages;
@@ -87,9 +88,9 @@ public final class KafkaMessage extends OpenMessages.Node<KafkaMessage> implemen
         attachment = learned;
     }
 
-    /** State knows records by this text, so its form must not change. Only the timestamp tells a recreated topic apart. */
+    /** Only the timestamp tells a recreated topic apart. */
     public String id() {
-        return record.topic() + ':' + record.partition() + ':' + record.offset() + ':' + record.timestamp();
+        return FrameId.ofRecord(record.topic(), record.partition(), record.offset(), record.timestamp());
     }
 
     Origin origin(String spout) {

@@ -1,5 +1,9 @@
 package dev.kedge.internal.kafka.hop;
 
+import static dev.kedge.internal.kafka.hop.Parcel.CHECKSUM;
+import static dev.kedge.internal.kafka.hop.Parcel.KEY;
+import static dev.kedge.internal.kafka.hop.Parcel.PREFIX;
+
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -18,10 +22,6 @@ import org.jspecify.annotations.Nullable;
  * and their numbers as differences. docs/stored-formats.md gives the layout.
  */
 final class CompactParcel implements OpenParcel {
-
-    private static final int PREFIX = 2;
-    private static final int KEY = Integer.BYTES;
-    private static final int CHECKSUM = Integer.BYTES;
 
     /** A head of this many characters and a body that suits a parcel take less than half of one. */
     private static final int LONGEST_HEAD = 1000;

@@ -20,10 +20,10 @@ final class Parcel implements OpenParcel {
 
     private static final byte MAGIC = 'P';
     private static final byte VERSION = 1;
-    private static final int PREFIX = 2;
-    private static final int KEY = Integer.BYTES;
+    static final int PREFIX = 2;
+    static final int KEY = Integer.BYTES;
     private static final int ENTRY_HEAD = KEY + Short.BYTES;
-    private static final int CHECKSUM = Integer.BYTES;
+    static final int CHECKSUM = Integer.BYTES;
 
     private final byte[] bytes = new byte[MOST_BYTES];
     private final ByteBuffer buffer = wrap(bytes);
